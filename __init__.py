@@ -1,0 +1,1 @@
+"""One catalogue of rules, held against the code, engines and plans of agent orchestrators."""

@@ -1,0 +1,1 @@
+"""Static analysis. Nothing here runs the code that it reads."""

@@ -1,0 +1,1 @@
+"""The ways in: commands, the pytest plugin, configuration and rendering."""

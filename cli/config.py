@@ -1,0 +1,50 @@
+"""Finds and loads `[tool.plangate]`."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ..spec.errors import CannotCheck, describe_invalid
+from ..spec.files import read_text
+from ..spec.options.root import Options
+
+MOST_BYTES = 5_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    options: Options
+    root: Path  # paths in the options are relative to this folder
+    path: Path | None = None  # None when no file configures plangate
+
+
+def load_config(path: Path | None = None, *, start: Path | None = None) -> Config:
+    """Load `path`, or else the nearest configuration from `start` up to the repository's root."""
+    if path is not None:
+        if (config := _read(path)) is None:
+            raise CannotCheck(f"{path}: no [tool.plangate] table")
+        return config
+    start = start or Path.cwd()
+    for folder in (start, *start.parents):
+        candidate = folder / "pyproject.toml"
+        if candidate.is_file() and (config := _read(candidate)):
+            return config
+        if (folder / ".git").exists():
+            break
+    return Config(Options.model_validate({}), start)
+
+
+def _read(path: Path) -> Config | None:
+    try:
+        tools = tomllib.loads(read_text(path, most_bytes=MOST_BYTES)).get("tool")
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise CannotCheck(f"{path}: not valid TOML: {error}") from None
+    if not isinstance(tools, dict) or "plangate" not in tools:
+        return None
+    try:
+        options = Options.model_validate(tools["plangate"])
+    except ValidationError as error:
+        raise CannotCheck(f"{path}: {describe_invalid(error, root='tool.plangate')}") from None
+    return Config(options, path.absolute().parent, path)

@@ -1,0 +1,35 @@
+"""The `plangate` command."""
+
+from typing import Any
+
+import click
+
+from ..spec.errors import CannotCheck
+from .commands.rule import rule
+from .render.text import printable
+
+
+class _Gate(click.Group):
+    """Gives every command the same exit codes for what stops it early."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CannotCheck as error:
+            click.echo(f"plangate: {printable(str(error))}", err=True)
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            click.echo("plangate: interrupted", err=True)
+            ctx.exit(130)
+
+
+@click.group(cls=_Gate, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="plangate")
+def main() -> None:
+    """Find the ways in which an agent orchestrator can say "done" when it is not.
+
+    Exit codes: 0 checked and clean, 1 errors found, 2 could not check.
+    """
+
+
+main.add_command(rule)

@@ -1,0 +1,68 @@
+"""Reports for people: `full` and `concise`."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from click import style
+
+from ...spec.finding import Finding, Report
+
+_COLOURS = {"error": "red", "warning": "yellow"}
+_VERDICTS = {0: ("passed", "green"), 1: ("failed", "red"), 2: ("could not check", "yellow")}
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that users' text cannot drive the terminal."""
+    return "".join(c if c.isprintable() or c in "\n\t" else repr(c)[1:-1] for c in text)
+
+
+def full(report: Report) -> str:
+    blocks = ["\n".join(_explain(finding)) for finding in report.findings]
+    return "\n\n".join([*blocks, "\n".join(_closing(report))])
+
+
+def concise(report: Report) -> str:
+    return "\n".join([*map(_headline, report.findings), *_closing(report)])
+
+
+def _headline(finding: Finding) -> str:
+    parts = (finding.path, finding.line, finding.column)
+    place = ":".join(str(part) for part in parts if part is not None)
+    label = style(f"{finding.severity}[{finding.rule}]", fg=_COLOURS[finding.severity], bold=True)
+    message = printable(finding.message).replace("\n", " ")
+    return f"{printable(place)}: {label} {message}" if place else f"{label} {message}"
+
+
+def _explain(finding: Finding) -> Iterator[str]:
+    yield _headline(finding)
+    if finding.source is not None:
+        yield printable(f"  {finding.line} | {finding.source}")
+    for hop in finding.flow:
+        yield printable(f"  via {hop.path}:{hop.line} {hop.note}".rstrip())
+    for event in finding.story:
+        yield f"  {printable(event)}"
+    for label, note in finding.notes.items():
+        yield f"  {style(label + ':', bold=True)} {printable(note)}"
+
+
+def _closing(report: Report) -> Iterator[str]:
+    # Rules that were set aside are named, so that they are never taken for passes.
+    set_aside: dict[tuple[str, str], list[str]] = {}
+    for rule in report.rules:
+        if rule.reason:
+            set_aside.setdefault((rule.result, rule.reason), []).append(rule.rule)
+    for (result, reason), names in set_aside.items():
+        yield printable(f"{result}: {', '.join(names)} ({reason})")
+    for reason in report.unchecked:
+        yield printable(reason)
+    results = Counter(rule.result for rule in report.rules)
+    severities = Counter(finding.severity for finding in report.findings)
+    parts = [
+        printable(report.summary),
+        ", ".join(f"{n} {severity}{'s' * (n != 1)}" for severity, n in sorted(severities.items())),
+        "rules: " + ", ".join(f"{n} {result}" for result, n in results.most_common())
+        if results
+        else "",
+    ]
+    verdict, colour = _VERDICTS[report.exit_code]
+    yield f"{style(verdict, fg=colour, bold=True)}: {'; '.join(filter(None, parts))}"

@@ -1,0 +1,1 @@
+"""Drives an engine and judges what it does."""

@@ -1,0 +1,1 @@
+"""The tables of `[tool.plangate]`, one module for each command."""

@@ -1,0 +1,30 @@
+"""`[tool.plangate.conform]`."""
+
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from .table import RuleName, Table
+
+DEFAULT_STEPS = 50_000
+DEFAULT_TIMEOUT = 10.0
+
+Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class KnownFailure(Table):
+    """A fault that the team knows of, pinned to a trace that must go on showing it."""
+
+    rule: RuleName
+    trace: str
+    reason: Reason
+
+
+class ConformOptions(Table):
+    engine: str | None = None
+    command: str | None = None
+    seed: int = 0
+    steps: int = Field(DEFAULT_STEPS, ge=1)
+    timeout: float = Field(DEFAULT_TIMEOUT, gt=0, le=86_400)
+    waive: dict[RuleName, Reason] = Field(default_factory=dict)
+    known_failures: tuple[KnownFailure, ...] = ()
