@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from ..spec.errors import CannotCheck
+from .commands.graph import graph
 from .commands.rule import rule
 from .render.text import printable
 
@@ -32,4 +33,5 @@ def main() -> None:
     """
 
 
+main.add_command(graph)
 main.add_command(rule)
