@@ -1,0 +1,1 @@
+"""A small asyncio orchestrator. It knows nothing of plangate: `adapter.py` beside it does."""
