@@ -1,0 +1,154 @@
+"""The reference engine behind protocol 1, as a Python adapter."""
+
+import sqlite3
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec
+
+from ..spec.commands import PROTOCOL, Json, Settings, Verdict
+from ..spec.lifecycle import Capability, Collaborator, PlanStatus, TaskStatus
+from .engine import Engine
+from .faulty_store import FaultyStore
+from .model import Choice, Initiative, Item, Policy, Refused, Work
+from .sqlite_store import SqliteStore
+from .store import Store
+from .view import view
+
+P = ParamSpec("P")
+
+
+def _command(method: Callable[P, None]) -> Callable[P, bool]:
+    @wraps(method)
+    def accepted(*args: P.args, **kwargs: P.kwargs) -> bool:
+        try:
+            method(*args, **kwargs)
+        except Refused:
+            return False
+        return True
+
+    return accepted
+
+
+def _items(items: list[Json]) -> list[Item]:
+    return [
+        Work(item["id"], item["artifacts"])
+        if item["kind"] == "work"
+        else Choice(item["id"], item["options"])
+        for item in items
+    ]
+
+
+class Adapter:
+    def __init__(self) -> None:
+        self._db = sqlite3.connect(":memory:")
+        self._boot(Policy())
+
+    def open_store(self) -> Store:
+        """A store with nothing in memory, over what has been saved since the last reset."""
+        return SqliteStore(self._db)
+
+    def _boot(self, policy: Policy) -> None:
+        self.store = FaultyStore(self.open_store())
+        self.engine = Engine(self.store, settings=policy.settings, wired=policy.wired)
+        self._views: dict[str, tuple[Initiative, Json]] = {}
+        self.engine.recompute()
+
+    def hello(self) -> Json:
+        return {"protocol": PROTOCOL, "name": "reference", "capabilities": list(Capability)}
+
+    def state(self) -> Json:
+        names = self.store.names()
+        for name in names:
+            initiative = self.engine.initiative(name)
+            if name not in self._views or self._views[name][0] is not initiative:
+                self._views[name] = initiative, view(initiative)
+        return {name: self._views[name][1] for name in names}
+
+    def close(self) -> None:
+        self._db.close()
+
+    @_command
+    def reset(self, settings: Json, wired: list[str]) -> None:
+        self._db.close()
+        self._db = sqlite3.connect(":memory:")
+        self._boot(Policy(Settings(**settings), frozenset(map(Collaborator, wired))))
+
+    @_command
+    def restart(self) -> None:
+        self._boot(self.engine.policy)
+
+    @_command
+    def set(self, settings: Json) -> None:
+        self.engine.configure(Settings(**settings))
+
+    @_command
+    def wire(self, collaborator: str) -> None:
+        self.engine.wire(Collaborator(collaborator))
+
+    @_command
+    def recompute(self) -> None:
+        self.engine.recompute()
+
+    @_command
+    def submit(self, initiative: str, criteria: list[str], items: list[Json]) -> None:
+        self.engine.submit(initiative, criteria, _items(items))
+
+    @_command
+    def cancel(self, initiative: str) -> None:
+        self.engine.cancel(initiative)
+
+    @_command
+    def review(
+        self, initiative: str, plan: int, approve: bool, dispatch: str | None = None
+    ) -> None:
+        failure = dispatch and f"dispatch {dispatch}"
+        self.engine.review(initiative, plan, approve=approve, dispatch_failure=failure)
+
+    @_command
+    def task(
+        self, initiative: str, plan: int, item: str, status: str, reason: str | None = None
+    ) -> None:
+        self.engine.task(initiative, plan, item, TaskStatus(status), reason=reason)
+
+    @_command
+    def choose(self, initiative: str, plan: int, item: str, option: str) -> None:
+        self.engine.choose(initiative, plan, item, option)
+
+    @_command
+    def assembly(self, initiative: str, plan: int, assembly: int, status: str) -> None:
+        self.engine.assembly(initiative, plan, assembly, TaskStatus(status))
+
+    @_command
+    def verdict(
+        self,
+        initiative: str,
+        plan: int,
+        judgement: int,
+        verdicts: list[Json],
+        fault: str | None = None,
+    ) -> None:
+        self.store.fault = fault
+        try:
+            self.engine.verdict(initiative, plan, judgement, [Verdict(**v) for v in verdicts])
+        finally:
+            self.store.fault = None
+
+    @_command
+    def judge_error(self, initiative: str, plan: int, judgement: int) -> None:
+        self.engine.judge_error(initiative, plan, judgement)
+
+    @_command
+    def planner(self, initiative: str, plan: int, request: int, items: list[Json] | None) -> None:
+        self.engine.planner(initiative, plan, request, None if items is None else _items(items))
+
+    @_command
+    def answer(self, initiative: str, plan: int, decision: int, approve: bool) -> None:
+        self.engine.answer(initiative, plan, decision, approve=approve)
+
+    @_command
+    def replan(self, initiative: str, plan: int, items: list[Json]) -> None:
+        self.engine.replan(initiative, plan, _items(items))
+
+    @_command
+    def force(self, initiative: str, plan: int, status: str) -> None:
+        self.engine.force(initiative, plan, PlanStatus(status), reason="forced")

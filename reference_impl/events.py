@@ -1,0 +1,71 @@
+"""The direct effects of what operators and workers do. What follows from them is the rollup's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..spec.lifecycle import LIVE, RUNNING, TASK_FINISHED, PlanStatus, ProjectStatus, TaskStatus
+from .model import Choice, Initiative, Item, Refused, Work, at, put
+from .transitions import add_plan, fail_plan, move_plan, move_project, open_project, supersede
+
+
+def submit(name: str, criteria: Sequence[str], items: Sequence[Item]) -> Initiative:
+    return add_plan(open_project(name, criteria), items, 0, "submit")
+
+
+def cancel(initiative: Initiative) -> Initiative:
+    if initiative.plan.status in LIVE:
+        initiative = fail_plan(initiative, "cancelled", "operator")
+    return move_project(initiative, ProjectStatus.CANCELLED, "operator")
+
+
+def review(initiative: Initiative, approve: bool, dispatch_failure: str | None) -> Initiative:
+    if initiative.plan.status != PlanStatus.PENDING_REVIEW:
+        raise Refused("the plan is not waiting for review")
+    if not approve:
+        return move_plan(initiative, PlanStatus.REJECTED, "reviewer")
+    initiative = move_plan(initiative, PlanStatus.EXECUTING, "reviewer")
+    if dispatch_failure is not None:
+        return fail_plan(initiative, dispatch_failure, "dispatch")
+    return initiative
+
+
+def replan(initiative: Initiative, items: Sequence[Item]) -> Initiative:
+    return supersede(initiative, items, 0, "operator")
+
+
+def force(initiative: Initiative, status: PlanStatus, reason: str) -> Initiative:
+    if status != PlanStatus.FAILED:
+        raise Refused("an ordinary writer can only fail a plan")
+    return fail_plan(initiative, reason, "operator")
+
+
+def update_task(
+    initiative: Initiative, item_id: str, status: TaskStatus, reason: str | None
+) -> Initiative:
+    for position, item in enumerate(initiative.plan.items):
+        if item.id == item_id and isinstance(item, Work):
+            return _put_item(initiative, position, replace(item, status=status, reason=reason))
+    raise Refused(f"the plan has no work item {item_id!r}")
+
+
+def choose(initiative: Initiative, item_id: str, option: str) -> Initiative:
+    for position, item in enumerate(initiative.plan.items):
+        if item.id == item_id and isinstance(item, Choice) and option in item.options:
+            return _put_item(initiative, position, replace(item, chosen=option))
+    raise Refused(f"the plan has no decision item {item_id!r} with the option {option!r}")
+
+
+def update_assembly(initiative: Initiative, position: int, status: TaskStatus) -> Initiative:
+    plan = initiative.plan
+    assembly = at(plan.assemblies, position)
+    if assembly.status in TASK_FINISHED:  # as every assembly of an ended round is
+        raise Refused("that assembly has finished")
+    assemblies = put(plan.assemblies, position, replace(assembly, status=status))
+    return initiative.with_plan(replace(plan, assemblies=assemblies))
+
+
+def _put_item(initiative: Initiative, position: int, item: Item) -> Initiative:
+    plan = initiative.plan
+    if plan.status not in RUNNING:
+        raise Refused(f"a {plan.status} plan takes no work")
+    return initiative.with_plan(replace(plan, items=put(plan.items, position, item)))

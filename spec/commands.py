@@ -1,0 +1,170 @@
+"""The commands of protocol 1. They travel as plain dicts; these models say which are in form."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, TypeAdapter
+
+from .lifecycle import Collaborator, TaskStatus
+
+PROTOCOL = 1
+
+Json = dict[str, Any]
+Command = Json
+
+
+class _Message(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Settings(_Message):
+    auto_replan: bool = True
+    max_generations: NonNegativeInt = 2
+    max_attempts: PositiveInt = 3
+
+
+class WorkItem(_Message):
+    id: str
+    kind: Literal["work"] = "work"
+    artifacts: tuple[str, ...] = ()
+
+
+class DecisionItem(_Message):
+    id: str
+    kind: Literal["decision"] = "decision"
+    options: tuple[str, ...] = ()
+
+
+class Verdict(_Message):
+    """The judge's word on one criterion. Whether it is well formed is for the engine to say."""
+
+    criterion: str
+    outcome: str
+    evidence: str
+
+
+Items = tuple[Annotated[WorkItem | DecisionItem, Field(discriminator="kind")], ...]
+
+
+class Bare(_Message):
+    op: Literal["hello", "recompute", "restart"]
+
+
+class Reset(_Message):
+    op: Literal["reset"]
+    settings: Settings = Field(default_factory=Settings)
+    wired: tuple[Collaborator, ...]
+
+
+class Set(_Message):
+    op: Literal["set"]
+    settings: Settings
+
+
+class Wire(_Message):
+    op: Literal["wire"]
+    collaborator: Collaborator
+
+
+class Submit(_Message):
+    op: Literal["submit"]
+    initiative: str
+    criteria: tuple[str, ...]
+    items: Items
+
+
+class Cancel(_Message):
+    op: Literal["cancel"]
+    initiative: str
+
+
+class _ToPlan(_Message):
+    op: str
+    initiative: str
+    plan: NonNegativeInt
+
+
+class Review(_ToPlan):
+    op: Literal["review"]
+    approve: bool
+    dispatch: Literal["raised", "unsuccessful"] | None = None
+
+
+class Task(_ToPlan):
+    op: Literal["task"]
+    item: str
+    status: TaskStatus
+    reason: str | None = None
+
+
+class Choose(_ToPlan):
+    op: Literal["choose"]
+    item: str
+    option: str
+
+
+class Assemble(_ToPlan):
+    op: Literal["assembly"]
+    assembly: NonNegativeInt
+    status: TaskStatus
+
+
+class Judge(_ToPlan):
+    op: Literal["verdict"]
+    judgement: NonNegativeInt
+    verdicts: tuple[Verdict, ...]
+    fault: Literal["report_write", "completion_write"] | None = None
+
+
+class JudgeError(_ToPlan):
+    op: Literal["judge_error"]
+    judgement: NonNegativeInt
+
+
+class Planner(_ToPlan):
+    op: Literal["planner"]
+    request: NonNegativeInt
+    items: Items | None
+
+
+class Answer(_ToPlan):
+    op: Literal["answer"]
+    decision: NonNegativeInt
+    approve: bool
+
+
+class Replan(_ToPlan):
+    op: Literal["replan"]
+    items: Items
+
+
+class Force(_ToPlan):
+    op: Literal["force"]
+    status: Literal["FAILED", "COMPLETED"]
+
+
+_Setup = Bare | Reset | Set | Wire | Submit | Cancel
+_Event = Review | Task | Choose | Assemble | Judge | JudgeError | Planner | Answer | Replan | Force
+_COMMAND: TypeAdapter[_Setup | _Event] = TypeAdapter(
+    Annotated[_Setup | _Event, Field(discriminator="op")], config=ConfigDict(defer_build=True)
+)
+
+OPTIONAL_FIELDS = {"review": ("dispatch",), "task": ("reason",), "verdict": ("fault",)}
+
+# For each op that names a position: its field, and the plan's list that it counts in.
+POSITIONS = {
+    "assembly": ("assembly", "assemblies"),
+    "verdict": ("judgement", "judgements"),
+    "judge_error": ("judgement", "judgements"),
+    "planner": ("request", "requests"),
+    "answer": ("decision", "decisions"),
+}
+
+
+def normalised(command: object) -> Command:
+    """The command as it is sent: defaults filled in, unknown and empty optional fields left out.
+
+    Raises pydantic's ValidationError if it is not in form.
+    """
+    fields = _COMMAND.validate_python(command).model_dump(mode="json")
+    optional = OPTIONAL_FIELDS.get(fields["op"], ())
+    return {key: value for key, value in fields.items() if value is not None or key not in optional}
