@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from ..spec.errors import CannotCheck
+from .commands.conform import conform, replay
 from .commands.graph import graph
 from .commands.rule import rule
 from .render.text import printable
@@ -34,4 +35,6 @@ def main() -> None:
 
 
 main.add_command(graph)
+main.add_command(conform)
+main.add_command(replay)
 main.add_command(rule)

@@ -1,1 +1,18 @@
-"""Hypothesis strategies."""
+"""Hypothesis strategies for the lifecycle protocol. See docs/strategies.md."""
+
+from .flaws import FLAWS, MALFORMATIONS
+from .recipes import Recipe, traces
+from .values import criteria, invalid_items, items, malformed_verdicts, settings, verdicts
+
+__all__ = [
+    "FLAWS",
+    "MALFORMATIONS",
+    "Recipe",
+    "criteria",
+    "invalid_items",
+    "items",
+    "malformed_verdicts",
+    "settings",
+    "traces",
+    "verdicts",
+]

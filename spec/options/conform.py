@@ -6,7 +6,7 @@ from pydantic import Field, StringConstraints
 
 from .table import RuleName, Table
 
-DEFAULT_STEPS = 50_000
+DEFAULT_STEPS = 55_000  # the tour, and over 50,000 in walks
 DEFAULT_TIMEOUT = 10.0
 
 Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]

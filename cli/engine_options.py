@@ -1,0 +1,46 @@
+"""Joins flags and configuration into the suite for one engine."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import ValidationError
+
+from ..spec.errors import CannotCheck, describe_invalid
+from ..spec.options.conform import ConformOptions
+from .config import Config
+
+if TYPE_CHECKING:
+    from ..conformance.suite import Suite
+
+
+def suite_for(
+    config: Config,
+    *,
+    engine: str | Callable[[], object] | None,
+    command: str | None,
+    folder: Path,
+    import_path: Sequence[str] = (),
+    **numbers: float | None,
+) -> "Suite":
+    """An engine that is named here runs in `folder`; a configured one, beside the configuration."""
+    from ..conformance.engines.target import target_of
+    from ..conformance.suite import Suite
+
+    given = {name: value for name, value in numbers.items() if value is not None}
+    try:
+        options = ConformOptions.model_validate(
+            config.options.conform.model_dump(by_alias=True) | given
+        )
+    except ValidationError as error:
+        raise CannotCheck(describe_invalid(error)) from None
+    if engine is None and command is None:
+        engine, command, folder = options.engine, options.command, config.root
+    target = target_of(
+        engine=engine,
+        command=command,
+        timeout=options.timeout,
+        folder=folder,
+        import_path=import_path,
+    )
+    return Suite(target, options, config.root)

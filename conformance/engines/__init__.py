@@ -1,0 +1,1 @@
+"""The ways to reach an engine: a child process, or a Python adapter."""

@@ -1,0 +1,27 @@
+"""Serves the Python adapter MODULE:FACTORY on stdio.
+
+In a process of its own, an adapter that hangs, prints or exits cannot spoil the verdict.
+"""
+
+import pkgutil
+import sys
+from contextlib import closing
+
+from ...spec.stdio import private_stdio, serve
+from .link import ErrorReply
+from .methods import Methods
+
+
+def make_adapter(name: str) -> object:
+    try:
+        factory = pkgutil.resolve_name(name)
+    except (ModuleNotFoundError, AttributeError, ValueError) as error:
+        raise ErrorReply(f"cannot import {name}: {error}") from None
+    if not callable(factory):
+        raise ErrorReply(f"{name} is not a class or a function that makes an adapter")
+    return factory()
+
+
+if __name__ == "__main__":
+    with private_stdio() as streams, closing(Methods(lambda: make_adapter(sys.argv[1]))) as methods:
+        serve(methods.answer, *streams)

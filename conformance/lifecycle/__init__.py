@@ -1,0 +1,1 @@
+"""The lifecycle oracle. It shares no decision code with the reference engine."""

@@ -1,0 +1,75 @@
+"""The contract's defined terms, over what is sent and what an engine shows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from ...spec.commands import Json
+from ...spec.lifecycle import ITEM_STALLS, LIVE_BLOCKS, OUTCOMES, TASK_FAILED, TASK_LIVE, Stall
+from ...spec.replies import Item, Report
+
+
+def flaw_of(items: Sequence[Json] | None) -> str | None:
+    """Why a list of items is not valid, or None if it is."""
+    if not items:
+        return "there are no items"
+    seen = set()
+    for item in items:
+        if item["id"] in seen:
+            return f"two items have the id {item['id']}"
+        seen.add(item["id"])
+        if item["kind"] == "work" and not "".join(item["artifacts"]).strip():
+            return f"item {item['id']} declares no artifact"
+        if item["kind"] == "decision" and not item["options"]:
+            return f"decision {item['id']} has no options"
+    return None
+
+
+def malformation_of(verdicts: Sequence[Json], criteria: Sequence[str]) -> str | None:
+    """Why a verdict is not well formed, or None if it is."""
+    unjudged = list(criteria)
+    for entry in verdicts:
+        name = entry["criterion"]
+        if name not in unjudged:
+            return f"it names {name!r} twice" if name in criteria else f"{name!r} is no criterion"
+        unjudged.remove(name)
+        if entry["outcome"] not in OUTCOMES:
+            return f"{entry['outcome']!r} is no outcome"
+        if not entry["evidence"].strip():
+            return f"its evidence for {name!r} is blank"
+    return f"it leaves out {unjudged[0]!r}" if unjudged else None
+
+
+def falls_short(outcomes: Iterable[str | None]) -> bool:
+    return any(outcome in ("partial", "unmet") for outcome in outcomes)
+
+
+def passes(report: Report) -> bool:
+    return all(entry.outcome == "met" for entry in report.verdicts)
+
+
+def task_is_live(task: Item) -> bool:
+    return task.status in TASK_LIVE or (task.status == "BLOCKED" and task.reason in LIVE_BLOCKS)
+
+
+def not_done(items: Mapping[str, Item]) -> list[str]:
+    return [
+        name for name, item in items.items() if item.status != "COMPLETED" and item.chosen is None
+    ]
+
+
+def item_stall(outstanding: Iterable[Item]) -> Stall | None:
+    """The stall that items not done amount to. A decision that was taken in has options."""
+    failed = stuck = False
+    for item in outstanding:
+        if item.status is None or task_is_live(item):
+            return None
+        if item.status in TASK_FAILED:
+            failed = True
+        else:
+            stuck = True
+    if stuck:
+        return Stall.MIXED_DEAD if failed else Stall.BLOCKED
+    return Stall.ALL_FAILED
+
+
+def holds(recorded: str | None, now: str | None) -> bool:
+    return now is not None and (recorded == now or (recorded in ITEM_STALLS and now in ITEM_STALLS))

@@ -1,0 +1,46 @@
+"""What a run, or a part of one, came to. Parts travel between processes as JSON."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec import Struct, field
+
+from ..spec.commands import Command
+from .lifecycle.rules.ruling import Breach
+
+
+class Failure(Struct, frozen=True):
+    trace: list[Command]
+    breaches: dict[str, Breach]  # every rule that fires at the last command
+    story: list[str]
+    reproduced: bool = True
+
+
+class Breakdown(Struct, frozen=True):
+    """The engine stopped answering properly, and the run ended there."""
+
+    message: str
+    trace: list[Command] = field(default_factory=list)
+
+
+class Outcome(Struct):
+    engine: str = "engine"
+    capabilities: frozenset[str] = frozenset()
+    commands: int = 0
+    witnesses: dict[str, int] = field(default_factory=dict)
+    failures: list[Failure] = field(default_factory=list)
+    breakdown: Breakdown | None = None
+
+
+def merged(parts: Iterable[Outcome]) -> Outcome:
+    whole = Outcome()
+    witnesses: Counter[str] = Counter()
+    for part in parts:
+        if part.capabilities:
+            whole.engine, whole.capabilities = part.engine, part.capabilities
+        whole.commands += part.commands
+        witnesses.update(part.witnesses)
+        whole.failures += part.failures
+        whole.breakdown = whole.breakdown or part.breakdown
+    whole.witnesses = dict(witnesses)
+    return whole

@@ -1,0 +1,118 @@
+"""Turns what a run came to into a report: findings, and a result for each rule."""
+
+import json
+import os
+import shlex
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..spec.finding import Finding, Report, RuleResult
+from ..spec.lifecycle import Capability
+from ..spec.rules import rule_named, rules_of
+from .engines.target import Target
+from .lifecycle.rules import FALLBACKS, NEEDS_ONE_OF
+from .outcome import Breakdown, Failure, Outcome
+from .session import Trace
+from .trace_file import save_trace
+
+_FLAKY = (
+    "it did not fail again on a new engine: is it settled when it replies, and does reset work?"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    target: Target
+    traces: Path | None  # the folder to save them in, if any
+    waived: Mapping[str, str] = field(default_factory=dict)  # each rule with its reason
+    known: Mapping[str, str] = field(default_factory=dict)
+
+    def report(
+        self, outcome: Outcome, *, seed: int | None, extra: Collection[Finding] = ()
+    ) -> Report:
+        """Without a seed it is a replay, which answers only for the rules that it met."""
+        findings = [*self._findings(outcome.failures), *extra]
+        failed = {finding.rule for finding in findings}
+        rules = [self._result(rule.name, outcome, failed) for rule in rules_of("conform")]
+        if seed is None:
+            rules = [rule for rule in rules if rule.witnesses or rule.result == "fail"]
+        summary = f"{outcome.engine}, {outcome.commands:,} commands"
+        if seed is not None:
+            summary += f", seed {seed}"
+        lacking = [each.value for each in Capability if each not in outcome.capabilities]
+        if lacking and outcome.capabilities:
+            summary += f"; not declared, so not checked: {', '.join(lacking)}"
+        unchecked = [self._explain(outcome.breakdown)] if outcome.breakdown else []
+        if not findings and all(rule.result in ("waived", "unsupported") for rule in rules):
+            unchecked = unchecked or ["no rule was checked"]
+        facts = {
+            "engine": outcome.engine,
+            "capabilities": sorted(outcome.capabilities),
+            "commands": outcome.commands,
+            "seed": seed,
+        }
+        return Report(
+            summary=summary, findings=findings, rules=rules, unchecked=unchecked, facts=facts
+        )
+
+    def _findings(self, failures: list[Failure]) -> Iterator[Finding]:
+        told: set[str] = set()
+        for failure in sorted(failures, key=lambda each: next(iter(each.breaches)) in FALLBACKS):
+            untold = [rule for rule in failure.breaches if rule not in told]
+            told.update(untold)
+            replay = self._replay_notes(untold[0], failure.trace) if untold else {}
+            for rule in untold:
+                breach = failure.breaches[rule]
+                notes = {"due": breach.due, "happened": breach.happened}
+                notes |= {"why": rule_named(rule).why} | replay
+                if not failure.reproduced:
+                    notes["flaky"] = _FLAKY
+                yield Finding(
+                    rule=rule,
+                    message=f"after {len(failure.trace)} commands, {breach.happened};"
+                    f" due: {breach.due}",
+                    trace=failure.trace,
+                    story=failure.story,
+                    notes=notes,
+                )
+
+    def _result(self, rule: str, outcome: Outcome, failed: set[str]) -> RuleResult:
+        witnesses = outcome.witnesses.get(rule, 0)
+        needs = NEEDS_ONE_OF.get(rule, (Capability.LIFECYCLE,))
+        if rule in failed:
+            return RuleResult(rule, "fail", witnesses)
+        if rule in self.waived:
+            return RuleResult(rule, "waived", witnesses, self.waived[rule])
+        if outcome.capabilities and outcome.capabilities.isdisjoint(needs):
+            return RuleResult(rule, "unsupported", witnesses, f"needs {' or '.join(needs)}")
+        if outcome.breakdown:
+            return RuleResult(rule, "inconclusive", witnesses)
+        if rule in self.known:
+            return RuleResult(rule, "known-failure", witnesses, self.known[rule])
+        if witnesses:
+            return RuleResult(rule, "pass", witnesses)
+        advice = "failures ended every trace too soon" if failed else "try more --steps"
+        return RuleResult(rule, "inconclusive", 0, f"no witness; {advice}")
+
+    def _explain(self, breakdown: Breakdown) -> str:
+        lines = [breakdown.message]
+        if breakdown.trace:
+            last = json.dumps(breakdown.trace[-1], ensure_ascii=False, separators=(",", ":"))
+            lines.append(f"last command: {last}")
+            notes = self._replay_notes("breakdown", breakdown.trace)
+            lines += [f"{label}: {note}" for label, note in notes.items()]
+        return "\n".join(lines)
+
+    def _replay_notes(self, label: str, trace: Trace) -> dict[str, str]:
+        if self.traces is None:
+            return {}
+        try:
+            path = save_trace(self.traces, label, trace)
+        except OSError as error:
+            return {"unsaved": f"{self.traces}: {error.strerror}"}
+        folder = self.target.folder
+        replay = f"plangate replay {shlex.quote(os.path.relpath(path, folder))} {self.target.flag}"
+        if folder.resolve() != Path.cwd():
+            replay = f"cd {shlex.quote(os.path.relpath(folder))} && {replay}"
+        return {"replay": replay}
