@@ -16,7 +16,7 @@ from .session import Session
 from .tour import tour
 
 LEGS = 12
-_TOUR_STEPS = 4_000  # above what the whole tour takes
+_TOUR_STEPS = 5_000  # above what the whole tour takes
 _ENTROPY_BYTES = 1_024
 
 

@@ -4,6 +4,7 @@ Every position is `LAST`, and the session skips what an engine's choices or capa
 """
 
 from collections.abc import Iterator
+from itertools import product
 
 from ..spec.commands import Command, Json, Settings
 from ..spec.lifecycle import LIVE_BLOCKS, TaskStatus
@@ -82,15 +83,10 @@ _SITUATIONS = [
     _EVALUATING,
     [*_EVALUATING, _verdict()],
     _UNMET,
-    [*_UNMET, *_ASK],
     [*_INTEGRATING, _assembly("FAILED")],
     _STALLED,
-    [*_STALLED, _REWORK],
     [*_STALLED, *_ASK],
-    [*_STALLED, *_ASK, _REWORK],
     [*_STALLED, *_ASK, _GRANT],
-    [*_INTEGRATING, _REWORK],
-    [*_EVALUATING, _REWORK],
     [*_EVALUATING, *_SECOND_ROUND],
     [*_EVALUATING, _FAIL],
     [_submit(criteria=[]), *_EVALUATING[1:]],
@@ -122,12 +118,48 @@ def tour(capabilities: frozenset[str]) -> Iterator[Trace]:
     for situation in _SITUATIONS:
         for poke in _POKES:
             yield [reset, *situation, *poke]
+    for episode in (*_late_answers(), *_second_rounds()):
+        yield [reset, *episode]
     if "degraded" in capabilities:
         for late in wired:
             degraded = reset | {"wired": [each for each in wired if each != late]}
             wire = {"op": "wire", "collaborator": late}
             for situation in (_EVALUATING, [*_STALLED, *_ASK], [*_STALLED, *_ASK, _GRANT]):
                 yield [degraded, *situation, _RECOMPUTE, wire, wire, _GRANT]
+
+
+def _late_answers() -> Iterator[Trace]:
+    """Each stall and route, answered after each thing that can befall the plan meanwhile."""
+    stalls = [
+        [_task("SUSPENDED")],
+        [_DONE, _assembly("FAILED")],
+        [_DONE, _assembly("COMPLETED"), _verdict("unmet")],
+    ]
+    meanwhile = [
+        *([_REWORK, *stall] for stall in stalls),
+        [_task("FAILED")],
+        [*_SECOND_ROUND, _verdict()],
+        [_REPLAN, _APPROVE, *stalls[0]],
+    ]
+    routes = [([], _PLANNED), (_ASK, _GRANT), (_ASK, _DENY)]
+    for stall, events, (route, answer) in product(stalls, meanwhile, routes):
+        yield [*_EXECUTING, *stall, *route, *events, answer | {"plan": 0}]
+
+
+def _second_rounds() -> Iterator[Trace]:
+    """Each place for a round to end, then news of it at each place in the next."""
+    late_assembly = [[_assembly(status, 0)] for status in ("COMPLETED", "FAILED")]
+    late_verdict = [[_verdict(last, judgement=0), _RESTART] for last in ("met", "unmet")]
+    endings = [
+        (_INTEGRATING, late_assembly),
+        (_EVALUATING, [*late_verdict, [_JUDGE_ERROR | {"judgement": 0}]]),
+        ([*_EVALUATING, _verdict(fault="completion_write")], [[_RESTART]]),
+        ([*_EVALUATING, *[_JUDGE_ERROR] * 3], [[_RESTART]]),
+    ]
+    whole_round = [*_SECOND_ROUND, _verdict("unmet")]
+    for first, late in endings:
+        for news, reached in product(late, range(1, len(whole_round) + 1)):
+            yield [*first, *whole_round[:reached], *news, *whole_round[reached:]]
 
 
 def _inputs() -> Iterator[Trace]:

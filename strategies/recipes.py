@@ -77,6 +77,7 @@ class Recipe:
 
     stock: Stock
     swarm: Mapping[str, int]  # by the name of each move, how strongly it is favoured
+    dawdles: bool  # works on while requests and decisions wait, so that their reasons lapse
     seed: int
     length: int
 
@@ -97,7 +98,7 @@ class Recipe:
             return moves.reset(turn)
         plans = initiative.plans
         turn.index = len(plans) - 1 if turn.roll(10) else turn.roll(len(plans))
-        bag = self._bags[_situation(plans[turn.index])]
+        bag = self._bags[_situation(plans[turn.index], self.dawdles)]
         for _ in range(_TRIES):
             move = turn.pick(bag)
             if move is moves.reset and plans[turn.index].status not in LIVE and _is_busy(state):
@@ -121,12 +122,13 @@ class Recipe:
         return bags
 
 
-def _situation(plan: Plan) -> int:
+def _situation(plan: Plan, dawdles: bool) -> int:
     if plan.status not in LIVE:
         return _ENDED
-    if (plan.requests and plan.requests[-1].open) or (plan.decisions and plan.decisions[-1].open):
-        return _STALLED
-    return _STAGES[plan.status]
+    asked = (plan.requests and plan.requests[-1].open) or (
+        plan.decisions and plan.decisions[-1].open
+    )
+    return _STALLED if asked and not dawdles else _STAGES[plan.status]
 
 
 def _is_busy(state: State) -> bool:
@@ -152,7 +154,7 @@ def traces(
         if _NEEDS.get(move, Capability.LIFECYCLE) in has
     }
     stock = Stock(has, settings, criteria, plans)
-    return Recipe(stock, swarm, draw(_seeds), length)
+    return Recipe(stock, swarm, draw(st.booleans()), draw(_seeds), length)
 
 
 _settings = values.settings()

@@ -71,6 +71,11 @@ class PlanScene:
         return PlanFacts(self.round if self.after.status in TAIL else None, self.planner_errors)
 
     @property
+    def is_bystander(self) -> bool:
+        """The command was refused or names another initiative, so nothing can have come due."""
+        return "initiative" in self.command and not (self.whole.op and self.step.accepted)
+
+    @property
     def regressed(self) -> bool:
         return self.before.status in TAIL and bool(self.not_done)
 

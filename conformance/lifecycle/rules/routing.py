@@ -22,7 +22,7 @@ def false_stall(scene: PlanScene) -> Ruling:
 
 
 def silent_stall(scene: PlanScene) -> Ruling:
-    if scene.stall is None:
+    if scene.stall is None or scene.is_bystander:
         return False
     plan = scene.after
     if plan.status not in LIVE or (scene.not_done and plan.status in TAIL):

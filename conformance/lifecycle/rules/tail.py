@@ -12,7 +12,8 @@ _TAIL_OR_END = TAIL | {"COMPLETED"}
 def early_tail(scene: PlanScene) -> Ruling:
     if not scene.not_done:
         return False
-    reached = [status for status in scene.entered if status in _TAIL_OR_END]
+    too_far = ("COMPLETED",) if scene.regressed else _TAIL_OR_END
+    reached = [status for status in scene.entered if status in too_far]
     if reached or scene.after.status in TAIL:
         due = f"it is EXECUTING, with {', '.join(scene.not_done)} not done"
         return Breach(
@@ -25,7 +26,7 @@ def stuck_plan(scene: PlanScene) -> Ruling:
     status = scene.after.status
     if status in LIVE and scene.op == "review" and "dispatch" in scene.command:
         return Breach("a failed dispatch fails the plan", f"it is {status}")
-    if status not in RUNNING or scene.not_done:
+    if status not in RUNNING or scene.not_done or scene.is_bystander:
         return False
     if status == "EXECUTING":
         return Breach("it enters INTEGRATING, with every item done", "it is EXECUTING")

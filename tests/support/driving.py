@@ -1,0 +1,24 @@
+"""Short ways to run the suite on an adapter in this process."""
+
+from pathlib import Path
+
+from plangate.conformance.blame import failure_of
+from plangate.conformance.engines.target import target_of
+from plangate.conformance.outcome import merged
+from plangate.conformance.runner import Run
+from plangate.conformance.session import Session
+from plangate.spec.options.conform import DEFAULT_STEPS
+
+
+def target(factory, timeout=60):
+    return target_of(engine=factory, command=None, timeout=timeout, folder=Path.cwd())
+
+
+def first_failure(factory, *, seed=0, steps=DEFAULT_STEPS):
+    """The outcome of a run that stops at its first failure."""
+    return merged(Run(target(factory), seed, steps, fail_fast=True).legs())
+
+
+def replayed(factory, trace, *, bend=False):
+    with Session(target(factory)) as session:
+        return failure_of(session, trace, session.new_oracle(), bend=bend)
