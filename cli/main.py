@@ -1,5 +1,6 @@
 """The `plangate` command."""
 
+import traceback
 from typing import Any
 
 import click
@@ -23,6 +24,11 @@ class _Gate(click.Group):
         except KeyboardInterrupt:
             click.echo("plangate: interrupted", err=True)
             ctx.exit(130)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception:  # noqa: BLE001 (Python's own exit code would read as "errors found")
+            click.echo(f"{traceback.format_exc()}plangate: this is a fault in plangate", err=True)
+            ctx.exit(2)
 
 
 @click.group(cls=_Gate, context_settings={"help_option_names": ["-h", "--help"]})

@@ -38,7 +38,9 @@ class Suite:
 
     def report(self, legs: Iterable[Outcome], stale: Sequence[Finding]) -> Report:
         known = {each.rule: each.reason for each in self.options.known_failures}
-        verdict = Verdict(self.target, self.root / TRACES, self.options.waive, known)
+        verdict = Verdict(
+            self.target, self.root / TRACES, self.options.waive, known, self.options.steps
+        )
         return verdict.report(merged(legs), seed=self.options.seed, extra=stale)
 
     def stale_known_failures(self) -> list[Finding]:

@@ -118,7 +118,7 @@ def tour(capabilities: frozenset[str]) -> Iterator[Trace]:
     for situation in _SITUATIONS:
         for poke in _POKES:
             yield [reset, *situation, *poke]
-    for episode in (*_late_answers(), *_second_rounds()):
+    for episode in (*_late_answers(), *_second_rounds(), *_caps(), *_twins()):
         yield [reset, *episode]
     if "degraded" in capabilities:
         for late in wired:
@@ -143,7 +143,8 @@ def _late_answers() -> Iterator[Trace]:
     ]
     routes = [([], _PLANNED), (_ASK, _GRANT), (_ASK, _DENY)]
     for stall, events, (route, answer) in product(stalls, meanwhile, routes):
-        yield [*_EXECUTING, *stall, *route, *events, answer | {"plan": 0}]
+        for pause in ([], [_RESTART]):
+            yield [*_EXECUTING, *stall, *route, *events, *pause, answer | {"plan": 0}]
 
 
 def _second_rounds() -> Iterator[Trace]:
@@ -162,6 +163,24 @@ def _second_rounds() -> Iterator[Trace]:
             yield [*first, *whole_round[:reached], *news, *whole_round[reached:]]
 
 
+def _caps() -> Iterator[Trace]:
+    """Settings that change under a plan, at each generation, with the planner failing."""
+    changes: list[Json] = [{"auto_replan": False}, *({"max_generations": n} for n in (0, 1, 3))]
+    stall, default = _task("SUSPENDED"), {"op": "set", "settings": Settings().model_dump()}
+    granted_errors = [_GRANT, _PLANNER_ERROR] * 3
+    for change, generation in product(changes, range(3)):
+        changed = {"op": "set", "settings": Settings(**change).model_dump()}
+        successors = [stall, _PLANNED, _APPROVE] * generation
+        yield [*_EXECUTING, *successors, changed, _RESTART, stall, default, *granted_errors]
+
+
+def _twins() -> Iterator[Trace]:
+    """Two initiatives with the same ids in the same situation, of which only one is poked."""
+    for situation, poke in product(_SITUATIONS, (_POKES[0], *_POKES[-2:])):
+        twin = [command | {"initiative": "b"} for command in situation]
+        yield [*twin, *situation, *poke]
+
+
 def _inputs() -> Iterator[Trace]:
     """Every task status beside every class of sibling, and every way to be invalid."""
     pair = [_submit([*_WORK, _WORK[0] | {"id": "w2"}]), _APPROVE]
@@ -169,10 +188,18 @@ def _inputs() -> Iterator[Trace]:
     updates += [_task("BLOCKED", reason=reason) for reason in (*LIVE_BLOCKS, "dependency_failed")]
     for update in updates:
         for sibling in ("COMPLETED", "FAILED"):
-            yield [*pair, _task(sibling, "w2"), update, _FAIL]
+            yield [*pair, _task(sibling, "w2"), update, _RESTART, _FAIL]
     for status in TaskStatus:
-        yield [*_INTEGRATING, _assembly(status.value), _FAIL]
-    yield [*_EVALUATING, *_MALFORMED]
+        yield [
+            *_INTEGRATING,
+            _assembly(status.value),
+            _RECOMPUTE,
+            _RESTART,
+            _FAIL,
+            _assembly("COMPLETED"),
+        ]
+    unmet = [_verdict(verdicts=malformed(_entries("unmet"), how, _last)) for how in MALFORMATIONS]
+    yield [*_EVALUATING, *_MALFORMED, *unmet]
     for flaw in FLAWS:
         items = flawed(_WORK, flaw, _last)
         invalid = _submit(items) | {"initiative": "b"}

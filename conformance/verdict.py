@@ -27,6 +27,7 @@ class Verdict:
     traces: Path | None  # the folder to save them in, if any
     waived: Mapping[str, str] = field(default_factory=dict)  # each rule with its reason
     known: Mapping[str, str] = field(default_factory=dict)
+    steps: int = 0  # a run that sent fewer commands passes nothing
 
     def report(
         self, outcome: Outcome, *, seed: int | None, extra: Collection[Finding] = ()
@@ -70,8 +71,7 @@ class Verdict:
                     notes["flaky"] = _FLAKY
                 yield Finding(
                     rule=rule,
-                    message=f"after {len(failure.trace)} commands, {breach.happened};"
-                    f" due: {breach.due}",
+                    message=f"{rule_named(rule).fires} ({len(failure.trace)} commands)",
                     trace=failure.trace,
                     story=failure.story,
                     notes=notes,
@@ -86,7 +86,7 @@ class Verdict:
             return RuleResult(rule, "waived", witnesses, self.waived[rule])
         if outcome.capabilities and outcome.capabilities.isdisjoint(needs):
             return RuleResult(rule, "unsupported", witnesses, f"needs {' or '.join(needs)}")
-        if outcome.breakdown:
+        if outcome.breakdown or outcome.commands < self.steps:
             return RuleResult(rule, "inconclusive", witnesses)
         if rule in self.known:
             return RuleResult(rule, "known-failure", witnesses, self.known[rule])

@@ -22,31 +22,31 @@ _WEIGHTS: dict[Move, tuple[int, ...]] = {
     moves.finish_item: (2, 100, 0, 0, 12, 3),
     moves.kill_item: (1, 20, 0, 0, 4, 2),
     moves.stir_item: (1, 20, 16, 16, 16, 4),
-    moves.finish_assembly: (0, 8, 70, 8, 3, 6),
+    moves.finish_assembly: (0, 8, 70, 8, 3, 12),
     moves.fail_assembly: (0, 4, 14, 4, 2, 3),
     moves.stir_assembly: (0, 4, 14, 3, 2, 3),
-    moves.pass_verdict: (0, 8, 8, 10, 3, 10),
+    moves.pass_verdict: (0, 8, 8, 12, 4, 20),
     moves.fail_verdict: (0, 6, 6, 24, 3, 6),
     moves.malformed_verdict: (0, 2, 2, 14, 1, 2),
     moves.judge_error: (0, 3, 3, 22, 2, 4),
     moves.lose_report: (0, 1, 1, 8, 1, 1),
     moves.lose_completion: (0, 1, 1, 8, 1, 1),
-    moves.planner_plans: (0, 8, 8, 8, 30, 10),
+    moves.planner_plans: (0, 6, 6, 6, 24, 24),
     moves.planner_errs: (0, 6, 6, 6, 40, 4),
-    moves.grant: (0, 6, 6, 6, 40, 8),
-    moves.deny: (0, 5, 5, 5, 8, 6),
-    moves.replan: (4, 2, 2, 2, 4, 3),
+    moves.grant: (0, 6, 6, 6, 50, 20),
+    moves.deny: (0, 4, 4, 4, 8, 20),
+    moves.replan: (4, 2, 2, 2, 6, 3),
     moves.replan_invalid: (2, 1, 1, 1, 1, 1),
     moves.force_completed: (2, 1, 2, 2, 2, 3),
     moves.force_failed: (2, 1, 1, 1, 1, 3),
-    moves.cancel: (2, 1, 1, 1, 2, 6),
-    moves.submit: (4, 3, 2, 2, 3, 6),
+    moves.cancel: (2, 1, 1, 1, 1, 4),
+    moves.submit: (4, 3, 2, 2, 3, 3),
     moves.submit_invalid: (2, 1, 1, 0, 0, 1),
     moves.recompute: (3, 3, 4, 4, 4, 4),
-    moves.restart: (4, 6, 8, 10, 10, 6),
-    moves.wire: (2, 3, 10, 10, 6, 3),
+    moves.restart: (3, 4, 6, 8, 8, 3),
+    moves.wire: (1, 1, 6, 5, 3, 1),
     moves.change_settings: (2, 3, 2, 2, 6, 2),
-    moves.reset: (0, 1, 1, 1, 0, 16),
+    moves.reset: (0, 1, 1, 1, 0, 20),
 }
 _NEEDS: dict[Move, Capability] = {
     moves.lose_report: Capability.STORAGE_FAULTS,
@@ -57,7 +57,7 @@ _NEEDS: dict[Move, Capability] = {
 }
 # A swarm leaves some moves out and favours others, but without these no walk gets anywhere.
 _ALWAYS = (moves.approve, moves.finish_item, moves.finish_assembly, moves.reset)
-_SCALES = (1, 1, 1, 0, 0, 3)
+_SCALES = (1, 1, 1, 1, 0, 0, 2, 4)
 
 _STAGES = {
     PlanStatus.PENDING_REVIEW: 0,
@@ -92,16 +92,17 @@ class Recipe:
         names = [name for name in state if name in self.stock.criteria and state[name].plans]
         if not names:
             return moves.submit(turn) or moves.reset(turn)
-        turn.name = turn.pick(names)
+        busy = [name for name in names if state[name].plans[-1].status in LIVE]
+        turn.name = turn.pick(busy if busy and turn.roll(5) else names)
         initiative = state[turn.name]
         if len(initiative.ledger) > _MOST_ROWS:
             return moves.reset(turn)
         plans = initiative.plans
-        turn.index = len(plans) - 1 if turn.roll(10) else turn.roll(len(plans))
+        turn.index = len(plans) - 1 if turn.roll(8) else turn.roll(len(plans))
         bag = self._bags[_situation(plans[turn.index], self.dawdles)]
         for _ in range(_TRIES):
             move = turn.pick(bag)
-            if move is moves.reset and plans[turn.index].status not in LIVE and _is_busy(state):
+            if move is moves.reset and busy and plans[turn.index].status not in LIVE:
                 continue
             if command := move(turn):
                 return command
@@ -129,10 +130,6 @@ def _situation(plan: Plan, dawdles: bool) -> int:
         plan.decisions and plan.decisions[-1].open
     )
     return _STALLED if asked and not dawdles else _STAGES[plan.status]
-
-
-def _is_busy(state: State) -> bool:
-    return any(each.plans and each.plans[-1].status in LIVE for each in state.values())
 
 
 @st.composite

@@ -1,9 +1,10 @@
 """`plangate conform` and `plangate replay`."""
 
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +13,9 @@ from ...spec.options.conform import DEFAULT_STEPS, DEFAULT_TIMEOUT
 from ..config import load_config
 from ..engine_options import suite_for
 from ..reporting import config_option, reports
+
+if TYPE_CHECKING:
+    from ...conformance.suite import Suite
 
 
 def _engine_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -36,7 +40,7 @@ def conform(config_path: Path | None, fail_fast: bool, **flags: Any) -> Report:
     """Drive an engine, and show the shortest trace that breaks each rule."""
     from tqdm import tqdm
 
-    suite = suite_for(load_config(config_path), folder=Path.cwd(), **flags)
+    suite = _suite(config_path, flags)
     on_terminal = sys.stderr.isatty()
     with tqdm(
         total=suite.options.steps,
@@ -54,4 +58,11 @@ def conform(config_path: Path | None, fail_fast: bool, **flags: Any) -> Report:
 @reports
 def replay(trace: Path, config_path: Path | None, **flags: Any) -> Report:
     """Run TRACE, a saved trace or a JSON list of commands, and judge it."""
-    return suite_for(load_config(config_path), folder=Path.cwd(), **flags).replay(trace)
+    return _suite(config_path, flags).replay(trace)
+
+
+def _suite(config_path: Path | None, flags: dict[str, Any]) -> "Suite":
+    # Unwind as for Ctrl-C, which ends the engine's processes too.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    return suite_for(load_config(config_path), folder=Path.cwd(), **flags)

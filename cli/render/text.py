@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from click import style
 
@@ -17,12 +18,22 @@ def printable(text: str) -> str:
 
 
 def full(report: Report) -> str:
-    blocks = ["\n".join(_explain(finding)) for finding in report.findings]
+    blocks, previous = [], None
+    for finding in report.findings:
+        if finding.story and previous and finding.story == previous.story:
+            finding, previous = replace(finding, story=["(the same commands)"]), finding
+        else:
+            previous = finding
+        blocks.append(explained(finding))
     return "\n\n".join([*blocks, "\n".join(_closing(report))])
 
 
 def concise(report: Report) -> str:
     return "\n".join([*map(_headline, report.findings), *_closing(report)])
+
+
+def explained(finding: Finding) -> str:
+    return "\n".join(_explain(finding))
 
 
 def _headline(finding: Finding) -> str:

@@ -94,8 +94,8 @@ class Oracle:
             if ruling := check(scene):
                 self.witnesses[rule] += 1
                 if ruling is not True:
-                    where = f"plan {plan[0]}/{plan[1]}: " if plan else ""
-                    self._breaches[rule] = Breach(where + ruling.due, ruling.happened)
+                    where = f" (plan {plan[0]}/{plan[1]})" if plan else ""
+                    self._breaches[rule] = Breach(ruling.due + where, ruling.happened)
 
     def _reported(self) -> Breaches:
         fired = [rule for rule in rules.MOST_SPECIFIC_FIRST if rule in self._breaches]

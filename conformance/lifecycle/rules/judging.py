@@ -52,7 +52,7 @@ def missing_verdict(scene: PlanScene) -> Ruling:
         return Breach("it parks in EVALUATING, with no criteria to judge", "it went to COMPLETED")
     if any(scene.is_this_rounds(each.judgement) or passes(each) for each in _stored_first(scene)):
         return True  # an earlier round's is stale-verdict's to name
-    late = "before its report was stored" if scene.new_reports else "with no such report"
+    late = "before its report was stored" if scene.new_reports else "with no report of this round"
     return Breach("a passing report is stored first", f"it went to COMPLETED {late}")
 
 

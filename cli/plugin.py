@@ -1,0 +1,48 @@
+"""The pytest plugin. It loads in every pytest run, so it imports the rest only when it is used."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pytest
+
+_DISPATCHER = pytest.StashKey[Any]()
+
+
+def conformance_tests(
+    *,
+    engine: str | Callable[[], object] | None = None,
+    command: str | None = None,
+    seed: int | None = None,
+    steps: int | None = None,
+    timeout: float | None = None,
+) -> Callable[..., None]:
+    """One test for each rule, all from one run. Assign the result to a name that starts `test_`.
+
+    What is not given comes from `[tool.plangate.conform]`.
+    """
+    from ..spec.rules import rules_of
+    from .rule_tests import SharedRun
+
+    run = SharedRun(engine=engine, command=command, seed=seed, steps=steps, timeout=timeout)
+
+    @pytest.mark.parametrize("rule", [rule.name for rule in rules_of("conform")])
+    def test(rule: str, request: pytest.FixtureRequest) -> None:
+        __tracebackhide__ = True
+        run.check(rule, request)
+
+    return test
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("plangate")
+    group.addoption("--plangate-seed", type=int, help="the seed of plangate's walks")
+    group.addoption("--plangate-steps", type=int, help="how many commands plangate sends")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    """Under pytest-xdist, give each worker a channel on which to share out a run."""
+    from .shared_legs import CHANNEL, Dispatcher
+
+    dispatcher = node.config.stash.setdefault(_DISPATCHER, Dispatcher())
+    node.workerinput[CHANNEL] = dispatcher.listen(node.gateway.newchannel())
