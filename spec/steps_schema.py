@@ -1,0 +1,65 @@
+"""JSON Schemas of step plans."""
+
+from collections.abc import Mapping
+from typing import Any, get_args
+
+from .steps import SQL_TOOL, Effect, Step, StepPlan
+
+_TEXT = {"type": "string"}
+
+
+def plan_schema() -> dict[str, Any]:
+    """The whole format, for editors and validators."""
+    draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return draft | StepPlan.model_json_schema()
+
+
+def structured_output_schema(
+    tools: Mapping[str, Mapping[str, Any]] | None = None,
+) -> dict[str, Any]:
+    """The part of the format that a model should write, as strict structured output needs it.
+
+    Every object is closed and every key required, so each tool beside `run_sql` needs the schema
+    of its `args` in `tools`. Prose and `returned` probes are left out: neither sees the world.
+    """
+    scalar = {"anyOf": [{"type": name} for name in ("boolean", "number", "string", "null")]}
+    probes = [
+        _closed(sql=_TEXT, equals=scalar),
+        _closed(file=_TEXT),
+        _closed(http=_TEXT, status={"type": "integer"}),
+        _closed(job=_TEXT),
+    ]
+    arguments = {SQL_TOOL: _closed(q=_TEXT), **(tools or {})}
+    steps = [_step(tool, args) for tool, args in arguments.items()]
+    return _closed(steps=_list({"anyOf": steps})) | {"$defs": {"probe": {"anyOf": probes}}}
+
+
+def _step(tool: str, args: Mapping[str, Any]) -> dict[str, Any]:
+    probes = _list({"$ref": "#/$defs/probe"})
+    keys: dict[str, Mapping[str, Any]] = {
+        "n": {"type": "integer"},
+        "tool": {"type": "string", "enum": [tool]},
+        "args": args,
+        "effect": {"type": "string", "enum": list(get_args(Effect))},
+        **({} if tool == SQL_TOOL else {"reads": _list(_TEXT), "writes": _list(_TEXT)}),
+        "depends_on": _list({"type": "integer"}),
+        "success": probes,
+        "recovery": probes,
+    }
+    for key, schema in keys.items():
+        if description := Step.model_fields[key].description:
+            keys[key] = {**schema, "description": description}
+    return _closed(**keys)
+
+
+def _list(items: Mapping[str, Any]) -> dict[str, Any]:
+    return {"type": "array", "items": items}
+
+
+def _closed(**keys: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": keys,
+        "required": [*keys],
+        "additionalProperties": False,
+    }
