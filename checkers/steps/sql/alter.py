@@ -1,0 +1,302 @@
+"""ALTER and RENAME."""
+
+from dataclasses import replace
+
+from sqlglot import exp
+
+from .catalog import Constraint, Entry, Name, Part, column
+from .create import OTHER_KINDS, ROUTINE_KINDS, other_kind
+from .cursor import Cursor
+from .drop import drop_index, drop_views_on
+from .footprint import Action, Lock, Rerun
+from .idempotence import Assignments
+from .session import Session
+from .tables import Table, index_name, starts_constraint
+
+_RELATIONS = (
+    *("TABLE", "VIEW", "MATERIALIZED VIEW", "FOREIGN TABLE", "DYNAMIC TABLE", "EXTERNAL TABLE"),
+    *("INDEX", "SEQUENCE"),
+)
+_SETTINGS = (
+    *("SET", "RESET", "UNSET", "ENABLE", "DISABLE", "FORCE", "NO", "REPLICA", "CLUSTER BY"),
+    *("CLUSTER", "INHERIT", "OF", "NOT OF", "OPTIONS", "ENGINE", "AUTO_INCREMENT", "CONVERT"),
+    *("DEFAULT", "CHARACTER SET", "CHARSET", "COLLATE", "ROW_FORMAT", "PARTITION BY", "SUSPEND"),
+    *("RESUME", "RECLUSTER", "REORGANIZE", "COALESCE", "REMOVE", "ORDER BY"),
+)
+
+
+def alter(session: Session, code: Cursor) -> None:
+    if kind := code.take(*_RELATIONS):
+        _relation(session, code, kind)
+    elif kind := code.take("DEFAULT PRIVILEGES", "SYSTEM", "SESSION"):
+        session.footprint.side_effects.append(f"alters {kind.lower()}")
+    elif kind := code.take("TRIGGER", "POLICY"):
+        part = Part(kind.lower(), code.column())
+        code.expect("ON")
+        _part(Table(session, session.relation(code.name())), part, code)
+    elif kind := code.take(*ROUTINE_KINDS, *OTHER_KINDS):
+        _other(session, code, other_kind(kind))
+    else:
+        raise code.unexpected("something to alter")
+
+
+def _relation(session: Session, code: Cursor, kind: str) -> None:
+    optional = bool(code.take("IF EXISTS"))
+    code.take("ONLY")
+    parts = code.name()
+    made_up = kind == "SEQUENCE" or (kind == "INDEX" and parts[-1].endswith(("_pkey", "_key")))
+    entry = session.relation(parts, optional=optional or made_up)
+    if not code:
+        raise code.unexpected("a change")
+    with session.within("guarded", optional and entry.absent and session.catalog.complete):
+        if kind in ("INDEX", "SEQUENCE") and code.word != "RENAME" and not code.has("SET SCHEMA"):
+            session.touch(Action.ALTERS, entry.name, lock=Lock.SHARE_ROW_EXCLUSIVE)
+            if code.has("RESTART"):
+                session.touch(Action.UPDATES, entry.name)
+            return
+        table, verb = Table(session, entry), ""
+        for item in code.items():
+            verb = _action(table, item, verb, optional)
+
+
+def _action(table: Table, item: Cursor, previous: str, optional: bool) -> str:
+    """Apply one action, and return its verb: Snowflake lets the next one leave that out."""
+    session = table.session
+    verb = item.take("ADD", "DROP", "ALTER", "MODIFY", "CHANGE", "RENAME", "VALIDATE CONSTRAINT")
+    if not verb and session.grammar.name == "snowflake" and previous:
+        verb = previous
+    if verb == "ADD":
+        _add(table, item)
+    elif verb == "DROP":
+        _drop(table, item)
+    elif verb in ("ALTER", "MODIFY", "CHANGE"):
+        _alter_column(table, item, verb)
+    elif verb == "RENAME":
+        _rename(table, item, optional)
+    elif verb == "VALIDATE CONSTRAINT":
+        part = Part("constraint", item.column())
+        table.need(part)
+        session.touch(Action.ALTERS, table.name, part, Lock.SHARE_UPDATE_EXCLUSIVE)
+        session.read(table.name)
+        if isinstance(constraint := table.entry.parts.get(part), Constraint):
+            table.use(constraint.columns)
+            if constraint.references:
+                session.read(constraint.references)
+    elif how := item.take("ATTACH PARTITION", "DETACH PARTITION"):
+        _partition(table, session.relation(item.name()), attaches=how.startswith("ATTACH"))
+    elif item.take("SET SCHEMA"):
+        move(session, table.entry, table.name._replace(schema=item.name()[-1]), optional=optional)
+    elif item.take("SWAP WITH"):
+        other, own = session.relation(item.name()), table.entry
+        for entry, name in ((own, other.name), (other, own.name)):
+            session.touch(Action.REPLACES, name)
+            session.touch(Action.ALTERS, name)
+            session.catalog.put(replace(entry, name=name))
+        session.footprint.related.append((own.name, other.name))
+        if not {own.name, other.name} & session.reruns.renewed:
+            session.hazard(own.name, Rerun("changes-again", "it swaps the tables back"))
+    elif item.take("TRUNCATE PARTITION"):
+        session.touch(Action.DELETES, table.name)
+        session.destroy(table.name, f"truncates a partition of {table.name}")
+    elif item.take("REFRESH"):
+        session.touch(Action.REPLACES, table.name)
+        for use in table.entry.uses:
+            session.read(*use)
+    elif item.take("OWNER TO", "COMMENT", "ALGORITHM", "LOCK"):
+        session.touch(Action.ANNOTATES, table.name, lock=Lock.ACCESS_EXCLUSIVE)
+    elif item.take(*_SETTINGS):
+        is_light = item.word in ("(", "ON")
+        lock = Lock.SHARE_ROW_EXCLUSIVE if item.has("TRIGGER") else Lock.ACCESS_EXCLUSIVE
+        session.touch(
+            Action.ALTERS, table.name, lock=Lock.SHARE_UPDATE_EXCLUSIVE if is_light else lock
+        )
+    else:
+        raise item.unexpected("a change such as ADD, DROP, ALTER or RENAME")
+    return verb
+
+
+def _add(table: Table, item: Cursor) -> None:
+    if starts_constraint(item):
+        table.add_constraint(item)
+    elif item.take("PARTITION", "SEARCH OPTIMIZATION", "ROW ACCESS POLICY"):
+        table.session.touch(Action.ALTERS, table.name)
+        table.session.hazard(table.name, Rerun("error", f"{table.name} already has it"))
+    else:
+        item.take("COLUMN")
+        guarded = bool(item.take("IF NOT EXISTS"))
+        for each in item.group().items() if item.word == "(" else [item]:
+            table.add_column(each, guarded=guarded)
+
+
+def _drop(table: Table, item: Cursor) -> None:
+    session = table.session
+    what = item.take("CONSTRAINT", "FOREIGN KEY", "CHECK", "PRIMARY KEY", "COLUMN")
+    if not what and session.grammar.name in ("mysql", "snowflake"):
+        what = item.take("INDEX", "KEY", "PARTITION", "CLUSTERING KEY", "SEARCH OPTIMIZATION")
+    guarded = bool(item.take("IF EXISTS"))
+    if what in ("INDEX", "KEY"):
+        drop_index(session, index_name(session, table.name, item.column()), table.entry, guarded)
+    elif what == "PARTITION":
+        session.touch(Action.DELETES, table.name, lock=Lock.ACCESS_EXCLUSIVE)
+        session.destroy(table.name, f"drops a partition of {table.name}")
+        session.hazard(table.name, Rerun("error", "the partition is already gone"))
+    elif what in ("CLUSTERING KEY", "SEARCH OPTIMIZATION"):
+        session.touch(Action.ALTERS, table.name)
+    elif what in ("", "COLUMN"):
+        name = item.column()
+        table.drop(column(name), guarded=guarded)
+        session.destroy(table.name, f"drops the column {table.name}.{name}")
+        if item.take("CASCADE", "RESTRICT") == "CASCADE":
+            drop_views_on(session, table.name, name)
+        item.end()
+    else:
+        label = f"{table.name.name}_pkey" if what == "PRIMARY KEY" else item.column()
+        part = Part("constraint", label)
+        if isinstance(key := table.entry.parts.get(part), Constraint) and key.references:
+            session.touch(Action.NAMES, key.references, lock=Lock.ACCESS_EXCLUSIVE)
+        table.drop(part, guarded=guarded)
+
+
+def _alter_column(table: Table, item: Cursor, verb: str) -> None:
+    session = table.session
+    if item.take("CONSTRAINT", "CHECK") or (session.grammar.name == "mysql" and item.take("INDEX")):
+        _part(table, Part("constraint", item.column()), item)
+        return
+    item.take("COLUMN")
+    optional = bool(item.take("IF EXISTS"))
+    name = item.column()
+    part = column(name)
+    if not optional:
+        table.need(part)
+    if verb == "CHANGE" and (new := item.column()) != name:
+        table.rename(part, new)
+        return
+    if not item or (verb == "ALTER" and session.grammar.name == "postgres"):
+        item.slice(item.at).expect("TYPE", "SET", "DROP", "ADD", "RESET", "RESTART", "OPTIONS")
+    is_light = item.has("SET STATISTICS") or item.ahead(1) == "("
+    session.touch(
+        Action.ALTERS, table.name, part, Lock.SHARE_UPDATE_EXCLUSIVE if is_light else None
+    )
+    if item.take("ADD GENERATED"):
+        session.hazard(table.name, Rerun("error", f"{name} is already an identity column"))
+    elif item.take("DROP IDENTITY", "DROP EXPRESSION") and not item.take("IF EXISTS"):
+        session.hazard(table.name, Rerun("error", f"{name} is already a plain column"))
+    elif item.take("SET NOT NULL") or verb != "ALTER":
+        session.read(table.name, name)
+    elif item.take("TYPE", "SET DATA TYPE", "SET TYPE"):
+        table.column_type(item)
+        session.read(table.name, name)
+        item.until(("USING",))
+        if item.take("USING"):
+            value = item.slice(item.at).parse(exp.Condition)
+            table.expression(item)
+            session.touch(Action.UPDATES, table.name, part)
+            if Assignments(
+                {name: value}, lambda c: session.grammar.column(c.name, c.this.quoted)
+            ).unsettled():
+                reason = f"it converts {table.name}.{name} a second time"
+                session.hazard(table.name, Rerun("changes-again", reason))
+
+
+def _part(table: Table, part: Part, code: Cursor) -> None:
+    if code.take("RENAME TO"):
+        table.rename(part, code.column())
+    else:
+        table.need(part)
+        table.session.touch(Action.ALTERS, table.name, part)
+
+
+def _rename(table: Table, item: Cursor, optional: bool) -> None:
+    session = table.session
+    if item.take("TO", "AS") or (session.grammar.name == "mysql" and not item.has("TO")):
+        parts = item.name()
+        name = table.name._replace(name=parts[0]) if len(parts) == 1 else session.new_name(parts)
+        move(session, table.entry, name, optional=optional)
+    else:
+        kind = item.take("COLUMN", "CONSTRAINT", "INDEX", "KEY") or "COLUMN"
+        guarded = bool(item.take("IF EXISTS"))
+        part = Part("column" if kind == "COLUMN" else "constraint", item.column())
+        item.expect("TO")
+        with session.within("guarded", guarded):
+            table.rename(part, item.column())
+    item.end()
+
+
+def move(session: Session, entry: Entry, name: Name, *, optional: bool = False) -> None:
+    """Give an object another name or schema."""
+    is_renewed = entry.name in session.reruns.renewed
+    with session.within("guarded", optional):
+        session.hazard(entry.name, Rerun("changes-again", f"it renames {entry.name} again"))
+        session.remove(entry, how=f"renamed it to {name}")
+        session.make(replace(entry, name=name))
+    session.reruns.renewed.discard(entry.name)
+    if not is_renewed:
+        session.reruns.renewed.discard(name)
+    if entry.kind == "index":
+        session.footprint.locks[entry.name] = Lock.SHARE_UPDATE_EXCLUSIVE
+    session.footprint.related.append((entry.name, name))
+    session.catalog.redirect(entry.name, name, views=session.grammar.views_follow_renames)
+    for index in session.catalog.linked("index", name) if name.schema != entry.name.schema else ():
+        with session.within("indirect"):
+            move(session, index, index_name(session, name, index.name.name), optional=True)
+
+
+def rename_tables(session: Session, code: Cursor) -> None:
+    code.expect("TABLE", "TABLES")
+    for item in code.items():
+        entry = session.relation(item.name())
+        item.expect("TO")
+        parts = item.name()
+        move(
+            session,
+            entry,
+            session.new_name(parts) if parts[1:] else entry.name._replace(name=parts[0]),
+        )
+
+
+def _partition(table: Table, child: Entry, *, attaches: bool) -> None:
+    session = table.session
+    lock = Lock.SHARE_UPDATE_EXCLUSIVE if attaches else Lock.ACCESS_EXCLUSIVE
+    part = Part("partition", child.name.name)
+    session.event(table.name, part, makes=attaches, guarded=False)
+    session.touch(Action.MAKES if attaches else Action.REMOVES, table.name, part, lock)
+    session.touch(Action.INSERTS if attaches else Action.DELETES, table.name)
+    session.touch(Action.ALTERS, child.name)
+    if attaches:
+        session.read(child.name)
+    session.footprint.related.append((child.name, table.name))
+    session.catalog.put(replace(child, parent=table.name if attaches else None))
+
+
+def _other(session: Session, code: Cursor, kind: str) -> None:
+    optional = bool(code.take("IF EXISTS"))
+    parts = code.name()
+    entry = session.mention(parts, kind) or Entry(session.resolve(parts, kind), kind)
+    if code.word == "(":
+        code.skip()
+    if how := code.take("RENAME TO", "SET SCHEMA"):
+        new = code.name()[-1]
+        name = (
+            entry.name._replace(name=new) if how == "RENAME TO" else entry.name._replace(schema=new)
+        )
+        move(session, entry, name, optional=optional)
+        inside = (
+            [e for e in session.catalog.entries.values() if e.name.schema == parts[-1]]
+            if kind == "schema"
+            else []
+        )
+        with session.within("indirect"):
+            for each in inside:
+                if current := session.find(each.name):
+                    move(session, current, each.name._replace(schema=new), optional=True)
+    elif not code:
+        raise code.unexpected("a change")
+    else:
+        session.touch(Action.ANNOTATES if code.word == "OWNER" else Action.ALTERS, entry.name)
+        once = code.take("ADD VALUE", "RENAME", "ADD", "DROP") and code.word not in (
+            "IF",
+            "DEFAULT",
+            "NOT",
+        )
+        if once and not code.has("IF EXISTS"):
+            session.hazard(entry.name, Rerun("error", f"{entry.name} has already been changed"))

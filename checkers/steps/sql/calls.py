@@ -1,0 +1,188 @@
+"""Follows calls into functions, procedures, triggers and DO blocks."""
+
+import re
+
+from sqlglot import exp
+
+from .catalog import Entry, Routine
+from .cursor import TOO_DEEP, Cursor, Unreadable, statements, tokenize
+from .footprint import Action, Rerun
+from .session import Session
+
+MOST_CALLS_DEEP = 12
+
+_ACTS_ON_SERVER = re.compile(
+    r"pg_(terminate|cancel)_backend|pg_(try_)?advisory_\w+|pg_reload_conf|pg_rotate_logfile"
+    r"|pg_stat\w*_reset\w*|pg_(create|drop|copy)_\w+|pg_switch_wal|pg_promote|pg_notify"
+    r"|pg_logical_(emit_message|slot_get_\w+)|pg_replication_\w+_(advance|create|drop)"
+    r"|pg_backup_\w+|pg_wal_replay_\w+|pg_file_\w+|set_config|dblink\w*|query_to_xml\w*"
+    r"|lo_(creat|create|import|export|unlink|put|from_bytea|truncate)|lowrite"
+    r"|get_lock|release_(all_)?locks?|load_extension|writefile|system\$(abort|cancel)\w+"
+)
+_ONLY_LOOKS = re.compile(r"to_reg\w+|pg_\w+|has_\w+_privilege|\w+_description|format_type")
+_STARTS = {"SELECT", "WITH", "INSERT", "UPDATE", "DELETE"}
+_INERT = {"RAISE", "NULL", "GET", "EXIT", "CONTINUE", "FETCH", "CLOSE", "MOVE", "LEAVE", "SIGNAL"}
+
+
+def call(session: Session, node: exp.Anonymous) -> None:
+    """Account for a function that sqlglot does not know."""
+    called = node.name.lower()
+    first = node.expressions[0] if node.expressions else None
+    if called in ("nextval", "setval"):
+        literal = first.find(exp.Literal) if first else None
+        if literal and literal.is_string and literal.find_ancestor(exp.Anonymous) is node:
+            sequence = session.relation(
+                tokenize(session.grammar, literal.name).name(), optional=True
+            )
+            is_set = called == "setval"
+            session.touch(Action.UPDATES if is_set else Action.NAMES, sequence.name)
+        session.footprint.side_effects.append(f"calls {called}")
+    elif _ACTS_ON_SERVER.fullmatch(called):
+        session.footprint.side_effects.append(f"calls {called}")
+    elif not _ONLY_LOOKS.fullmatch(called):
+        quoted = isinstance(node.this, exp.Identifier) and node.this.quoted
+        parts = [session.grammar.table(node.name, quoted)]
+        around = node.parent
+        schema = around.args.get("db") if isinstance(around, exp.Table) else None
+        if isinstance(around, exp.Dot) and node.arg_key == "expression":
+            schema = around.this
+        if schema:
+            parts.insert(0, session.grammar.table(schema.name, bool(schema.args.get("quoted"))))
+        function = session.mention(parts, "function")
+        if function is None or not follow(session, function.body):
+            session.footprint.unknown_calls.append(".".join(parts))
+
+
+def follow(session: Session, body: str | None) -> bool:
+    """Read a body for its effects, as far as possible. Returns whether all of it was read."""
+    if body is None:
+        return False
+    try:
+        run_body(session, body)
+    except Unreadable:
+        return False
+    return True
+
+
+def check_body(session: Session, body: str) -> None:
+    """PostgreSQL resolves the tables of a SQL function when the function is made."""
+    if session.grammar.name != "postgres" or re.search(
+        r"\b(create|alter|drop)\b", body, re.IGNORECASE
+    ):
+        return
+    trial = session.sibling()
+    follow(trial, body)
+    session.footprint.missing |= trial.footprint.missing
+    for access, direct in trial.footprint.accesses.items():
+        if direct:
+            session.touch(Action.NAMES, access.name, access.part)
+
+
+def fire_triggers(session: Session, table: Entry, event: str, *, again: bool) -> None:
+    """`again` says whether a second run would still find rows to fire them on."""
+    for trigger in table.parts.values():
+        if isinstance(trigger, Routine) and event in trigger.events:
+            with session.within("indirect"), session.within("guarded", not again):
+                follow(session, trigger.body)
+
+
+def run_body(session: Session, body: str) -> None:
+    key = (body, session.guarded, session.indirect)
+    if key in session.called:
+        return
+    if len(session.calling) >= MOST_CALLS_DEEP:
+        raise Unreadable(TOO_DEEP)
+    session.called.add(key)
+    session.calling.append(body)
+    try:
+        run_block(session, tokenize(session.grammar, body))
+    except Unreadable:
+        session.called.discard(key)
+        raise
+    finally:
+        session.calling.pop()
+
+
+def run_block(session: Session, block: Cursor) -> None:
+    """Read procedural code for the SQL in it. Whatever an IF or a handler guards can run twice."""
+    catches = block.has("EXCEPTION WHEN")
+    conditions, declaring = 0, False
+    with session.within("has_variables"):
+        for statement in statements(block):
+            while word := statement.take(*_CONTROL):
+                if word in ("DECLARE", "BEGIN", "BEGIN ATOMIC"):
+                    declaring = word == "DECLARE"
+                conditions += (word in ("IF", "CASE")) - (word in ("END IF", "END CASE"))
+                _header(session, statement, word)
+            if statement and not declaring:
+                with session.within("guarded", catches or conditions > 0):
+                    _body_statement(session, statement)
+
+
+_CONTROL = (
+    *("BEGIN ATOMIC", "BEGIN", "DECLARE", "EXCEPTION", "IF", "ELSIF", "ELSEIF", "ELSE", "CASE"),
+    *("WHEN", "LOOP", "WHILE", "FOREACH", "FOR", "END IF", "END CASE", "END LOOP", "END WHILE"),
+    "END",
+)
+
+
+def _header(session: Session, statement: Cursor, word: str) -> None:
+    """Step over the condition of an IF or a loop, reading any query in it."""
+    if word in ("IF", "ELSIF", "ELSEIF", "WHEN", "CASE", "WHILE", "FOR", "FOREACH"):
+        header = statement.until(("THEN", "LOOP", "DO"))
+        statement.skip()
+        if word == "FOR":
+            header.until(("IN",))
+            header.skip()
+        with session.within("guarded"):
+            _queries_in(session, header)
+
+
+def _queries_in(session: Session, code: Cursor) -> None:
+    if code.word == "EXECUTE":
+        raise Unreadable("it builds SQL as it runs, with EXECUTE")
+    if code.word in _STARTS:
+        _body_statement(session, code)
+        return
+    while code:
+        if code.word == "(" and code.ahead(1) in _STARTS:
+            session.run(code.group())
+        else:
+            code.at += 1
+
+
+def _body_statement(session: Session, statement: Cursor) -> None:
+    if statement.take("PERFORM"):
+        session.run(tokenize(session.grammar, f"select {statement.text()}"))
+    elif statement.take("RETURN QUERY", "RETURN", "ASSERT", "OPEN") or _assigns(statement):
+        _queries_in(session, statement)
+    elif statement.word not in _INERT:
+        session.run(_without_into(statement.slice(statement.at)))
+
+
+def _assigns(statement: Cursor) -> bool:
+    return ":=" in (statement.ahead(1), statement.ahead(3)) or statement.ahead(1) in ("=", ".")
+
+
+def _without_into(statement: Cursor) -> Cursor:
+    """Here `SELECT ... INTO x` and `RETURNING ... INTO x` fill variables."""
+    while statement.until(("INTO",)) is not None and statement.take("INTO"):
+        start = statement.at - 1
+        if statement.ahead(-2) not in ("INSERT", "MERGE", "REPLACE", "IGNORE"):
+            statement.take("STRICT")
+            statement.take("@", ":")
+            statement.name()
+            while statement.take(","):
+                statement.name()
+            del statement.tokens[start : statement.at], statement.words[start : statement.at]
+            break
+    statement.at = 0
+    return statement
+
+
+def note_sequence_use(session: Session, tree: exp.Expr) -> None:
+    """A query that draws from a sequence draws again when it is repeated."""
+    for function in tree.find_all(exp.Anonymous):
+        if function.name.lower() == "nextval" and not session.guarded:
+            rerun = Rerun("changes-again", "it advances the sequence again")
+            session.reruns.hazards.append((rerun, frozenset()))

@@ -1,0 +1,185 @@
+"""What exists in a database at one point of a plan."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+TEMPORARY = "pg_temp"
+
+
+class Name(NamedTuple):
+    """Tables, views, indexes and sequences share the kind "relation"."""
+
+    kind: str
+    schema: str
+    name: str
+
+    def __str__(self) -> str:
+        dotted = f"{self.schema}.{self.name}" if self.schema else self.name
+        return dotted if self.kind in ("relation", "file") else f"{self.kind} {dotted}"
+
+
+class Part(NamedTuple):
+    """A column, constraint, trigger or policy of a table."""
+
+    kind: str
+    name: str
+
+
+def column(name: str) -> Part:
+    return Part("column", name)
+
+
+EVERY_COLUMN = column("*")
+Use = tuple[Name, str | None]  # a relation, and one of its columns or just its rows
+Link = Literal["view", "index", "child", "referrer"]
+
+
+def describe(name: Name, part: Part | None) -> str:
+    if part is None or part == EVERY_COLUMN:
+        return str(name)
+    return f"{name}.{part.name}" if part.kind == "column" else f"{part.kind} {part.name} on {name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Constraint:
+    columns: tuple[str, ...] = ()
+    unique: bool = False
+    references: Name | None = None
+    cascades: bool = False  # a delete in the parent changes this table
+
+
+@dataclass(frozen=True, slots=True)
+class Routine:
+    """A function's body, or a trigger's."""
+
+    body: str
+    events: frozenset[str] = frozenset()
+
+
+class Removal(NamedTuple):
+    step: int
+    how: str  # "dropped it" or "renamed it to x"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One object. Entries are never changed, so catalogs can share them."""
+
+    name: Name
+    kind: str = "table"
+    columns: tuple[str, ...] = ()
+    open: bool = False  # it may have other columns too
+    absent: bool = False  # a stand-in for something that was asked for and is not there
+    planned: bool = False  # a step made it
+    parent: Name | None = None  # of an index, a partition, or a view that can be written to
+    unique: bool = False  # an index over `columns`
+    uses: tuple[Use, ...] = ()  # what a view reads whichever columns are asked for
+    lineage: Mapping[str, tuple[Use, ...]] = field(default_factory=dict)  # and for each column
+    parts: Mapping[Part, Constraint | Routine | None] = field(default_factory=dict)
+    removed: Mapping[Part, Removal] = field(default_factory=dict)
+    body: str | None = None  # of a function
+    problem: str | None = None  # why its definition could not be read
+
+    def all_uses(self) -> list[Use]:
+        return [*self.uses, *(use for uses in self.lineage.values() for use in uses)]
+
+    def constraints(self) -> list[Constraint]:
+        return [each for each in self.parts.values() if isinstance(each, Constraint)]
+
+    def links(self) -> Iterator[tuple[Link, Name]]:
+        if self.parent and self.kind in ("index", "table"):
+            yield "index" if self.kind == "index" else "child", self.parent
+        for name, _ in self.all_uses():
+            yield "view", name
+        for constraint in self.constraints():
+            if constraint.references:
+                yield "referrer", constraint.references
+
+
+@dataclass(slots=True)
+class Catalog:
+    complete: bool  # if not, whatever a step asks for is taken to exist
+    entries: dict[Name, Entry] = field(default_factory=dict)
+    removed: dict[Name, tuple[Entry, Removal]] = field(default_factory=dict)
+    databases: dict[str, str] = field(default_factory=dict)  # the first seen round each schema
+    attached: set[str] = field(default_factory=set)  # schemas whose contents we cannot see
+    search_path: list[str] = field(default_factory=list)  # if not the dialect's default
+    _links: dict[tuple[Link, Name], dict[Name, None]] = field(default_factory=dict)
+    _schemas: dict[str, dict[str, None]] = field(default_factory=dict)  # by a relation's name
+
+    def copy(self) -> "Catalog":
+        return Catalog(
+            self.complete,
+            dict(self.entries),
+            dict(self.removed),
+            dict(self.databases),
+            set(self.attached),
+            self.search_path,
+            {key: dict(names) for key, names in self._links.items()},
+            {key: dict(schemas) for key, schemas in self._schemas.items()},
+        )
+
+    def put(self, entry: Entry) -> None:
+        if entry.absent and self.complete:
+            return
+        name = entry.name
+        self.entries[name] = entry
+        self.removed.pop(name, None)
+        self._schemas.setdefault(name.name, {})[name.schema] = None
+        for link in entry.links():
+            self._links.setdefault(link, {})[name] = None
+
+    def remove(self, entry: Entry, removal: Removal) -> None:
+        self.entries.pop(entry.name, None)
+        self.removed[entry.name] = entry, removal
+        for link in entry.links():
+            self._links.get(link, {}).pop(entry.name, None)
+
+    def linked(self, link: Link, name: Name) -> list[Entry]:
+        """The views or indexes on a relation, its partitions, or the tables that refer to it."""
+        if not (names := self._links.get((link, name))):
+            return []
+        found = filter(None, map(self.entries.get, names))
+        return [entry for entry in found if (link, name) in entry.links()]
+
+    def schemas_with(self, name: str) -> list[str]:
+        return list(self._schemas.get(name, ()))
+
+    def has_schema(self, schema: str) -> bool:
+        return Name("schema", "", schema) in self.entries
+
+    def redirect(self, old: Name, new: Name, *, views: bool) -> None:
+        """After a rename, point at the new name whatever pointed at the old one."""
+
+        def moved(uses: tuple[Use, ...]) -> tuple[Use, ...]:
+            return tuple((new if name == old else name, each) for name, each in uses)
+
+        for entry in (*self.linked("index", old), *self.linked("child", old)):
+            self.put(replace(entry, parent=new))
+        for entry in self.linked("referrer", old):
+            parts = {
+                part: replace(each, references=new)
+                if isinstance(each, Constraint) and each.references == old
+                else each
+                for part, each in entry.parts.items()
+            }
+            self.put(replace(entry, parts=parts))
+        for entry in self.linked("view", old) if views else ():
+            lineage = {output: moved(uses) for output, uses in entry.lineage.items()}
+            parent = new if entry.parent == old else entry.parent
+            self.put(replace(entry, uses=moved(entry.uses), lineage=lineage, parent=parent))
+
+    def redirect_column(self, table: Name, old: str, new: str, *, views: bool) -> None:
+        def moved(uses: tuple[Use, ...]) -> tuple[Use, ...]:
+            return tuple((table, new) if use == (table, old) else use for use in uses)
+
+        for index in self.linked("index", table):
+            self.put(replace(index, columns=renamed(index.columns, old, new)))
+        for view in self.linked("view", table) if views else ():
+            lineage = {output: moved(uses) for output, uses in view.lineage.items()}
+            self.put(replace(view, uses=moved(view.uses), lineage=lineage))
+
+
+def renamed(columns: tuple[str, ...], old: str, new: str) -> tuple[str, ...]:
+    return tuple(new if each == old else each for each in columns)

@@ -1,0 +1,299 @@
+"""INSERT, UPDATE, DELETE and MERGE: what they write, and what follows from keys and triggers."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlglot import exp
+
+from .calls import fire_triggers
+from .catalog import EVERY_COLUMN, Entry, Name, column
+from .cursor import Unreadable
+from .footprint import Action, Lock, Rerun
+from .idempotence import Assignments, draws_fresh_values, refills, skips_existing_rows
+from .queries import Reader, Scope
+from .session import Session
+
+_EVENTS = {Action.INSERTS: "INSERT", Action.UPDATES: "UPDATE", Action.DELETES: "DELETE"}
+
+
+def reader(session: Session) -> Reader:
+    return Reader(session, _change)
+
+
+def write(
+    session: Session,
+    entry: Entry,
+    action: Action,
+    columns: Sequence[str] = (),
+    *,
+    again: bool = True,
+) -> None:
+    """Change rows, and with them those of partitions, of a view's table, and of cascading keys."""
+    pending, seen, catalog = [entry], {entry.name}, session.catalog
+    while pending:
+        table = pending.pop()
+        with session.within("indirect", table is not entry):
+            own = [c for c in columns if table is entry or c in table.columns] or [
+                EVERY_COLUMN.name
+            ]
+            for part in map(column, own) if action == Action.UPDATES else (None,):
+                session.touch(action, table.name, part)
+        further = catalog.linked("child", table.name)
+        if table.kind == "view" and table.parent:
+            further.append(session.need(table.parent))
+        if session.grammar.enforces_keys:
+            further += _follow_keys(session, table, action, columns)
+        fire_triggers(session, table, _EVENTS[action], again=again)
+        pending += [each for each in further if each.name not in seen]
+        seen.update(each.name for each in further)
+
+
+def _follow_keys(
+    session: Session, table: Entry, action: Action, columns: Sequence[str]
+) -> list[Entry]:
+    """Note the rows that foreign keys look up. Returns the tables that a delete cascades to."""
+    checked, cascaded = [], []
+    if action == Action.DELETES:
+        for child in session.catalog.linked("referrer", table.name):
+            keys = [each for each in child.constraints() if each.references == table.name]
+            if any(key.cascades for key in keys):
+                cascaded.append(child)
+            else:
+                checked.append(child.name)
+    else:
+        for key in table.constraints():
+            if key.references and (not columns or set(key.columns) & set(columns)):
+                checked.append(key.references)
+    for name in checked:
+        with session.within("indirect"):
+            session.touch(Action.READS, name, lock=Lock.ROW_SHARE)
+    return cascaded
+
+
+def note_added_rows(
+    session: Session, target: Entry, columns: Sequence[str], sources: Iterable[Name] = ()
+) -> None:
+    """Note what adding the same rows a second time does."""
+    if session.grammar.enforces_keys and _supplies_a_key(session, target, columns):
+        rerun = Rerun("error", f"its rows are already in {target.name}, which has a unique key")
+    else:
+        rerun = Rerun("changes-again", f"it adds its rows to {target.name} a second time")
+    session.hazard(target.name, rerun, frozenset(sources) - {target.name})
+
+
+def _supplies_a_key(session: Session, table: Entry, columns: Sequence[str]) -> bool:
+    indexes = session.catalog.linked("index", table.name)
+    keys = [each.columns for each in table.constraints() if each.unique]
+    keys += [index.columns for index in indexes if index.unique]
+    return any(not columns or set(key) <= set(columns) for key in keys)
+
+
+def _change(reading: Reader, node: exp.Expr, scope: Scope) -> Entry:
+    change = _Change(reading, node, scope)
+    {"insert": change.insert, "update": change.update, "delete": change.delete}.get(
+        node.key, change.merge
+    )()
+    reading.walk([node.args.get(key) for key in ("where", "order", "limit")], scope)
+    returning = node.args.get("returning")
+    return reading.project(returning.expressions if returning else (), scope)
+
+
+class _Change:
+    def __init__(self, reading: Reader, node: exp.Expr, scope: Scope) -> None:
+        self.reading, self.session, self.node, self.scope = reading, reading.session, node, scope
+
+    def _target(self, table: object, *, reads: bool = True) -> Entry:
+        """Bring the target into scope. It is never a CTE, whatever its name."""
+        if not isinstance(table, exp.Table) or not isinstance(table.this, exp.Identifier | exp.Dot):
+            raise Unreadable("its target is not a plain table")
+        entry = self.session.relation(self.reading.parts(table))
+        alias = table.args.get("alias")
+        label = self.reading.fold(alias.this if alias and alias.this else table.parts[-1])
+        self.scope.sources.append((label, entry))
+        if reads:
+            self.reading.uses.append((entry.name, None))
+        self.reading.joins(table, self.scope)
+        return entry
+
+    def _listed(self, target: Entry, names: Iterable[exp.Expr]) -> list[str]:
+        columns = [self.reading.fold(n.this if isinstance(n, exp.Column) else n) for n in names]
+        for name in columns:
+            if name.lower() not in self.session.grammar.built_in_columns:
+                self.session.need_part(target, column(name))
+            self.session.touch(Action.NAMES, target.name, column(name))
+        return columns
+
+    def insert(self) -> None:
+        node, session, reading = self.node, self.session, self.reading
+        table, query = node.this, node.expression or node.args.get("source")
+        if not query and not node.args.get("default"):
+            raise Unreadable("it has no rows to insert")
+        if query:
+            reading.query(query, self.scope)
+        sources = {name for name, _ in reading.uses}
+        listed = table.expressions if isinstance(table, exp.Schema) else []
+        target = self._target(table.this if isinstance(table, exp.Schema) else table, reads=False)
+        columns = self._listed(target, listed)
+        if node.args.get("default"):
+            columns = [""]
+        if node.args.get("overwrite"):
+            session.touch(Action.REPLACES, target.name)
+            session.reruns.emptied.add(target.name)
+        conflict = node.args.get("conflict")
+        if conflict:
+            self._upsert(target, conflict, query)
+        handles = (
+            conflict
+            or node.args.get("ignore")
+            or node.args.get("alternative") in ("ignore", "replace")
+        )
+        repeats = not self._adds_nothing_new(target, query)
+        if repeats and handles:
+            named = conflict and [
+                each.name or each.this.name for each in conflict.args.get("conflict_keys") or ()
+            ]
+            left_out = (
+                named
+                and columns
+                and not {n.lower() for n in named if n} <= {c.lower() for c in columns}
+            )
+            known_key = target.open or named or _supplies_a_key(session, target, columns)
+            repeats = bool(left_out or not known_key)
+        if repeats:
+            note_added_rows(session, target, columns, sources)
+        write(session, target, Action.INSERTS, columns, again=repeats)
+
+    def _adds_nothing_new(self, target: Entry, query: exp.Expr | None) -> bool:
+        def is_target(table: exp.Table) -> bool:
+            is_named = isinstance(table.this, exp.Identifier) and table.parent is not self.node
+            return is_named and self.session.resolve(self.reading.parts(table)) == target.name
+
+        ctes = self.node.find_ancestor(exp.With) or self.node.args.get("with_")
+        searched = [each for each in (query, self.node.args.get("with_")) if each]
+        moves = bool(ctes and query) and any(
+            isinstance(cte.this, exp.Delete)
+            and cte.alias in {t.name for t in self.node.find_all(exp.Table)}
+            for cte in (ctes.expressions if ctes else ())
+        )
+        deleted = self.session.reruns.deletes.get(target.name, ())
+        return (
+            moves
+            or any(skips_existing_rows(each, is_target) for each in searched)
+            or any(refills(each, self.node) for each in deleted)
+        )
+
+    def _upsert(self, target: Entry, conflict: exp.Expr, query: exp.Expr | None) -> None:
+        self.reading.walk(conflict.args.get("conflict_keys") or (), self.scope)
+        for index in self.session.catalog.linked("index", target.name):
+            if index.unique:
+                self.session.touch(Action.NAMES, index.name)
+        if conflict.expressions:
+            proposed = Entry(
+                Name("subquery", "", "excluded"), columns=target.columns, open=target.open
+            )
+            self.scope.sources.append((self.session.grammar.column("excluded"), proposed))
+            with self.session.within("has_variables", self.session.grammar.name == "mysql"):
+                self._assign(target, conflict.expressions, conflict.args.get("where"))
+            self.reading.walk([conflict.args.get("where")], self.scope)
+
+    def update(self) -> None:
+        node = self.node
+        target = self._target(node.this)
+        if node.args.get("from_"):
+            self.reading.source(node.args["from_"].this, self.scope)
+        self._assign(target, node.expressions, node.args.get("where"))
+
+    def _assign(self, target: Entry, pairs: Sequence[exp.Expr], *filters: exp.Expr | None) -> None:
+        if not pairs:
+            raise Unreadable("it has nothing after SET")
+        by_table: dict[Name, tuple[Entry, dict[str, exp.Expr]]] = {}
+        for pair in pairs:
+            if not isinstance(pair, exp.EQ):
+                raise Unreadable("SET needs column = value")
+            left, right = pair.this, pair.expression
+            self.reading.walk([right], self.scope)
+            places = left.expressions if isinstance(left, exp.Tuple) else [left.unnest()]
+            values = right.expressions if isinstance(right, exp.Tuple) else [right] * len(places)
+            for place, value in zip(places, values, strict=False):
+                table, name = self._assigned(target, place)
+                by_table.setdefault(table.name, (table, {}))[1][name] = value
+        for table, assigned in by_table.values():
+            self._update(table, assigned, filters)
+
+    def _assigned(self, target: Entry, place: exp.Expr) -> tuple[Entry, str]:
+        if (named := place.find(exp.Column)) is None:
+            raise Unreadable("SET needs column = value")
+        parts = named.parts
+        owners = [e for label, e in self.scope.sources if label == self.reading.fold(parts[0])]
+        at = -1 if (owners and len(parts) > 1) or len(parts) > 2 else 0  # or else column.field
+        if self.session.grammar.name == "mysql":  # it can set columns of any joined table
+            bare = [e for _, e in self.scope.sources if self.reading.fold(parts[-1]) in e.columns]
+            target = next(iter(owners if len(parts) > 1 else bare), target)
+        return target, self._listed(target, [parts[at]])[0]
+
+    def _update(
+        self, table: Entry, values: dict[str, exp.Expr], filters: Sequence[exp.Expr | None]
+    ) -> None:
+        label = next((label for label, entry in self.scope.sources if entry is table), "")
+
+        def own(reference: exp.Column) -> str | None:
+            name, qualifier = self.reading.fold(reference.this), reference.args.get("table")
+            if qualifier:
+                return name if self.reading.fold(qualifier) == label else None
+            inner = reference.find_ancestor(exp.Select, exp.Update, exp.Insert, exp.Merge)
+            has_own_tables = isinstance(inner, exp.Select) and inner.args.get("from_")
+            return None if has_own_tables else name
+
+        assignments = Assignments(values, own)
+        again = not assignments.exclude(*filters)
+        if again and (name := assignments.unsettled()):
+            how = "a fresh value" if draws_fresh_values(values[name]) else "its own new value"
+            reason = f"it computes {table.name}.{name} again, from {how}"
+            self.session.hazard(table.name, Rerun("changes-again", reason))
+        write(self.session, table, Action.UPDATES, list(values), again=again)
+
+    def delete(self) -> None:
+        node, session = self.node, self.session
+        named = node.args.get("tables") or []
+        targets = [self._target(node.this or next(iter(named), None))]
+        for table in node.args.get("using") or ():
+            self.reading.source(table, self.scope)
+        if node.this and named:  # MySQL's DELETE a, b FROM a JOIN b
+            labels = {self.reading.fold(table.this) for table in named}
+            targets = [entry for label, entry in self.scope.sources if label in labels]
+        where = node.args.get("where")
+        is_filtered = len(self.scope.sources) > 1 or node.args.get("limit")
+        for target in targets:
+            write(session, target, Action.DELETES, again=False)
+            session.reruns.drain(target.name)
+            if where and where.this != exp.true():
+                session.reruns.deletes.setdefault(target.name, []).append(where)
+            elif not is_filtered:
+                session.destroy(target.name, f"deletes every row of {target.name}")
+                session.reruns.emptied.add(target.name)
+
+    def merge(self) -> None:
+        node, session = self.node, self.session
+        target = self._target(node.this)
+        self.reading.source(node.args["using"], self.scope)
+        on = node.args.get("on")
+        self.reading.walk([on], self.scope)
+        for when in node.args["whens"].expressions:
+            then, condition = when.args.get("then"), when.args.get("condition")
+            self.reading.walk([condition], self.scope)
+            if isinstance(then, exp.Insert):
+                self.reading.walk([then.expression], self.scope)
+                listed = then.this.expressions if isinstance(then.this, exp.Tuple) else []
+                columns = self._listed(target, listed)
+                never_matches = isinstance(on, exp.Expr) and not on.find(exp.Column)
+                if never_matches and not any(
+                    each.args.get("source") for each in when.parent.expressions
+                ):
+                    note_added_rows(session, target, columns)
+                write(session, target, Action.INSERTS, columns, again=False)
+            elif isinstance(then, exp.Update):
+                if isinstance(then.args.get("expressions"), list) and then.expressions:
+                    self._assign(target, then.expressions, condition, then.args.get("where"))
+                else:
+                    write(session, target, Action.UPDATES)
+            elif then is not None and then.name.upper() == "DELETE":
+                write(session, target, Action.DELETES, again=False)

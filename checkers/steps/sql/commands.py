@@ -1,0 +1,272 @@
+"""Loading, maintenance, grants and settings."""
+
+from .calls import run_block, run_body
+from .catalog import EVERY_COLUMN, Entry, Name, column
+from .changes import note_added_rows, write
+from .create import OTHER_KINDS, ROUTINE_KINDS, other_kind
+from .cursor import Cursor, Unreadable, tokenize
+from .files import file_name
+from .footprint import Action, Lock
+from .session import Session
+from .tables import Table
+
+
+def _location(code: Cursor) -> Name | None:
+    """A quoted path or a stage, if that is what comes next."""
+    if code.word.startswith("@"):
+        code.skip()
+        return file_name(code.tokens[code.at - 1].text)
+    path = code.string()
+    return None if path is None else file_name(path)
+
+
+def _load(session: Session, table: Entry, columns: list[str], *, repeats: bool = True) -> None:
+    Table(session, table).use(columns, reads=False)
+    if repeats:
+        note_added_rows(session, table, columns)
+    write(session, table, Action.INSERTS, columns)
+
+
+def _unload(session: Session, code: Cursor) -> None:
+    if code.word == "(":
+        session.run(code.group())
+        return
+    table = Table(session, session.relation(code.name()))
+    if code.word == "(":
+        table.use(code.columns())
+    else:
+        session.read(table.name, EVERY_COLUMN.name)
+
+
+def copy(session: Session, code: Cursor) -> None:
+    is_snowflake = bool(code.take("INTO"))
+    if is_snowflake and (target := _location(code)):
+        code.expect("FROM")
+        _unload(session, code)
+        session.touch(Action.MAKES, target)
+        return
+    subject = code.until(("FROM", "TO"))
+    is_export = code.expect("FROM", "TO") == "TO"
+    if code.take("PROGRAM"):
+        raise Unreadable("it runs a program")
+    if path := _location(code):
+        session.touch(Action.MAKES if is_export else Action.READS, path)
+    if is_export:
+        _unload(session, subject)
+    else:
+        table = session.relation(subject.name())
+        # Snowflake remembers the files that it has loaded, and skips them.
+        repeats = not is_snowflake or code.has("FORCE = TRUE")
+        _load(session, table, subject.columns() if subject else [], repeats=repeats)
+
+
+def _paths(code: Cursor) -> list[Name]:
+    return [file_name(t.text) for t in code.tokens if "://" in t.text]
+
+
+def load(session: Session, code: Cursor) -> None:
+    """MySQL's and BigQuery's LOAD DATA; or else the loading of an extension."""
+    if not code.take("DATA"):
+        setting(session, code)
+    elif session.grammar.name == "bigquery":
+        overwrites = code.expect("INTO", "OVERWRITE") == "OVERWRITE"
+        name = session.resolve(code.name())
+        session.make(Entry(name, open=True), if_absent=True)
+        session.reruns.renewed.discard(name)
+        _load(session, session.need(name), [], repeats=not overwrites)
+        for path in _paths(code):
+            session.touch(Action.READS, path)
+    else:
+        code.until(("INFILE",))
+        code.expect("INFILE")
+        if source := _location(code):
+            session.touch(Action.READS, source)
+        skips = code.take("REPLACE", "IGNORE")
+        code.expect("INTO TABLE")
+        _load(session, session.relation(code.name()), [], repeats=not skips)
+
+
+def export(session: Session, code: Cursor) -> None:
+    code.expect("DATA")
+    for path in _paths(code.until(("AS",))):
+        session.touch(Action.MAKES, path)
+    code.expect("AS")
+    session.run(code.slice(code.at))
+
+
+def refresh(session: Session, code: Cursor) -> None:
+    code.expect("MATERIALIZED VIEW")
+    lock = Lock.EXCLUSIVE if code.take("CONCURRENTLY") else Lock.ACCESS_EXCLUSIVE
+    view = session.relation(code.name())
+    session.touch(Action.REPLACES, view.name, lock=lock)
+    with session.within("indirect"):
+        for use in session.behind(view, EVERY_COLUMN.name):
+            session.read(*use)
+    code.take("WITH NO DATA", "WITH DATA")
+    code.end()
+
+
+def maintain(session: Session, code: Cursor) -> None:
+    """VACUUM, ANALYZE, CLUSTER and OPTIMIZE."""
+    verb = code.ahead(-1)
+    rewrites = verb in ("CLUSTER", "OPTIMIZE") or code.has("FULL")
+    session.footprint.side_effects.append(f"runs {verb}")
+    if code.word == "(":
+        code.skip()
+    while code.take("FULL", "FREEZE", "VERBOSE", "ANALYZE", "TABLE", "LOCAL"):
+        pass
+    if code.take("INTO") and (path := _location(code)):
+        session.touch(Action.MAKES, path)
+    for item in code.items():
+        table = session.relation(item.name(), optional=session.grammar.name == "sqlite")
+        Table(session, table).use(item.columns() if item.word == "(" else [], reads=False)
+        session.touch(Action.ALTERS if rewrites else Action.ANNOTATES, table.name)
+        if verb == "ANALYZE" or code.words.count("ANALYZE"):  # statistics describe the rows
+            session.read(table.name)
+        if item.take("USING"):
+            session.touch(
+                Action.NAMES,
+                session.need(table.name._replace(name=item.name()[-1]), optional=True).name,
+            )
+
+
+def reindex(session: Session, code: Cursor) -> None:
+    lock = Lock.SHARE_UPDATE_EXCLUSIVE if code.has("CONCURRENTLY") else Lock.SHARE
+    if code.word == "(":
+        code.skip()
+    kind = code.take("INDEX", "TABLE", "SCHEMA", "DATABASE", "SYSTEM")
+    code.take("CONCURRENTLY")
+    session.footprint.side_effects.append("runs REINDEX")
+    if code and kind in ("", "INDEX", "TABLE"):
+        parts = code.name()
+        entry = session.relation(parts, optional=parts[-1].endswith(("_pkey", "_key")))
+        is_index = entry.kind == "index" or kind == "INDEX"
+        for index in [entry] if is_index else session.catalog.linked("index", entry.name):
+            session.touch(Action.ALTERS, index.name)
+        if table := entry.parent if is_index else entry.name:
+            session.touch(Action.INDEXES, table, lock=lock)
+
+
+def lock(session: Session, code: Cursor) -> None:
+    code.take("TABLE", "TABLES")
+    tables = code.until(("IN", "NOWAIT"))
+    mode = "_".join(code.until(("MODE",)).words) if code.take("IN") else "ACCESS_EXCLUSIVE"
+    if mode not in Lock.__members__:
+        raise Unreadable("it names no lock mode")
+    session.footprint.side_effects.append("takes a lock")
+    for item in tables.items():
+        item.take("ONLY")
+        session.touch(Action.NAMES, session.relation(item.name()).name, lock=Lock[mode])
+
+
+def comment(session: Session, code: Cursor) -> None:
+    code.take("IF EXISTS")
+    code.expect("ON")
+    if code.take("COLUMN"):
+        start = code.at
+        *parts, _ = code.name()
+        if not parts:
+            raise code.unexpected("table.column")
+        table = Table(session, session.relation(parts))
+        name = code.slice(max(start, code.at - 1), code.at).column()
+        table.need(column(name))
+        session.touch(Action.ANNOTATES, table.name, column(name))
+    else:
+        _annotate(session, code.until(("IS",)), Lock.SHARE_UPDATE_EXCLUSIVE)
+
+
+def grant(session: Session, code: Cursor) -> None:
+    code.until(("ON", "TO", "FROM"))
+    if code.take("ON"):
+        _annotate(session, code.until(("TO", "FROM")), Lock.ACCESS_SHARE)
+    code.expect("TO", "FROM")
+    code.take("ROLE", "GROUP", "USER")
+    session.touch(Action.ANNOTATES, session.resolve(grantee := code.name(), "role"))
+    session.mention(grantee, "role")
+
+
+def _annotate(session: Session, objects: Cursor, lock: Lock) -> None:
+    if objects.word in ("ALL", "FUTURE") or "*" in objects.words:
+        name = Name("schema", "", session.grammar.table(objects.tokens[-1].text))
+        session.touch(Action.ANNOTATES, name)
+        for entry in list(session.catalog.entries.values()) if objects.has("ALL TABLES") else ():
+            if entry.name.schema == name.name and entry.planned:
+                session.touch(Action.NAMES, entry.name)
+        return
+    kind = objects.take(
+        *ROUTINE_KINDS, *OTHER_KINDS, "CONSTRAINT", "TRIGGER", "POLICY", "SEQUENCE", "INDEX"
+    )
+    objects.take("TABLE", "VIEW", "MATERIALIZED VIEW", "FOREIGN TABLE")
+    for item in objects.items():
+        parts = item.name()
+        if item.take("ON"):
+            name = session.relation(item.name()).name
+        elif kind in ("", "SEQUENCE", "INDEX"):
+            name = session.relation(parts, optional=bool(kind)).name
+        else:
+            name = session.resolve(parts, other_kind(kind))
+        session.touch(Action.ANNOTATES, name, lock=lock)
+
+
+def call(session: Session, code: Cursor) -> None:
+    parts = code.name()
+    procedure = session.mention(parts, "function")
+    if procedure is None or procedure.body is None:
+        raise Unreadable(f"it calls {'.'.join(parts)}, whose body is not known")
+    run_body(session, procedure.body)
+
+
+def do(session: Session, code: Cursor) -> None:
+    if code.has("LANGUAGE") and not code.has("LANGUAGE PLPGSQL"):
+        raise Unreadable("its body is not PL/pgSQL")
+    code.take("LANGUAGE PLPGSQL")
+    if (body := code.string()) is None:
+        raise code.unexpected("a body in quotes")
+    run_block(session, tokenize(session.grammar, body))
+
+
+def explain(session: Session, code: Cursor) -> None:
+    options = code.until(("SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "CREATE"))
+    if not code:
+        return
+    if "ANALYZE" in options.words or code.word == "SELECT":
+        session.run(code.slice(code.at))
+
+
+def describe(session: Session, code: Cursor) -> None:
+    code.take("TABLE", "VIEW")
+    if code.word in ("SELECT", "WITH", "FROM"):
+        session.run(code.slice(code.at))
+    else:
+        session.touch(Action.NAMES, session.relation(code.name()).name, EVERY_COLUMN)
+
+
+def attach(session: Session, code: Cursor) -> None:
+    code.until(("AS",))
+    code.expect("AS")
+    session.catalog.attached.add(code.name()[-1])
+    setting(session, code)
+
+
+def setting(session: Session, code: Cursor) -> None:
+    """What changes only the connection or the transaction."""
+    verb = code.words[0]
+    if verb == "PRAGMA" and "=" not in code.words:
+        session.footprint.catalogs.add("pragma")
+        return
+    session.footprint.side_effects.append(f"runs {verb}")
+    code.take("LOCAL", "SESSION")
+    if verb == "SET" and code.take("SEARCH_PATH", "SCHEMA"):
+        code.take("TO", "=")
+        names = [each for item in code.items() for each in item.name()[-1].split(",")]
+        schemas = [name.strip() for name in names if name not in ("$user", "default")]
+        session.search_path = schemas or [session.grammar.default_schema]
+    elif verb == "USE" and not code.take("ROLE", "WAREHOUSE", "DATABASE"):
+        code.take("SCHEMA")
+        session.search_path = [code.name()[-1], session.grammar.default_schema]
+    elif verb == "DECLARE":
+        session.has_variables = True
+
+
+def show(session: Session, code: Cursor) -> None:
+    session.footprint.catalogs.add("show")

@@ -1,0 +1,276 @@
+"""CREATE."""
+
+from dataclasses import dataclass, replace
+
+from sqlglot import exp
+
+from .calls import check_body
+from .catalog import EVERY_COLUMN, TEMPORARY, Entry, Name, Part, Routine, Use, column
+from .changes import reader
+from .cursor import Cursor, Unreadable
+from .footprint import Action, Lock, Rerun
+from .session import Session
+from .tables import Table, index_name
+
+# Objects that we know only by name.
+OTHER_KINDS = (
+    *("SCHEMA", "TYPE", "DOMAIN", "EXTENSION", "ROLE", "USER MAPPING", "USER", "GROUP", "DATABASE"),
+    *("STATISTICS", "AGGREGATE", "COLLATION", "PUBLICATION", "SUBSCRIPTION", "SERVER"),
+    *("TABLESPACE", "EVENT TRIGGER", "EVENT", "FOREIGN DATA WRAPPER", "LANGUAGE", "SECRET"),
+    *("TEXT SEARCH CONFIGURATION", "TEXT SEARCH DICTIONARY", "STAGE", "FILE FORMAT", "WAREHOUSE"),
+    *("TASK", "PIPE", "TAG", "MASKING POLICY", "MODEL"),
+)
+ROUTINE_KINDS = ("TABLE FUNCTION", "FUNCTION", "PROCEDURE", "ROUTINE", "MACRO")
+_SYNONYMS = {"domain": "type", "user": "role", "group": "role"}
+_MODIFIERS = (
+    *("GLOBAL", "LOCAL", "TEMPORARY", "TEMP", "VOLATILE", "UNLOGGED", "TRANSIENT", "SECURE"),
+    *("MATERIALIZED", "RECURSIVE", "UNIQUE", "FULLTEXT", "SPATIAL", "VIRTUAL", "EXTERNAL"),
+    *("DYNAMIC", "ICEBERG", "HYBRID", "SNAPSHOT", "CONSTRAINT", "SEARCH", "VECTOR"),
+)
+_QUERY_STARTS = ("SELECT", "WITH", "FROM", "VALUES", "TABLE")
+_QUERY_ENDINGS = (
+    *("WITH NO DATA", "WITH DATA", "WITH CHECK OPTION"),
+    *("WITH LOCAL CHECK OPTION", "WITH CASCADED CHECK OPTION"),
+)
+
+
+def other_kind(phrase: str) -> str:
+    return "function" if phrase in ROUTINE_KINDS else _SYNONYMS.get(phrase.lower(), phrase.lower())
+
+
+@dataclass(slots=True)
+class _Create:
+    session: Session
+    code: Cursor
+    modifiers: set[str]
+    or_replace: bool
+    if_absent: bool = False
+
+    def named(self, kind: str = "relation") -> Name:
+        self.if_absent = bool(self.code.take("IF NOT EXISTS"))
+        parts = self.code.name()
+        if kind == "relation" and self.modifiers & {"TEMPORARY", "TEMP", "VOLATILE"}:
+            return Name(kind, TEMPORARY, parts[-1])
+        # Where the connection chooses the schema, this may mean a table that we know by more.
+        may_exist = (
+            self.if_absent or self.or_replace
+        ) and not self.session.grammar.knows_its_schema
+        return (self.session.resolve if may_exist else self.session.new_name)(parts, kind)
+
+    def make(self, entry: Entry) -> None:
+        self.session.make(entry, if_absent=self.if_absent, or_replace=self.or_replace)
+
+
+def create(session: Session, code: Cursor) -> None:
+    making = _Create(session, code, set(), bool(code.take("OR REPLACE", "OR ALTER")))
+    if code.word in ("ALGORITHM", "DEFINER", "SQL SECURITY", "SQL"):  # as mysqldump writes them
+        code.until(("VIEW", "TRIGGER", "FUNCTION", "PROCEDURE", "EVENT"))
+    while modifier := code.take(*_MODIFIERS):
+        making.modifiers.add(modifier)
+    if kind := code.take(*ROUTINE_KINDS):
+        _routine(making)
+    elif kind := code.take("TABLE", "FOREIGN TABLE", "VIEW"):
+        (_view if kind == "VIEW" else _table)(making)
+    elif code.take("INDEX"):
+        _index(making)
+    elif kind := code.take("TRIGGER", "POLICY", "ROW ACCESS POLICY"):
+        _on_table(making, "trigger" if kind == "TRIGGER" else "policy")
+    elif kind := code.take("SEQUENCE", "STREAM"):
+        making.make(Entry(making.named(), kind.lower(), open=True))
+    elif kind := code.take(*OTHER_KINDS):
+        code.take("AUTHORIZATION")
+        is_schema = kind == "DATABASE" and session.grammar.name == "mysql"
+        kind = "schema" if is_schema else other_kind(kind)
+        making.make(Entry(name := making.named(kind), kind))
+        if kind == "statistics":
+            code.until(("FROM",))
+            code.expect("FROM")
+            session.touch(Action.ANNOTATES, session.relation(code.name()).name)
+        elif code.take("CLONE") or kind == "database":
+            session.catalog.attached.add(name.name)
+    else:
+        raise code.unexpected("something to create")
+
+
+def _table(making: _Create) -> None:
+    session, code = making.session, making.code
+    table = Table(session, Entry(making.named()), is_new=True)
+    if code.take("PARTITION OF"):
+        _inherit(table, session.relation(code.name()), Lock.ACCESS_EXCLUSIVE)
+    has_list = code.word == "(" and code.ahead(1) not in _QUERY_STARTS
+    if has_list:
+        table.define(code.group())
+    elif (how := code.take("LIKE", "CLONE", "COPY")) and not code.take("GRANTS"):
+        table.copy(model := session.relation(code.name()), keys=True)
+        if how != "LIKE":
+            session.read(model.name, EVERY_COLUMN.name)
+    options = code.until(("AS", "SELECT"))
+    vanishes = options.has("ON COMMIT DROP")
+    options.until(("INHERITS",))
+    for parent in options.group().items() if options.take("INHERITS") else ():
+        _inherit(table, session.relation(parent.name()), Lock.SHARE_UPDATE_EXCLUSIVE)
+    entry = table.entry
+    if has_list and not (code or making.if_absent or making.modifiers):
+        session.footprint.empty.add((entry.name, None))
+    if code:
+        code.take("AS")
+        is_live = "DYNAMIC" in making.modifiers
+        result, uses, _ = _query(session, code, reads=not code.has("WITH NO DATA"))
+        columns = entry.columns + result.columns[len(entry.columns) :]
+        if session.grammar.name == "mysql":  # there the query's columns come after those listed
+            columns = tuple(dict.fromkeys(entry.columns + result.columns))
+        entry = replace(entry, columns=columns, open=result.open)
+        entry = replace(entry, kind="materialized view", uses=uses) if is_live else entry
+        session.footprint.related += [(name, entry.name) for name, _ in uses]
+    elif not (has_list or entry.columns or entry.open):
+        if not {"USING", "OF", "OPTIONS", "WITH", "LOCATION"} & set(options.words[:1]):
+            raise Unreadable("the table has no columns and no query")
+        entry = replace(entry, open=True)
+    making.make(replace(entry, open=True) if making.modifiers & {"VIRTUAL", "EXTERNAL"} else entry)
+    if vanishes:
+        session.remove(entry, how="dropped it on commit")
+
+
+def _inherit(table: Table, parent: Entry, lock: Lock) -> None:
+    table.copy(parent, keys=lock == Lock.ACCESS_EXCLUSIVE)
+    table.entry = replace(table.entry, parent=parent.name)
+    table.session.touch(Action.NAMES, parent.name, lock=lock)
+
+
+def _query(
+    session: Session, code: Cursor, *, reads: bool, traced: bool = False
+) -> tuple[Entry, tuple[Use, ...], exp.Expr]:
+    """The result of the query after AS, what it uses, and its tree."""
+    for ending in _QUERY_ENDINGS:
+        if code.words[-(length := ending.count(" ") + 1) :] == ending.split():
+            code = code.slice(code.at, -length)
+    tree = code.parse()
+    if not isinstance(tree, exp.Query | exp.Values | exp.Table | exp.Pivot):
+        raise Unreadable("a query must follow AS")
+    reading = reader(session)
+    result = replace(reading.query(tree, traced=traced), lineage=reading.lineage)
+    uses = tuple(dict.fromkeys(reading.uses))
+    for name, used in (*uses, *result.all_uses()):
+        if reads:
+            session.read(name, used)
+        else:
+            session.touch(Action.NAMES, name, column(used) if used else None)
+    return result, uses, tree
+
+
+def _view(making: _Create) -> None:
+    session, code = making.session, making.code
+    name, is_stored = making.named(), "MATERIALIZED" in making.modifiers
+    listed = tuple(code.columns()) if code.word == "(" else ()
+    code.until(("AS",))
+    code.expect("AS")
+    view = Entry(name, "materialized view" if is_stored else "view", listed, open=True)
+    try:
+        with session.within("guarded", "RECURSIVE" in making.modifiers):
+            reads = is_stored and not code.has("WITH NO DATA")
+            result, uses, tree = _query(
+                session, code, reads=reads, traced=not (is_stored or listed)
+            )
+    except Unreadable as error:
+        if session.step >= 0:
+            raise
+        making.make(replace(view, problem=str(error)))  # matters only to a step that reads it
+        return
+    tables = {used for used, _ in uses}
+    is_plain = not is_stored and len(tables) == 1 and isinstance(tree, exp.Select)
+    session.footprint.related += [(table, name) for table in tables]
+    view = replace(view, columns=listed + result.columns[len(listed) :], open=result.open)
+    making.make(
+        replace(view, uses=uses, lineage=result.lineage, parent=tables.pop() if is_plain else None)
+    )
+
+
+def _index(making: _Create) -> None:
+    session, code = making.session, making.code
+    lock = Lock.SHARE_UPDATE_EXCLUSIVE if code.take("CONCURRENTLY") else Lock.SHARE
+    making.if_absent = bool(code.take("IF NOT EXISTS"))
+    label = code.name() if code.word != "ON" else []
+    if code.take("USING"):
+        code.skip()
+    code.expect("ON")
+    only = code.take("ONLY")
+    table = Table(session, session.relation([*label[:-1], *code.name()]))
+    table.reads_rows = not only  # an index ON ONLY a partitioned table is an empty shell
+    if code.take("USING"):
+        code.skip()
+    keys = [name for item in code.group().items() for name in _indexed(table, item)]
+    if code.take("INCLUDE"):
+        table.use(code.columns())
+    code.until(("WHERE",))
+    if code.take("WHERE"):
+        table.expression(code)
+    if not only:
+        session.read(table.name)
+    session.touch(Action.INDEXES, table.name, lock=lock)
+    if not label:
+        label, making.if_absent = ["_".join((table.name.name, *keys, "idx"))], True
+        reason = f"it builds a second, unnamed index on {table.name}"
+        session.hazard(table.name, Rerun("changes-again", reason))
+    name = index_name(session, table.name, label[-1])
+    unique = "UNIQUE" in making.modifiers
+    making.make(Entry(name, "index", tuple(keys), parent=table.name, unique=unique))
+
+
+def _indexed(table: Table, item: Cursor) -> list[str]:
+    """The columns behind one key of an index, leaving aside its order and operator class."""
+    dialect = table.session.grammar.name
+    if item.take("ALL COLUMNS"):
+        return []
+    is_prefix = dialect == "mysql" and item.word != "("  # name(10)
+    if item.word == "(" or (item.ahead(1) in ("(", ".") and not is_prefix):
+        item.until(("(",))
+        item.skip()
+        return table.expression(item.slice(0, item.at))
+    table.use(names := [item.column()])
+    return names
+
+
+def _on_table(making: _Create, kind: str) -> None:
+    session, code = making.session, making.code
+    guarded = bool(code.take("IF NOT EXISTS")) or making.or_replace
+    part = Part(kind, code.name()[-1])
+    events = frozenset(code.until(("ON",)).words)
+    code.expect("ON")
+    table = Table(session, session.relation(code.name()))
+    if kind == "policy":
+        while code.until(("USING", "CHECK")) is not None and code.take("USING", "CHECK"):
+            table.expression(code.group(), reads=False)
+        table.add(part, guarded=guarded)
+        return
+    code.until(("EXECUTE", "BEGIN", "INSERT", "UPDATE", "DELETE", "SET"))
+    body = code.text()
+    if code.take("EXECUTE"):
+        code.expect("FUNCTION", "PROCEDURE")
+        start = code.at
+        session.mention(code.name(), "function")
+        body = f"call {code.slice(start, code.at).text()}()"
+    table.add(part, Routine(body, events), guarded=guarded, lock=Lock.SHARE_ROW_EXCLUSIVE)
+    if session.grammar.name != "postgres":  # elsewhere DROP TRIGGER does not name the table
+        session.catalog.put(
+            Entry(session.new_name([part.name], "trigger"), "trigger", parent=table.name)
+        )
+
+
+def _routine(making: _Create) -> None:
+    code = making.code
+    name = making.named("function")
+    code.group()
+    body, language = None, "SQL"
+    while code:
+        if code.take("LANGUAGE"):
+            language = code.identifier()[0].upper()
+        elif code.take("AS") and code:
+            body = code.string()
+        elif code.word in ("BEGIN", "RETURN"):
+            body = code.text()
+            break
+        else:
+            code.skip()
+    if body and language == "SQL" and making.session.step >= 0:
+        check_body(making.session, body)
+    making.make(Entry(name, "function", body=body if language in ("SQL", "PLPGSQL") else None))

@@ -1,0 +1,212 @@
+"""Splits SQL into statements, and steps through sqlglot's tokens.
+
+sqlglot parses queries and expressions. It gives up on a whole DDL statement for one clause that
+it does not know, so the outline of DDL is read from the tokens.
+"""
+
+from collections.abc import Collection, Iterator
+
+from sqlglot import exp
+from sqlglot.errors import ParseError, SqlglotError
+from sqlglot.tokenizer_core import Token, TokenType
+
+from .dialects import Grammar
+
+MOST_NESTING = 32
+TOO_DEEP = f"it is nested deeper than the limit of {MOST_NESTING}"
+
+STRINGS = {kind for kind in TokenType if kind.name.endswith("STRING")}
+_QUOTED = STRINGS | {TokenType.IDENTIFIER}
+_ROUTINES = {"TRIGGER", "FUNCTION", "PROCEDURE", "EVENT"}
+
+
+class Unreadable(Exception):
+    """The SQL cannot be understood. The message is a clause that says why."""
+
+
+class Cursor:
+    """A run of tokens. `words` has each bare token in upper case, and "" for a quoted one."""
+
+    __slots__ = ("at", "grammar", "sql", "tokens", "words")
+
+    def __init__(self, grammar: Grammar, sql: str, tokens: list[Token], words: list[str]) -> None:
+        self.grammar, self.sql, self.tokens, self.words, self.at = grammar, sql, tokens, words, 0
+
+    def __bool__(self) -> bool:
+        return self.at < len(self.words)
+
+    @property
+    def word(self) -> str:
+        return self.words[self.at] if self else ""
+
+    def ahead(self, by: int) -> str:
+        return self.words[self.at + by] if 0 <= self.at + by < len(self.words) else ""
+
+    def slice(self, start: int, end: int | None = None) -> "Cursor":
+        return Cursor(self.grammar, self.sql, self.tokens[start:end], self.words[start:end])
+
+    def take(self, *phrases: str) -> str:
+        """Step over the first of these phrases that comes next, and return it."""
+        if word := self.word:
+            for phrase in phrases:
+                seen, by = word, 1  # sqlglot fuses some pairs of words, such as PRIMARY KEY
+                while phrase.startswith(seen + " "):
+                    seen, by = f"{seen} {self.ahead(by)}", by + 1
+                if seen == phrase:
+                    self.at += by
+                    return phrase
+        return ""
+
+    def expect(self, *phrases: str) -> str:
+        if not (phrase := self.take(*phrases)):
+            raise self.unexpected(" or ".join(phrases))
+        return phrase
+
+    def end(self) -> None:
+        if self:
+            raise self.unexpected("the end of the statement")
+
+    def unexpected(self, wanted: str) -> Unreadable:
+        found = repr(self.tokens[self.at].text[:40]) if self else "nothing"
+        return Unreadable(f"expected {wanted}, found {found}")
+
+    def skip(self) -> None:
+        """Step over one token, or one bracketed group."""
+        depth = 0
+        while self:
+            word = self.words[self.at]
+            depth += (word in ("(", "[")) - (word in (")", "]"))
+            self.at += 1
+            if depth <= 0:
+                return
+
+    def until(self, stops: Collection[str]) -> "Cursor":
+        """Take all before the first of `stops` outside brackets."""
+        start = self.at
+        while self and self.words[self.at] not in stops:
+            self.skip()
+        return self.slice(start, self.at)
+
+    def group(self) -> "Cursor":
+        if self.word != "(":
+            raise self.unexpected("(")
+        start = self.at
+        self.skip()
+        return self.slice(start + 1, self.at - 1)
+
+    def items(self) -> Iterator["Cursor"]:
+        """Take the rest, split at commas. Those in `struct<a int, b int>` do not count."""
+        start, angles = self.at, 0
+        while self:
+            word = self.words[self.at]
+            if word == "<" and self.ahead(-1) in ("ARRAY", "STRUCT", "RANGE", "MAP"):
+                angles += 1
+            elif angles and word in (">", ">>"):
+                angles -= len(word)
+            elif word == "," and angles <= 0:
+                yield self.slice(start, self.at)
+                start = self.at + 1
+            self.skip()
+        if start < self.at:
+            yield self.slice(start, self.at)
+
+    def has(self, phrase: str) -> bool:
+        """Whether the phrase is anywhere in the rest."""
+        return f" {phrase} " in f" {' '.join(self.words[self.at :])} "
+
+    def string(self) -> str | None:
+        if self and self.tokens[self.at].token_type in STRINGS:
+            self.at += 1
+            return self.tokens[self.at - 1].text
+        return None
+
+    def text(self) -> str:
+        return self.sql[self.tokens[self.at].start : self.tokens[-1].end + 1] if self else ""
+
+    def identifier(self) -> tuple[str, bool]:
+        word = self.word
+        if not self or (word and not (word[0].isalnum() or word[0] == "_")):
+            raise self.unexpected("a name")
+        self.at += 1
+        return self.tokens[self.at - 1].text, not word
+
+    def column(self) -> str:
+        return self.grammar.column(*self.identifier())
+
+    def columns(self) -> list[str]:
+        """A bracketed list, of which each item starts with a column's name."""
+        return [item.column() for item in self.group().items()]
+
+    def name(self) -> list[str]:
+        """A dotted name, folded."""
+        parts = [self.identifier()]
+        is_bigquery = self.grammar.name == "bigquery"
+        while joint := self.take(".", "-") if is_bigquery else self.take("."):
+            part = self.identifier()
+            parts.append(part if joint == "." else (f"{parts.pop()[0]}-{part[0]}", False))
+        if is_bigquery:
+            return [piece for text, _ in parts for piece in text.split(".")]
+        return [self.grammar.table(*part) for part in parts]
+
+    def parse(self, into: type[exp.Expr] | None = None) -> exp.Expr:
+        """Hand the rest to sqlglot, as a statement or as an expression."""
+        tokens, parser = self.tokens[self.at :], self.grammar.sqlglot.parser()
+        self.at = len(self.tokens)
+        try:
+            trees = (
+                parser.parse_into(into, tokens, self.sql)
+                if into
+                else parser.parse(tokens, self.sql)
+            )
+        except ParseError as error:
+            if isinstance(error.__cause__, RecursionError):
+                raise Unreadable(TOO_DEEP) from None
+            first = error.errors[0] if error.errors else {}
+            problem = str(first.get("description", "")).split(" but got ")[0].split(" for <")[0]
+            raise Unreadable(f"{problem} near {str(first.get('highlight'))[:40]!r}") from None
+        except (SqlglotError, ValueError, LookupError, TypeError, AttributeError) as error:
+            raise Unreadable(f"sqlglot cannot parse it ({type(error).__name__})") from None
+        if not trees or trees[0] is None:
+            raise Unreadable("part of it is missing")
+        return trees[0]
+
+    def check_brackets(self) -> None:
+        depth = 0
+        for word in self.words:
+            if word in ("(", "[", "{"):
+                if (depth := depth + 1) > MOST_NESTING:
+                    raise Unreadable(TOO_DEEP)
+            elif word in (")", "]", "}") and (depth := depth - 1) < 0:
+                raise Unreadable("a bracket is closed that was never opened")
+        if depth:
+            raise Unreadable("a bracket is never closed")
+
+
+def tokenize(grammar: Grammar, sql: str) -> Cursor:
+    try:
+        tokens = grammar.tokenizer(grammar.sqlglot).tokenize(sql)
+    except SqlglotError:
+        raise Unreadable("a quote or comment is never closed") from None
+    words = ["" if token.token_type in _QUOTED else token.text.upper() for token in tokens]
+    return Cursor(grammar, sql, tokens, words)
+
+
+def statements(whole: Cursor) -> Iterator[Cursor]:
+    """Split at semicolons, other than those in the BEGIN ... END of a trigger or routine."""
+    words, start, blocks, brackets, is_routine = whole.words, 0, 0, 0, False
+    for at, word in enumerate(words):
+        if word == ";":
+            if blocks <= 0 and not (brackets > 0 and "RULE" in words[start : start + 4]):
+                if at > start:
+                    yield whole.slice(start, at)
+                start, blocks, brackets, is_routine = at + 1, 0, 0, False
+        elif word in ("(", ")"):
+            brackets += 1 if word == "(" else -1
+        elif word in _ROUTINES and words[start] == "CREATE" and at - start < 12 and not brackets:
+            is_routine = True
+        elif is_routine and word in ("BEGIN", "CASE") and words[at - 1] != "END":
+            blocks += 1
+        elif is_routine and word == "END":
+            blocks -= words[at + 1 : at + 2] not in (["IF"], ["LOOP"], ["WHILE"], ["REPEAT"])
+    if start < len(words):
+        yield whole.slice(start)

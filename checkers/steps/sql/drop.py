@@ -1,0 +1,138 @@
+"""DROP and TRUNCATE, with what they take along."""
+
+from dataclasses import replace
+
+from .catalog import EVERY_COLUMN, Constraint, Entry, Name, Part
+from .create import OTHER_KINDS, ROUTINE_KINDS, other_kind
+from .cursor import Cursor
+from .footprint import Action, Lock
+from .session import Session
+from .tables import Table, index_name
+
+_HOLD_DATA = (
+    *("TABLE", "TEMPORARY TABLE", "MATERIALIZED VIEW", "DYNAMIC TABLE", "SNAPSHOT TABLE"),
+    "ICEBERG TABLE",
+)
+_HOLD_NONE = ("VIEW", "FOREIGN TABLE", "EXTERNAL TABLE", "SEQUENCE", "STREAM")
+
+
+def drop(session: Session, code: Cursor) -> None:
+    kinds = (*ROUTINE_KINDS, *_HOLD_DATA, *_HOLD_NONE, "INDEX", "TRIGGER", "POLICY", *OTHER_KINDS)
+    if not (kind := code.take(*kinds)):
+        raise code.unexpected("something to drop")
+    lock = Lock.SHARE_UPDATE_EXCLUSIVE if code.take("CONCURRENTLY") else Lock.ACCESS_EXCLUSIVE
+    guarded, cascades = bool(code.take("IF EXISTS")), code.has("CASCADE")
+    if not code:
+        raise code.unexpected("a name")
+    for item in code.items():
+        parts = item.name()
+        table = session.relation(item.name(), optional=guarded) if item.take("ON") else None
+        if kind == "INDEX":
+            name = index_name(session, table.name, parts[-1]) if table else session.resolve(parts)
+            drop_index(session, name, table, guarded, lock)
+        elif kind in ("TRIGGER", "POLICY"):
+            _drop_part(session, Part(kind.lower(), parts[-1]), table, guarded)
+        elif kind in _HOLD_DATA or kind in _HOLD_NONE:
+            made_up = kind == "SEQUENCE" and parts[-1].endswith("_seq")
+            entry = session.relation(parts, optional=guarded or made_up)
+            if kind in _HOLD_DATA or kind == "VIEW":
+                session.destroy(entry.name, f"drops {entry.name}")
+            _drop_relation(session, entry, guarded=guarded, cascades=cascades)
+            item.take("CASCADE CONSTRAINTS", "CASCADE", "RESTRICT")
+            item.end()
+        else:
+            is_schema = kind == "DATABASE" and session.grammar.name == "mysql"
+            _drop_other(session, parts, "schema" if is_schema else other_kind(kind), guarded)
+
+
+def drop_index(
+    session: Session,
+    name: Name,
+    table: Entry | None,
+    guarded: bool,
+    lock: Lock = Lock.ACCESS_EXCLUSIVE,
+) -> None:
+    if table and not session.find(name):  # MySQL's, declared with the table
+        Table(session, table).drop(Part("constraint", name.name), guarded=guarded)
+        return
+    index = session.need(name, optional=guarded or name.name.endswith(("_idx", "_key")))
+    session.remove(index, if_present=guarded)
+    if index.parent:
+        session.touch(Action.INDEXES, index.parent, lock=lock)
+        session.footprint.related.append((index.parent, name))
+
+
+def _drop_part(session: Session, part: Part, table: Entry | None, guarded: bool) -> None:
+    name = session.resolve([part.name], part.kind)
+    if table is None and (known := session.find(name)) and known.parent:
+        table = session.find(known.parent)
+    if table is None:
+        session.remove(Entry(name, part.kind), if_present=guarded)
+    else:
+        Table(session, table).drop(part, guarded=guarded)
+
+
+def _drop_relation(session: Session, entry: Entry, *, guarded: bool, cascades: bool) -> None:
+    catalog = session.catalog
+    session.remove(entry, if_present=guarded)
+    session.reruns.renewed.discard(entry.name)
+    with session.within("indirect"), session.within("guarded"):
+        for each in (*catalog.linked("index", entry.name), *catalog.linked("child", entry.name)):
+            _drop_relation(session, each, guarded=True, cascades=cascades)
+        for key in entry.constraints():
+            if key.references:
+                session.touch(Action.NAMES, key.references, lock=Lock.ACCESS_EXCLUSIVE)
+        if cascades:
+            drop_views_on(session, entry.name)
+            for child in catalog.linked("referrer", entry.name):
+                session.touch(Action.NAMES, child.name, lock=Lock.ACCESS_EXCLUSIVE)
+                kept = {
+                    part: each
+                    for part, each in child.parts.items()
+                    if not (isinstance(each, Constraint) and each.references == entry.name)
+                }
+                catalog.put(replace(child, parts=kept))
+
+
+def drop_views_on(session: Session, table: Name, column: str | None = None) -> None:
+    for view in session.catalog.linked("view", table):
+        uses = view.all_uses()
+        if column is None or (table, column) in uses or (table, EVERY_COLUMN.name) in uses:
+            with session.within("indirect"):
+                _drop_relation(session, view, guarded=True, cascades=True)
+
+
+def _drop_other(session: Session, parts: list[str], kind: str, guarded: bool) -> None:
+    name = session.resolve(parts, kind)
+    known = session.find(name) if guarded else session.mention(parts, kind)
+    session.remove(known or Entry(name, kind), if_present=guarded)
+    if kind in ("schema", "database"):
+        session.destroy(name, f"drops the {name}")
+        with session.within("indirect"):
+            for entry in [
+                e for e in session.catalog.entries.values() if e.name.schema == name.name
+            ]:
+                _drop_relation(session, entry, guarded=True, cascades=True)
+
+
+def truncate(session: Session, code: Cursor) -> None:
+    code.take("TABLE")
+    optional, cascades = bool(code.take("IF EXISTS")), code.has("CASCADE")
+    if not code:
+        raise code.unexpected("a name")
+    for item in code.items():
+        item.take("ONLY")
+        table = session.relation(item.name(), optional=optional)
+        item.take("RESTART IDENTITY", "CONTINUE IDENTITY")
+        item.take("CASCADE", "RESTRICT")
+        item.end()
+        session.destroy(table.name, f"truncates {table.name}")
+        names = [table.name]
+        for name in names:
+            with session.within("indirect", name != table.name):
+                session.touch(Action.REPLACES, name)
+            session.reruns.drain(name)
+            session.reruns.emptied.add(name)
+            further = session.catalog.linked("child", name)
+            further += session.catalog.linked("referrer", name) if cascades else []
+            names += [each.name for each in further if each.name not in names]

@@ -1,0 +1,244 @@
+"""One step's statements, run against a catalog instead of a database."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Literal
+
+from .catalog import EVERY_COLUMN, TEMPORARY, Catalog, Entry, Name, Part, Removal, column
+from .cursor import Cursor, Unreadable
+from .dialects import Grammar
+from .footprint import ROW_CHANGES, STRUCTURAL, Access, Action, Footprint, Lock, Missing, Rerun
+from .reruns import Reruns
+
+_USUAL_LOCKS = {
+    Action.NAMES: Lock.ACCESS_SHARE,
+    Action.READS: Lock.ACCESS_SHARE,
+    Action.ANNOTATES: Lock.SHARE_UPDATE_EXCLUSIVE,
+    Action.INDEXES: Lock.SHARE,
+    **dict.fromkeys(ROW_CHANGES, Lock.ROW_EXCLUSIVE),
+    **dict.fromkeys((*STRUCTURAL, Action.REPLACES), Lock.ACCESS_EXCLUSIVE),
+}
+Mode = Literal["guarded", "indirect", "has_variables"]
+
+
+class Session:
+    """Resolves names, changes the catalog, and records all of it in a footprint.
+
+    Steps share one catalog. `waits_on` tells an ancestor, whose removals have happened, from a step
+    that only came earlier in the list.
+    """
+
+    def __init__(
+        self,
+        grammar: Grammar,
+        catalog: Catalog,
+        run: Callable[["Session", Cursor], None],
+        *,
+        step: int = -1,
+        waits_on: Callable[[int], bool] = lambda _: True,
+    ) -> None:
+        self.grammar, self.catalog, self.step = grammar, catalog, step
+        self._run, self._waits_on = run, waits_on
+        self.search_path = catalog.search_path or [grammar.default_schema]
+        self.footprint, self.reruns = Footprint(), Reruns()
+        self.guarded = False  # under IF, or with errors caught
+        self.indirect = False
+        self.has_variables = False  # so a bare name need not be a column
+        self.calling: list[str] = []  # the bodies being read, innermost last
+        self.called: set[tuple[str, bool, bool]] = set()
+        self._read: set[tuple[Name, str | None, bool]] = set()
+
+    def run(self, statement: Cursor) -> None:
+        self._read.clear()
+        self._run(self, statement)
+
+    def sibling(self) -> "Session":
+        """A session at the same point of the plan, with a footprint of its own."""
+        return Session(
+            self.grammar, self.catalog, self._run, step=self.step, waits_on=self._waits_on
+        )
+
+    @contextmanager
+    def within(self, mode: Mode, applies: bool = True) -> Iterator[None]:
+        before = getattr(self, mode)
+        setattr(self, mode, before or applies)
+        try:
+            yield
+        finally:
+            setattr(self, mode, before)
+
+    def new_name(self, parts: Sequence[str], kind: str = "relation") -> Name:
+        if kind in ("schema", "extension", "role", "database"):
+            return Name(kind, "", parts[-1])
+        if len(parts) == 1:
+            return Name(kind, self.search_path[0], parts[0])
+        schema = TEMPORARY if parts[-2] == "temp" and self.grammar.name == "sqlite" else parts[-2]
+        if len(parts) > 2 and self.catalog.databases.setdefault(schema, parts[-3]) != parts[-3]:
+            schema = f"{parts[-3]}.{schema}"
+        return Name(kind, schema, parts[-1])
+
+    def resolve(self, parts: Sequence[str], kind: str = "relation") -> Name:
+        """The name of what `parts` refers to, or else of what it would make."""
+        name = self.new_name(parts, kind)
+        schemas = [TEMPORARY, *self.search_path] if len(parts) == 1 else [name.schema]
+        if not self.grammar.knows_its_schema:
+            if len(parts) == 1:
+                schemas += self.catalog.schemas_with(name.name)
+            elif not self.catalog.has_schema(name.schema):
+                schemas.append(self.grammar.default_schema)
+        for schema in schemas:
+            candidate = Name(kind, schema, name.name)
+            if self.find(candidate):
+                return candidate
+        return name
+
+    def has_happened(self, removal: Removal) -> bool:
+        return removal.step in (self.step, -1) or self._waits_on(removal.step)
+
+    def find(self, name: Name) -> Entry | None:
+        if entry := self.catalog.entries.get(name):
+            return entry
+        gone = self.catalog.removed.get(name)
+        return gone[0] if gone and not self.has_happened(gone[1]) else None
+
+    def need(self, name: Name, *, optional: bool = False) -> Entry:
+        """The entry; or a stand-in, with a note that it is missing unless it is `optional`."""
+        if entry := self.find(name):
+            return entry
+        if not optional and not self.guarded:
+            removal = self.catalog.removed.get(name, (None, None))[1]
+            unseen = name.schema.partition(".")[0] in self.catalog.attached
+            certain = bool(removal) or (self.catalog.complete and not unseen)
+            self.footprint.missing[Missing((name,), None, certain, removal)] = None
+        return Entry(name, open=True, absent=True)
+
+    def relation(self, parts: Sequence[str], *, optional: bool = False) -> Entry:
+        return self.need(self.resolve(parts), optional=optional)
+
+    def mention(self, parts: Sequence[str], kind: str) -> Entry | None:
+        """Use a function, type or role. One that we do not know may be built in."""
+        name = self.resolve(parts, kind)
+        if entry := self.find(name):
+            self.touch(Action.NAMES, name)
+        elif not self.guarded:
+            self.footprint.missing[Missing((name,), None, False)] = None
+        return entry
+
+    def has(self, entry: Entry, part: Part) -> bool:
+        if part.name in entry.columns if part.kind == "column" else part in entry.parts:
+            return True
+        return part in entry.removed and not self.has_happened(entry.removed[part])
+
+    def need_part(self, entry: Entry, part: Part, *, certain: bool = True) -> None:
+        if not self.has(entry, part):
+            self.miss([entry], part, certain=certain)
+
+    def miss(self, entries: Sequence[Entry], part: Part, *, certain: bool = True) -> None:
+        """Note that none of these is known to have the part."""
+        removal = next((each.removed[part] for each in entries if part in each.removed), None)
+        certain &= all(part in each.removed or not each.open for each in entries)
+        near = tuple(name for each in entries for name in each.columns) if certain else ()
+        if not self.guarded:
+            names = tuple(each.name for each in entries)
+            self.footprint.missing[Missing(names, part, certain, removal, near)] = None
+
+    def touch(
+        self, action: Action, name: Name, part: Part | None = None, lock: Lock | None = None
+    ) -> None:
+        access, footprint = Access(action, name, part), self.footprint
+        if not footprint.accesses.get(access):
+            footprint.accesses[access] = not self.indirect
+        lock = lock or _USUAL_LOCKS[action]
+        if lock > footprint.locks.get(name, 0):
+            footprint.locks[name] = lock
+
+    def read(self, name: Name, read_column: str | None = None) -> None:
+        """Read rows, and one column of them: through views, and from partitions."""
+        pending = [(name, read_column, self.indirect)]
+        was_indirect = self.indirect
+        while pending:
+            if (use := pending.pop()) in self._read:
+                continue
+            self._read.add(use)
+            name, read_column, self.indirect = use
+            self.touch(Action.READS, name, column(read_column) if read_column else None)
+            if (entry := self.find(name)) is None:
+                continue
+            if entry.kind == "view":
+                pending += [(*each, True) for each in self.behind(entry, read_column)]
+            pending += [(c.name, read_column, True) for c in self.catalog.linked("child", name)]
+        self.indirect = was_indirect
+
+    def behind(self, view: Entry, wanted: str | None) -> list[tuple[Name, str | None]]:
+        """What a view reads for one of its columns. Notes whatever has gone from under it."""
+        if view.problem:
+            raise Unreadable(f"the definition of {view.name} cannot be read: {view.problem}")
+        is_all = wanted == EVERY_COLUMN.name
+        uses = view.all_uses() if is_all else [*view.uses, *view.lineage.get(wanted or "", ())]
+        for name, used in uses:
+            base = self.need(name) if name in self.catalog.removed else self.find(name)
+            if base and used and column(used) in base.removed:
+                self.need_part(base, column(used))
+        return uses
+
+    def hazard(self, table: Name, rerun: Rerun, sources: frozenset[Name] = frozenset()) -> None:
+        if (
+            not self.guarded
+            and table not in self.reruns.renewed
+            and table not in self.reruns.emptied
+        ):
+            self.reruns.hazards.append((rerun, sources))
+
+    def event(self, name: Name, part: Part | None, *, makes: bool, guarded: bool) -> None:
+        if part is None or name not in self.reruns.renewed:
+            self.reruns.events.setdefault((name, part), []).append((makes, guarded or self.guarded))
+        if makes and (guarded or self.guarded):
+            self.footprint.ensured.add((name, part))
+
+    def make(self, entry: Entry, *, if_absent: bool = False, or_replace: bool = False) -> None:
+        name = entry.name
+        existing = self.find(name)
+        dropped_here = name in self.catalog.removed and (name, None) in self.reruns.events
+        if entry.kind != "index" or entry.parent not in self.reruns.renewed:
+            self.event(name, None, makes=True, guarded=if_absent or or_replace)
+        if existing and not or_replace and (if_absent or self.guarded):
+            self.touch(Action.MAKES if existing.planned else Action.ANNOTATES, name)
+            return
+        if dropped_here or not if_absent:
+            self.reruns.renewed.add(name)
+        if entry.kind == "view" and dropped_here and self.catalog.removed[name][0].kind == "view":
+            self.footprint.destroys.pop(name, None)  # a way to replace it
+        self.footprint.scaffolding.discard(name)
+        self._need_schema(name.schema)
+        self.touch(Action.MAKES, name)
+        if existing and entry.kind not in ("index", "function"):
+            self.touch(Action.REPLACES, name)
+        self.footprint.made[name] = entry = replace(entry, planned=self.step >= 0, absent=False)
+        self.catalog.put(entry)
+
+    def _need_schema(self, schema: str) -> None:
+        if schema in ("", TEMPORARY, self.grammar.default_schema):
+            return
+        name = Name("schema", "", schema)
+        if self.find(name):
+            self.touch(Action.NAMES, name)
+        elif self.step < 0:  # a schema file need not spell out its schemas
+            self.catalog.put(Entry(name, "schema"))
+        elif self.grammar.name == "postgres":
+            self.need(name)
+        else:
+            self.mention([schema], "schema")
+
+    def remove(self, entry: Entry, *, if_present: bool = False, how: str = "dropped it") -> None:
+        if entry.kind != "index" or entry.parent not in self.reruns.renewed:
+            self.event(entry.name, None, makes=False, guarded=if_present)
+        if entry.name in self.reruns.renewed:
+            self.footprint.scaffolding.add(entry.name)
+        self.touch(Action.REMOVES, entry.name)
+        self.catalog.remove(entry, Removal(self.step, how))
+
+    def destroy(self, name: Name, what: str) -> None:
+        """Note a loss of data, unless it is only the step's own scaffolding."""
+        if name not in self.reruns.renewed and name.schema != TEMPORARY:
+            self.footprint.destroys.setdefault(name, what)

@@ -1,0 +1,134 @@
+"""Sends each statement to what can read it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from sqlglot import exp
+from sqlglot.tokenizer_core import Token, TokenType
+
+from . import commands
+from .alter import alter, rename_tables
+from .calls import note_sequence_use
+from .catalog import TEMPORARY, Name
+from .changes import note_added_rows, reader, write
+from .create import create
+from .cursor import TOO_DEEP, Cursor, Unreadable, statements, tokenize
+from .drop import drop, truncate
+from .footprint import PASSIVE, Action, Footprint
+from .session import Session
+
+MOST_CHARACTERS = 2_000_000
+
+_SETTINGS = (
+    "BEGIN START COMMIT END ROLLBACK SAVEPOINT RELEASE SET RESET USE PRAGMA DECLARE DISCARD "
+    "CHECKPOINT INSTALL DETACH NOTIFY LISTEN UNLISTEN FLUSH UNLOCK"
+)
+_HANDLERS: dict[str, Callable[[Session, Cursor], None]] = {
+    "CREATE": create,
+    "ALTER": alter,
+    "RENAME": rename_tables,
+    "DROP": drop,
+    "TRUNCATE": truncate,
+    "COPY": commands.copy,
+    "LOAD": commands.load,
+    "EXPORT": commands.export,
+    "REFRESH": commands.refresh,
+    "REINDEX": commands.reindex,
+    "COMMENT": commands.comment,
+    "CALL": commands.call,
+    "DO": commands.do,
+    "EXPLAIN": commands.explain,
+    "ATTACH": commands.attach,
+    "SHOW": commands.show,
+    **dict.fromkeys(("LOCK", "LOCK TABLES"), commands.lock),
+    **dict.fromkeys(("GRANT", "REVOKE"), commands.grant),
+    **dict.fromkeys(("DESCRIBE", "DESC", "SUMMARIZE"), commands.describe),
+    **dict.fromkeys(("VACUUM", "ANALYZE", "ANALYSE", "CLUSTER", "OPTIMIZE"), commands.maintain),
+    **dict.fromkeys((*_SETTINGS.split(), "UNLOCK TABLES", "BEGIN TRANSACTION"), commands.setting),
+}
+QUERIES = {"SELECT", "WITH", "VALUES", "TABLE", "FROM", "(", "PIVOT", "UNPIVOT"}
+ROW_STATEMENTS = {"INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE"}
+
+
+def analyse(session: Session, sql: str) -> Footprint:
+    """Run a step's SQL against the session's catalog. What is unreadable is noted, not raised."""
+    footprint = session.footprint
+    try:
+        if len(sql) > MOST_CHARACTERS:
+            raise Unreadable(f"it is longer than the limit of {MOST_CHARACTERS:,} characters")
+        if not (found := list(statements(tokenize(session.grammar, sql)))):
+            raise Unreadable("it holds no statement")
+        for statement in found:
+            session.run(statement)
+    except Unreadable as error:
+        footprint.unreadable = str(error)
+    except RecursionError:
+        footprint.unreadable = TOO_DEEP
+    footprint.rerun = session.reruns.verdict(footprint)
+    return footprint
+
+
+def is_statement(code: Cursor) -> bool:
+    return code.word in _HANDLERS or code.word in QUERIES or code.word in ROW_STATEMENTS
+
+
+def run_statement(session: Session, code: Cursor) -> None:
+    code.check_brackets()
+    if code.word == "BEGIN" and code.ahead(1) in {*QUERIES, *ROW_STATEMENTS, *_HANDLERS}:
+        code = code.slice(1)  # a block in a BigQuery or Snowflake script
+    if handler := _HANDLERS.get(code.word):
+        code.skip()
+        handler(session, code)
+    elif code.word in QUERIES or code.word in ROW_STATEMENTS:
+        run_tree(session, parse_rows(code))
+    elif code.word == "EXECUTE":
+        raise Unreadable("it builds SQL as it runs, with EXECUTE")
+    else:
+        raise Unreadable(
+            f"no statement that plangate knows starts with {code.tokens[0].text[:40]!r}"
+        )
+
+
+def parse_rows(code: Cursor) -> exp.Expr:
+    """Parse a query or a change of rows, leaving out the few words that sqlglot trips on."""
+    tokens, words = code.tokens, code.words
+    replaces = words[0] == "REPLACE"
+    if replaces:
+        first = tokens[0]
+        tokens[0] = Token(TokenType.INSERT, "INSERT", first.line, first.col, first.start, first.end)
+    if words[:2] == ["UPDATE", "OR"]:
+        del tokens[1:3], words[1:3]
+    if "OVERRIDING" in words and words[(at := words.index("OVERRIDING")) + 2 :][:1] == ["VALUE"]:
+        del tokens[at : at + 3], words[at : at + 3]
+    tree = code.parse()
+    if replaces:
+        tree.set("alternative", "replace")
+    return tree
+
+
+def run_tree(session: Session, tree: exp.Expr) -> None:
+    if isinstance(tree, exp.Select) and not tree.expressions and not tree.args.get("from_"):
+        raise Unreadable("it selects nothing")
+    reading, footprint = reader(session), session.footprint
+    before = len(footprint.accesses)
+    if isinstance(tree, exp.MultitableInserts):
+        reading.query(tree.args["source"])
+        for insert in tree.find_all(exp.Insert):
+            table = session.relation(reading.parts(next(insert.find_all(exp.Table))))
+            note_added_rows(session, table, [])
+            write(session, table, Action.INSERTS)
+    else:
+        result = reading.query(tree)
+        if (into := tree.args.get("into")) and isinstance(into.this, exp.Table):
+            name = session.new_name(reading.parts(into.this))
+            name = name._replace(schema=TEMPORARY) if into.args.get("temporary") else name
+            session.make(replace(result, name=name))
+    if footprint.side_effects and isinstance(tree, exp.Select):
+        note_sequence_use(session, tree)
+    added = list(footprint.accesses)[before:] if len(footprint.accesses) > before else []
+    changed: list[Name] = [access.name for access in added if access.action not in PASSIVE]
+    for use in reading.uses:
+        session.read(*use)
+    if changed:
+        others = {*changed, *(name for name, _ in reading.uses)}
+        footprint.related += [(name, changed[0]) for name in others]
