@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ..spec.errors import CannotCheck
+from .commands.check import check
 from .commands.conform import conform, replay
 from .commands.graph import graph
 from .commands.rule import rule
@@ -41,6 +42,7 @@ def main() -> None:
 
 
 main.add_command(graph)
+main.add_command(check)
 main.add_command(conform)
 main.add_command(replay)
 main.add_command(rule)

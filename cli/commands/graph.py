@@ -8,17 +8,41 @@ from ...spec.diagram import Diagram
 from ...spec.errors import CannotCheck
 from ..render.diagram import DIAGRAM_FORMATS
 from ..reporting import config_option
+from .check import db_option, dialect_option, load_world, read_plan_file, schema_option
 
 
 @click.command()
+@click.argument("plan", required=False)
+@schema_option
+@db_option
+@dialect_option
 @click.option("--machine", metavar="NAME", help="Draw only this machine.")
 @click.option(
     "--output-format", type=click.Choice(DIAGRAM_FORMATS), default="mermaid", show_default=True
 )
 @config_option
-def graph(machine: str | None, output_format: str, config_path: Path | None) -> None:
-    """Draw the configured status machines, with their faults marked."""
-    click.echo(DIAGRAM_FORMATS[output_format](_machines(machine, config_path)))
+def graph(
+    plan: str | None,
+    machine: str | None,
+    output_format: str,
+    config_path: Path | None,
+    **world: str | None,
+) -> None:
+    """Draw the step plan PLAN, or else the configured status machines, with faults marked."""
+    if plan is None and any(world.values()):
+        raise CannotCheck("--schema, --db and --dialect go with a PLAN")
+    if plan is not None and machine is not None:
+        raise CannotCheck("give a PLAN or --machine, not both")
+    diagram = _machines(machine, config_path) if plan is None else _plan(plan, config_path, world)
+    click.echo(DIAGRAM_FORMATS[output_format](diagram))
+
+
+def _plan(path: str, config_path: Path | None, world: dict[str, str | None]) -> Diagram:
+    from ...checkers.steps import plan_diagram
+    from ..config import load_config
+
+    text, name = read_plan_file(path)
+    return plan_diagram(text, load_world(load_config(config_path), **world), name=name)
 
 
 def _machines(name: str | None, config_path: Path | None) -> Diagram:

@@ -2,9 +2,11 @@
 
 from pydantic import Field
 
+from .check import CheckOptions
 from .conform import ConformOptions
 from .table import Table
 
 
 class Options(Table):
+    check: CheckOptions = Field(default_factory=lambda: CheckOptions.model_validate({}))
     conform: ConformOptions = Field(default_factory=lambda: ConformOptions.model_validate({}))

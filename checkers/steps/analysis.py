@@ -1,0 +1,115 @@
+"""Takes a plan through its steps in order, and notes what each does and what its probes see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import partial
+
+from ...spec.steps import SQL_TOOL, Probe, SqlProbe, Step, StepPlan
+from .declared import apply_declared
+from .formats import references
+from .graph import Graph
+from .probes import Sight, look
+from .sql.catalog import Name
+from .sql.cursor import Unreadable
+from .sql.files import folders
+from .sql.footprint import PASSIVE, Access, Action, Footprint, Missing
+from .sql.session import Session
+from .sql.statements import analyse, run_statement
+from .world import World
+
+Seen = tuple[Probe, Sight | None]  # only a SQL probe has a sight
+
+
+@dataclass(frozen=True, slots=True)
+class Analysed:
+    step: Step
+    at: int  # its place in the graph's order
+    footprint: Footprint
+    success: Sequence[Seen]
+    recovery: Sequence[Seen]
+
+    @property
+    def is_declared(self) -> bool:
+        return bool(self.step.reads or self.step.writes)
+
+    @property
+    def is_opaque(self) -> bool:
+        """Nothing says what it touches."""
+        is_derived = self.step.tool == SQL_TOOL and not self.footprint.unreadable
+        return not is_derived and not self.is_declared
+
+
+def analyse_plan(plan: StepPlan, graph: Graph, world: World) -> list[Analysed]:
+    catalog, found = world.catalog.copy(), []
+    for at, task in enumerate(graph.tasks):
+        step = plan.steps[int(task.pointer[-1])]
+        waits_on = partial(graph.waits, at)
+        session = Session(world.grammar, catalog, run_statement, step=at, waits_on=waits_on)
+        _run(session, step)
+        sights: dict[tuple[str, bool], Sight] = {}
+        seen: list[Seen] = []
+        for probe in (*step.success, *step.recovery):
+            sight = None
+            if isinstance(probe, SqlProbe):
+                if (key := (probe.sql, probe.compares)) not in sights:
+                    sights[key] = look(session.sibling(), probe)
+                sight = sights[key]
+            seen.append((probe, sight))
+        count = len(step.success)
+        found.append(Analysed(step, at, session.footprint, seen[:count], seen[count:]))
+    _join_folders(found)
+    _join_results(found, graph)
+    return found
+
+
+def _run(session: Session, step: Step) -> None:
+    footprint = session.footprint
+    if step.sql is not None:
+        analyse(session, step.sql)
+        acts = footprint.changes() or footprint.side_effects
+        reads = any(access.action == Action.READS for access in footprint.accesses)
+        unknown = [call for call in footprint.unknown_calls if "." in call or not reads]
+        if unknown and not acts and step.effect != "read" and not footprint.unreadable:
+            footprint.unreadable = f"it calls {unknown[0]}, whose body is not known"
+    elif step.tool == SQL_TOOL:
+        footprint.unreadable = "args.q must hold the SQL, as a string"
+    try:
+        apply_declared(session, step)
+    except Unreadable as error:  # it reads a view that we could not
+        footprint.unreadable = footprint.unreadable or str(error)
+
+
+def _join_folders(steps: Sequence[Analysed]) -> None:
+    """Reading a folder reads the files that steps write in it, and the other way round."""
+    written: dict[Name, list[Name]] = {}
+    for each in steps:
+        for action, name, _ in each.footprint.accesses:
+            if name.kind == "file" and action not in PASSIVE:
+                for holder in (name, *folders(name)):
+                    written.setdefault(holder, []).append(name)
+    for each in steps if written else ():
+        accesses = each.footprint.accesses
+        for action, name, _ in list(accesses):
+            if name.kind == "file" and action == Action.READS:
+                around = [folder for folder in folders(name) if folder in written.get(folder, ())]
+                is_pattern = "*" in name.name and folders(name)
+                inside = written.get(folders(name)[0] if is_pattern else name, ())
+                for other in (
+                    *around,
+                    *(i for i in inside if not is_pattern or fnmatchcase(i.name, name.name)),
+                ):
+                    accesses.setdefault(Access(Action.READS, other), False)
+
+
+def _join_results(steps: Sequence[Analysed], graph: Graph) -> None:
+    """An argument such as `<node-2>` reads the result of that step."""
+    for each in steps:
+        for wanted in references(each.step.args):
+            if wanted in graph.places or isinstance(wanted, int):
+                name = Name("the result of step", "", str(wanted))
+                each.footprint.accesses[Access(Action.READS, name)] = True
+                if (source := graph.places.get(wanted)) is not None:
+                    steps[source].footprint.results.append(name)
+                if source is None or source >= each.at:
+                    each.footprint.missing[Missing((name,), None, True)] = None

@@ -1,0 +1,176 @@
+"""Rules about things that a step needs and does not find."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+from ...spec.errors import did_you_mean
+from .analysis import Analysed
+from .graph import MOST_HINTED, Fault, Graph
+from .sql.catalog import EVERY_COLUMN, Name, describe
+from .sql.footprint import ROW_CHANGES, Access, Action, Key, Missing
+from .world import World
+
+
+class Existence:
+    def __init__(self, steps: Sequence[Analysed], graph: Graph, world: World) -> None:
+        self.steps, self.graph, self.world = steps, graph, world
+        self.explained: set[tuple[int, Name]] = set()  # so that no conflict repeats the finding
+        self._reported: set[Key] = set()
+        self._assumed: dict[Name, None] = {}
+        self._hints_left = MOST_HINTED
+        self._unreadable: dict[str, int] = {}  # the steps whose unreadable SQL has each word
+        self._places: dict[tuple[str, Key], list[int]] = {}
+        for each in steps:
+            for action, name, part in each.footprint.ordered_accesses():
+                if action in (Action.MAKES, Action.REMOVES, *ROW_CHANGES):
+                    kind = "fills" if action in ROW_CHANGES else action
+                    self._places.setdefault((kind, (name, part)), []).append(each.at)
+            if each.is_opaque and each.step.sql:
+                for word in set(re.findall(r"\w+", each.step.sql.lower())):
+                    self._unreadable[word] = self._unreadable.get(word, 0) | 1 << each.at
+
+    def faults(self) -> Iterator[Fault]:
+        for each in self.steps:
+            for missing in () if each.is_opaque else each.footprint.missing:
+                if fault := self._judge(each, missing):
+                    self.explained.update((each.at, name) for name in missing.names)
+                    yield fault
+        yield from self._read_while_empty()
+        for each in self.steps:
+            yield from self._in_probes(each)
+        if self._assumed:
+            names = ", ".join(sorted(map(str, self._assumed)))
+            message = f"no schema was given, so these are taken to exist, with any column: {names}"
+            yield Fault("unknown-world", None, (), message, "pass --schema or --db")
+
+    def _next(self, kind: str, key: Key, after: int) -> int | None:
+        places = self._places.get((kind, key), ())
+        at = bisect_right(places, after)
+        return places[at] if at < len(places) else None
+
+    def _later_producer(self, at: int, missing: Missing) -> tuple[int, Name] | None:
+        for name in missing.names:
+            key = (name, missing.part)
+            if (maker := self._next(Action.MAKES, key, at)) is None:
+                maker = self._next(Action.MAKES, (name, None), at)
+                made = None if maker is None else self.steps[maker].footprint.made.get(name)
+                if not (
+                    missing.certain and missing.part and made and missing.part.name in made.columns
+                ):
+                    continue
+            if maker is not None and (missing.certain or self._shows_absence(at, maker, key)):
+                return maker, name
+        return None
+
+    def _shows_absence(self, reader: int, maker: int, key: Key) -> bool:
+        """Where we cannot see, does the maker's own statement prove that it was not there?"""
+        if key[0].kind == "file":  # a file may be read first and rewritten afterwards
+            rewrites = self._next(Action.MAKES, key, -1) != maker
+            return not rewrites and not self.graph.waits(maker, reader)
+        removers = [self._next(Action.REMOVES, each, reader - 1) for each in (key, (key[0], None))]
+        is_removed = any(remover is not None and remover <= maker for remover in removers)
+        is_ensured = key in self.steps[maker].footprint.ensured
+        is_ours = self.world.catalog.complete and key[0].kind in ("function", "type")
+        return not is_removed and (is_ours or not is_ensured)
+
+    def _judge(self, each: Analysed, missing: Missing) -> Fault | None:
+        graph, at = self.graph, each.at
+        step, name, part = graph.name(at), missing.names[0], missing.part
+        key = ("args", "q") if each.step.sql else ("reads",)
+        if not missing.removal and (found := self._later_producer(at, missing)):
+            maker, name = found
+            if graph.waits(at, maker):  # in a cycle, which is the finding
+                return None
+            self._reported.add((name, part))
+            return self._comes_later(at, maker, describe(name, part), "makes")
+        if not missing.certain:
+            is_table = part is None and name.kind == "relation"
+            if is_table and not self.world.catalog.complete:
+                self._assumed[name] = None
+            return None
+        word = (part or name).name.lower()
+        if self._unreadable.get(word, 0) & ~(1 << at) and not missing.removal:
+            return None  # a step that we could not read may make it
+        self._reported.update((each_name, part) for each_name in missing.names)
+        return Fault("missing-producer", at, key, *self._absence(step, missing))
+
+    def _comes_later(self, at: int, maker: int, thing: str, verb: str) -> Fault:
+        graph = self.graph
+        step, later = graph.name(at), graph.name(maker)
+        message = f"{step} needs {thing}, but only the later {later} {verb} it"
+        if graph.may_wait(at, maker):
+            repair = graph.add_edge_advice(at, maker)
+            return Fault("missing-dependency", at, ("depends_on",), message, repair, maker, True)
+        repair = f"move {later} before {step}, and make {step} depend on it"
+        return Fault("missing-dependency", at, ("depends_on",), message, repair)
+
+    def _absence(self, who: str, missing: Missing) -> tuple[str, str]:
+        names, part, removal = missing.names, missing.part, missing.removal
+        thing = " or ".join(describe(name, part) for name in names)
+        if removal:
+            remover = self.graph.name(removal.step) if removal.step >= 0 else "the schema file"
+            repair = "use the new name" if "renamed" in removal.how else "do without it"
+            message = f"{who} needs {thing}, but {remover} has {removal.how} by then"
+            return message, f"{repair}, or run before {remover}"
+        self._hints_left -= 1
+        hint = ""
+        if self._hints_left > 0:
+            hint = did_you_mean(part.name, missing.near) if part else self._near_table(names[0])
+        message = f"{who} needs {thing}, which does not exist and which no step makes"
+        return message, f"add a step that makes it (another tool must list it in `writes`){hint}"
+
+    def _near_table(self, name: Name) -> str:
+        made = (key[0] for kind, key in self._places if kind == Action.MAKES)
+        known = (*self.world.catalog.entries, *made)
+        others = [
+            str(n)
+            for n in known
+            if n.kind == name.kind and (n.schema == name.schema or n.name == name.name)
+        ]
+        return did_you_mean(str(name), others[:MOST_HINTED])
+
+    def _read_while_empty(self) -> Iterator[Fault]:
+        """A step reads a table or column that the plan made empty and fills only afterwards."""
+        empty = {key: each.at for each in self.steps for key in each.footprint.empty}
+        for each in self.steps if empty else ():
+            accesses, changes = each.footprint.accesses, each.footprint.changes()
+            for (action, name, part), direct in accesses.items():
+                if (
+                    action != Action.READS
+                    or not direct
+                    or empty.get((name, part), each.at) >= each.at
+                ):
+                    continue
+                made = empty[name, part]
+                keys = [(name, part), (name, None), (name, EVERY_COLUMN)]
+                fillers = [self._next("fills", key, made - 1) for key in keys]
+                filler = min((place for place in fillers if place is not None), default=each.at)
+                own = {change.action for change in changes if change.name == name}
+                if filler <= each.at or own - ({Action.ALTERS} if part else set()):
+                    continue
+                # With the order spelt out, it may be a look beforehand, or a list of what is done.
+                is_only_input = all(a.name == name for a in accesses if a.action == Action.READS)
+                if self.graph.waits(filler, each.at) and not (changes and is_only_input):
+                    continue
+                if not self.graph.waits(each.at, filler):
+                    yield self._comes_later(each.at, filler, describe(name, part), "fills")
+
+    def _in_probes(self, each: Analysed) -> Iterator[Fault]:
+        changes = each.footprint.changes()
+        for index, (_, sight) in enumerate(() if each.is_opaque else each.success):
+            if sight is None or sight.unreadable or sight.writes:
+                continue
+            if changes and not any(
+                sight.sees(Access(Action.MAKES, change.name)) for change in changes
+            ):
+                continue  # a vacuous probe
+            for missing in sight.footprint.missing:
+                keys = {(name, missing.part) for name in missing.names}
+                is_hidden = (missing.part or missing.names[0]).name.lower() in self._unreadable
+                if not missing.certain or keys & self._reported or is_hidden:
+                    continue
+                if missing.removal or not self._later_producer(each.at, missing):
+                    who = f"the success probe of {self.graph.name(each.at)}"
+                    message, repair = self._absence(who, missing)
+                    yield Fault("missing-producer", each.at, ("success", index), message, repair)

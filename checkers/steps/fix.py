@@ -1,0 +1,114 @@
+"""Writes into a plan's text the edges that its data flow proves, and leaves the rest as it is."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+
+from ...spec.errors import CannotCheck
+from .check import Examined, examine, parse_plan, read_plan
+from .documents import Document, JsonDocument, Span
+from .world import World
+
+Edit = tuple[int, int, str]  # replace the text between two offsets
+Edges = Mapping[int, Sequence[int | str]]  # new dependencies, by a step's position in the file
+
+
+def add_missing_edges(
+    text: str, world: World | None = None, *, name: str = "plan"
+) -> tuple[str, list[tuple[int | str, int | str]]]:
+    """Returns the new text, and each edge added as (step, the step that it now waits on).
+
+    A conflict gets no edge, since either order could be the right one.
+    """
+    added: list[tuple[int | str, int | str]] = []
+    while True:
+        document, (outline, *_) = read_plan(text, name)
+        if outline.plan is None or not (
+            edges := _proven(examine(outline, world or World.unknown()))
+        ):
+            return text, added
+        text = _edited(document, edges)
+        wanted = [
+            step.model_copy(
+                update={"depends_on": (*step.depends_on, *edges.get(at, ()))}
+            ).model_dump()
+            for at, step in enumerate(outline.plan.steps)
+        ]
+        try:
+            is_exact = [step.model_dump() for step in parse_plan(text).steps] == wanted
+        except CannotCheck:
+            is_exact = False
+        if not is_exact:
+            raise CannotCheck(
+                f"{name}: cannot add the edges alone; is depends_on shared by a YAML alias?"
+            )
+        added += [(outline.plan.steps[at].n, each) for at, ids in edges.items() for each in ids]
+
+
+def _proven(examined: Examined) -> Edges:
+    graph = examined.graph
+    edges: dict[int, list[int | str]] = {}
+    if any(fault.rule in ("duplicate-step", "dependency-cycle") for fault in examined.faults):
+        return {}
+    pairs = [
+        (fault.at, fault.edge_from)
+        for fault in examined.faults
+        if fault.proven and fault.at is not None and fault.edge_from is not None
+        if graph.may_wait(fault.at, fault.edge_from)
+    ]
+    backward = [(at, on) for at, on in pairs if on < at]
+    # An edge to a later step reorders the plan. Taken one at a time, none can close a cycle.
+    for at, on in [pair for pair in pairs if pair[1] > pair[0]][:1] or sorted(set(backward)):
+        edges.setdefault(int(graph.tasks[at].pointer[-1]), []).append(graph.tasks[on].id)
+    return edges
+
+
+def _edited(document: Document, edges: Edges) -> str:
+    pieces, done = [], 0
+    for start, end, new in sorted(_edit(document, at, ids) for at, ids in edges.items()):
+        pieces += [document.text[done:start], new]
+        done = end
+    return "".join([*pieces, document.text[done:]])
+
+
+def _edit(document: Document, at: int, ids: Sequence[int | str]) -> Edit:
+    text, step = document.text, document.find(("steps", at))
+    keys = document.children(step)
+    items = [json.dumps(each, ensure_ascii=False) for each in ids]
+    listed = ", ".join(items)
+    if (old := keys.get("depends_on")) is None:
+        is_flow = text[step.start] == "{"
+        key = '"depends_on"' if isinstance(document, JsonDocument) else "depends_on"
+        # Before a key that is not the first, so that it can take over that key's indentation.
+        spans = list(keys.values())
+        following = keys.get("success") if keys.get("success") != spans[0] else None
+        following = following or spans[-1]
+        return (
+            following.key,
+            following.key,
+            f"{key}: [{listed}]{',' * is_flow}{_gap(text, following)}",
+        )
+    existing = list(document.children(old).values())
+    if not existing:
+        written = text[old.start : old.end]
+        is_empty = not document.data["steps"][at]["depends_on"] and written != "0"
+        new = f"[{listed}]" if is_empty else f"[{written}, {listed}]"
+        return old.start, old.end, new if written else f" {new}"
+    last = existing[-1]
+    if text[old.start] == "[":
+        return last.end, last.end, "".join(f",{_gap(text, last)}{item}" for item in items)
+    line = re.compile(r"[^\r\n]*").match(text, last.end)
+    end = line.end() if line else last.end
+    return end, end, "".join(f"{_line_start(text, last.start)}{item}" for item in items)
+
+
+def _line_start(text: str, offset: int) -> str:
+    """The line break before `offset`, and all between the two."""
+    start = max(text.rfind("\n", 0, offset), 0)
+    return text[start - (text[start - 1 : start] == "\r") : offset]
+
+
+def _gap(text: str, span: Span) -> str:
+    """A new line at the same indentation if the value begins its line, or else a space."""
+    before = _line_start(text, span.key)
+    return before if before.isspace() else " "

@@ -1,0 +1,125 @@
+"""Which task waits on which, and the rules that need nothing more."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ...spec.errors import did_you_mean
+from .documents import Pointer
+from .formats import Outline
+
+MOST_HINTED = 200  # looking for a near name costs a pass over all names
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """A finding before it is given its file and line."""
+
+    rule: str
+    at: int | None  # the task's place in the graph's order
+    key: Pointer  # within the task
+    message: str
+    repair: str
+    edge_from: int | None = None  # the place of a task that this one should wait on
+    proven: bool = False  # whether data flow proves that edge
+
+
+class Graph:
+    """Tasks in the order in which they are meant to run: as numbered, but each after its parents.
+
+    A task is known by its place in that order. A set of tasks is an int with a bit for each, which
+    keeps the ancestors of 5,000 steps in 2 MB.
+    """
+
+    def __init__(self, outline: Outline) -> None:
+        written = list(outline.tasks)
+        self.numbered = all(isinstance(task.id, int) for task in written) and bool(outline.plan)
+        self.order_matters = self.numbered or "forward-dependency" in outline.rules
+        if self.numbered:
+            written.sort(key=lambda task: task.id)
+        by_id: dict[int | str, list[int]] = {}
+        for rank, task in enumerate(written):
+            by_id.setdefault(task.id, []).append(rank)
+        self._ranks = by_id
+        parents = [[p for id_ in t.waits_on for p in by_id.get(id_, ())[:8]] for t in written]
+        groups = _in_running_order(parents)
+        self.ranks = [rank for group in groups for rank in group]  # by place
+        place_of = {rank: place for place, rank in enumerate(self.ranks)}
+        self.tasks = [written[rank] for rank in self.ranks]
+        self.parents = [[place_of[parent] for parent in parents[rank]] for rank in self.ranks]
+        self.groups = [[place_of[rank] for rank in group] for group in groups]
+        self.places = {id_: place_of[ranks[0]] for id_, ranks in by_id.items()}
+        self.ancestors = [0] * len(written)
+        for group in self.groups:
+            mask = 0
+            for place in group:
+                for parent in self.parents[place]:
+                    mask |= self.ancestors[parent] | 1 << parent
+            for place in group:
+                self.ancestors[place] = mask
+
+    def waits(self, place: int, on: int) -> bool:
+        return bool(self.ancestors[place] >> on & 1)
+
+    def name(self, place: int) -> str:
+        return f"step {self.tasks[place].id}"
+
+    def may_wait(self, place: int, on: int) -> bool:
+        """Whether that edge could be added as it is, without renumbering or a cycle."""
+        in_order = self.ranks[on] < self.ranks[place] or not self.numbered
+        return in_order and not self.waits(on, place)
+
+    def add_edge_advice(self, place: int, on: int) -> str:
+        return f"add {json.dumps(self.tasks[on].id)} to the depends_on of {self.name(place)}"
+
+    def faults(self) -> Iterator[Fault]:
+        for place, task in enumerate(self.tasks):
+            rank, key = self.ranks[place], (task.waits_key,)
+            if self._ranks[task.id][0] != rank:
+                message = f"two steps have the id {task.id}, so waiting on it is ambiguous"
+                yield Fault("duplicate-step", place, (), message, "give each step its own id")
+            for wanted in dict.fromkeys(task.waits_on):
+                if wanted not in self._ranks:
+                    hinted = isinstance(wanted, str) and len(self.tasks) <= MOST_HINTED
+                    near = did_you_mean(str(wanted), map(str, self._ranks)) if hinted else ""
+                    message = f"step {task.id} waits on step {wanted}, which does not exist"
+                    repair = f"add that step or remove the dependency{near}"
+                    yield Fault("unknown-dependency", place, key, message, repair)
+                elif self.order_matters and self._ranks[wanted][0] >= rank:
+                    whom = "itself" if wanted == task.id else f"the later step {wanted}"
+                    message = f"step {task.id} waits on {whom}, so a run in order stalls there"
+                    repair = "remove the dependency" + ", or swap them" * (wanted != task.id)
+                    yield Fault("forward-dependency", place, key, message, repair)
+        for first, *others in self.groups:
+            if others or (first in self.parents[first] and not self.order_matters):
+                yield self._cycle(first, {first, *others})
+
+    def _cycle(self, first: int, group: set[int]) -> Fault:
+        came_from, queue = {first: first}, [first]
+        for place in queue:
+            for parent in self.parents[place]:
+                if parent in group and parent not in came_from:
+                    came_from[parent] = place
+                    queue.append(parent)
+        path = [first, next(p for p in [*queue[1:], first] if first in self.parents[p])]
+        while path[-1] != first:
+            path.append(came_from[path[-1]])
+        ring = " -> ".join(str(self.tasks[place].id) for place in reversed(path))
+        message = f"steps wait on each other, so none of them can start: {ring}"
+        key = (self.tasks[first].waits_key,)
+        return Fault("dependency-cycle", first, key, message, "remove one of these dependencies")
+
+
+def _in_running_order(parents: Sequence[Sequence[int]]) -> list[list[int]]:
+    """Ranks in groups: the members of a cycle together, and any other alone."""
+    if all(parent <= rank for rank, each in enumerate(parents) for parent in each):
+        return [[rank] for rank in range(len(parents))]
+    import networkx  # a tenth of a second, which plans in order never need
+
+    graph: networkx.DiGraph[int] = networkx.DiGraph()
+    graph.add_nodes_from(range(len(parents)))
+    graph.add_edges_from((parent, rank) for rank, each in enumerate(parents) for parent in each)
+    condensed = networkx.condensation(graph)
+    groups = {node: sorted(condensed.nodes[node]["members"]) for node in condensed}
+    order = networkx.lexicographical_topological_sort(condensed, key=lambda node: groups[node][0])
+    return [groups[node] for node in order]

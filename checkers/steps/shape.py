@@ -1,0 +1,66 @@
+"""Warnings about how a plan is cut into steps."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from .analysis import Analysed
+from .criteria import probe_identities
+from .graph import Fault, Graph
+from .sql.catalog import Name
+
+
+def shared_probe_faults(steps: Sequence[Analysed], graph: Graph) -> Iterator[Fault]:
+    probes = [probe_identities(each) for each in steps]
+    for each in steps:
+        at = each.at
+        if each.step.effect == "read" or not probes[at]:
+            continue
+        adjacent = [parent for parent in graph.parents[at] if parent < at]
+        if at and _changed(each) & _changed(steps[at - 1]):
+            adjacent.append(at - 1)
+        if (twin := next((p for p in adjacent if probes[at] <= probes[p]), None)) is not None:
+            message = (
+                f"{graph.name(at)} has the success probe of {graph.name(twin)}, "
+                "so it looks done before it has run"
+            )
+            repair = "merge the two steps, or probe what this one adds"
+            yield Fault("shared-probe", at, ("success",), message, repair)
+
+
+def flat_chain_faults(steps: Sequence[Analysed], graph: Graph) -> Iterator[Fault]:
+    if len(steps) < 3 or any(at - 1 not in graph.parents[at] for at in range(1, len(steps))):
+        return
+    # In a chain, two steps can overlap only if some neighbours can.
+    free = [(a.at, b.at) for a, b in pairwise(steps) if _are_independent(a, b)]
+    if free:
+        pairs = ", ".join(f"{graph.tasks[a].id} and {graph.tasks[b].id}" for a, b in free[:5])
+        message = (
+            f"every step waits on the one before, though steps {pairs}"
+            f"{' and more' * (len(free) > 5)} share no data and could run side by side"
+        )
+        repair = "list in depends_on only the steps whose results each one needs"
+        yield Fault("flat-chain", None, (), message, repair)
+
+
+def _changed(each: Analysed) -> set[Name]:
+    return {change.name for change in each.footprint.changes()} | {*each.footprint.results}
+
+
+def _are_independent(first: Analysed, second: Analysed) -> bool:
+    if first.is_opaque or second.is_opaque:
+        return False
+    if first.step.effect != "destructive" and second.step.effect == "destructive":
+        return False  # it is prudent to clean up last
+    for one, other in ((first, second), (second, first)):
+        changed, footprint = _changed(one), one.footprint
+        # We cannot see all that uses a type, an extension or a setting.
+        is_unseen = any(name.kind not in ("relation", "file", "index") for name in changed)
+        if (
+            is_unseen
+            or (one.step.effect != "read" and not changed)
+            or (footprint.catalogs and _changed(other))
+        ):
+            return False
+        if any(access.name in changed for access in other.footprint.accesses):
+            return False
+    return True

@@ -1,0 +1,101 @@
+"""What exists before a plan starts."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ...db.urls import Database, redact
+from ...spec.errors import CannotCheck
+from .live_schema import definitions
+from .sql.catalog import Catalog
+from .sql.cursor import TOO_DEEP, Cursor, Unreadable, statements, tokenize
+from .sql.dialects import Grammar, grammar
+from .sql.footprint import Footprint
+from .sql.session import Session
+from .sql.statements import analyse, is_statement, run_statement
+
+MOST_SCHEMA_BYTES = 50_000_000
+
+_SHAPING = {"CREATE", "ALTER", "DROP", "RENAME", "DO", "SET", "USE", "ATTACH"}
+_CLIENT_ONLY = re.compile(
+    r"^COPY [^\n]* FROM stdin;\r?\n.*?^\\\.|^\\[a-z](?:[^\n']|'[^\n']*')*+$|^DELIMITER [^\n]*",
+    re.MULTILINE | re.DOTALL,
+)
+_MYSQL_VERSIONED = re.compile(r"/\*!\d{5} ?(.*?)\*/", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class World:
+    """A dialect and a schema. Checking never changes one, so build it once and use it again."""
+
+    grammar: Grammar
+    catalog: Catalog
+
+    @property
+    def dialect(self) -> str:
+        return self.grammar.name
+
+    @classmethod
+    def unknown(cls, dialect: str = "postgres") -> "World":
+        """Whatever a plan reads and does not make is taken to exist."""
+        return cls(grammar(dialect), Catalog(complete=False))
+
+    @classmethod
+    def from_schema(cls, ddl: str, dialect: str = "postgres", *, name: str = "schema") -> "World":
+        """Read DDL: a dump, or migrations one after another."""
+        world = cls(grammar(dialect), Catalog(complete=True))
+        ddl = _CLIENT_ONLY.sub(
+            lambda found: "\n" * found[0].count("\n"), ddl.removeprefix("\ufeff")
+        )
+        world._load([_MYSQL_VERSIONED.sub(r"\1", ddl) if dialect == "mysql" else ddl], name)
+        return world
+
+    @classmethod
+    def from_database(cls, database: Database) -> "World":
+        """Read the schema of a running database, and none of its rows."""
+        world = cls(grammar(database.dialect), Catalog(complete=True))
+        scripts, search_path = definitions(database)
+        world._load(scripts, str(database))
+        world.catalog.search_path = search_path
+        return world
+
+    def footprint(self, sql: str) -> Footprint:
+        """What some statements would do here."""
+        return analyse(Session(self.grammar, self.catalog.copy(), run_statement, step=0), sql)
+
+    def _load(self, scripts: Iterable[str], name: str) -> None:
+        session = Session(self.grammar, self.catalog, run_statement)
+        for script in scripts:
+            try:
+                whole = tokenize(self.grammar, script)
+            except Unreadable as error:
+                raise CannotCheck(f"{name}: {error}") from None
+            for statement in statements(whole):
+                line = statement.tokens[0].line
+                try:
+                    if statement.word in _SHAPING or not is_statement(statement):
+                        session.run(statement)
+                except (Unreadable, RecursionError) as error:
+                    if _defines_tables(statement):
+                        why = error if isinstance(error, Unreadable) else TOO_DEEP
+                        message = f"{name}:{line}: cannot read this as {self.dialect}: {why}"
+                        raise CannotCheck(redact(message)) from None
+
+
+def _defines_tables(statement: Cursor) -> bool:
+    """Whether failing to read it could hide a table. An operator or a cast cannot."""
+    statement.at = 0
+    if statement.take("CREATE", "ALTER", "DROP"):
+        statement.take("OR REPLACE")
+        harmless = (
+            "OPERATOR",
+            "CAST",
+            "RULE",
+            "TEXT",
+            "TRANSFORM",
+            "CONVERSION",
+            "ACCESS",
+            "LARGE",
+        )
+        return statement.word not in (*harmless, "FUNCTION", "PROCEDURE", "POLICY", "TRIGGER")
+    return not is_statement(statement)
