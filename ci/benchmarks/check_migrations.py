@@ -1,0 +1,46 @@
+"""How much of other projects' PostgreSQL migrations is understood. Exits 1 under 97%.
+
+Usage: check_migrations.py FOLDER...   (each holds one project's .sql files, in the order of names)
+"""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+from plangate.checkers.steps import World, footprints, parse_plan
+from plangate.checkers.steps.sql.cursor import statements, tokenize
+
+
+def measure(folder):
+    """Each statement is a step that waits on the one before, in a database that starts empty."""
+    world = World.from_schema("")
+    scripts = (path.read_text(encoding="utf-8") for path in sorted(folder.rglob("*.sql")))
+    found = [each for script in scripts for each in statements(tokenize(world.grammar, script))]
+    steps = [
+        {"n": n, "tool": "run_sql", "effect": "write", "args": {"q": each.text()}}
+        | {"depends_on": [n - 1] * (n > 0)}
+        for n, each in enumerate(found)
+    ]
+    counts = Counter()
+    for n, footprint in footprints(parse_plan({"steps": steps}), world).items():
+        kind = "do" if found[n].word == "DO" else "plain"
+        counts[kind] += 1
+        counts[kind, "understood"] += not footprint.unreadable
+        counts["missing"] += any(missing.certain for missing in footprint.missing)
+    return counts
+
+
+def main(folders):
+    print("| Migrations | Statements understood | `DO` blocks understood | Names not found |")
+    print("|---|---|---|---|")
+    shares = []
+    for folder in map(Path, folders):
+        counts = measure(folder)
+        plain, blocks = (f"{counts[k, 'understood']} of {counts[k]}" for k in ("plain", "do"))
+        print(f"| {folder} | {plain} | {blocks} | {counts['missing']} |")
+        shares.append(counts["plain", "understood"] / counts["plain"])
+    return min(shares) < 0.97
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]) if sys.argv[1:] else __doc__)
