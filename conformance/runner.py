@@ -16,7 +16,7 @@ from .session import Session
 from .tour import tour
 
 LEGS = 12
-_TOUR_STEPS = 5_000  # above what the whole tour takes
+TOUR_STEPS = 5_000  # above what the whole tour takes
 _ENTROPY_BYTES = 1_024
 
 
@@ -43,7 +43,7 @@ class Run:
             yield Outcome(breakdown=Breakdown(str(error)))
 
     def steps_of(self, leg: int) -> int:
-        touring = min(_TOUR_STEPS, self.steps // 2)
+        touring = min(TOUR_STEPS, self.steps // 2)
         return touring if leg == 0 else len(range(leg - 1, self.steps - touring, LEGS - 1))
 
 
@@ -56,6 +56,7 @@ class _Leg:
     def run(self, number: int) -> Outcome:
         outcome, steps = self._outcome, self._run.steps_of(number)
         stretches = self._tour(steps) if number == 0 else self._walks(number, steps)
+        broke = None
         try:
             for judged, breaches in stretches:
                 outcome.commands += judged
@@ -65,7 +66,9 @@ class _Leg:
                     if self._run.fail_fast:
                         break
         except EngineBroke as error:
-            outcome.breakdown = breakdown_of(self._session, error)
+            broke = error
+        if broke:  # outside the handler, or later tracebacks would be chained to this one
+            outcome.breakdown = breakdown_of(self._session, broke)
         outcome.witnesses = dict(self._oracle.witnesses)
         return outcome
 

@@ -51,7 +51,9 @@ class Engine:
         self.recompute()
 
     def submit(self, name: str, criteria: Sequence[str], items: Sequence[Item]) -> Initiative:
-        initiative = events.submit(name, _texts(criteria), _unstarted(items))
+        if len(set(_texts(criteria))) < len(criteria):
+            raise Refused("criteria must be distinct")
+        initiative = events.submit(name, criteria, _unstarted(items))
         try:
             self._store.save(None, initiative)
         except Conflict:

@@ -42,17 +42,15 @@ def force(initiative: Initiative, status: PlanStatus, reason: str) -> Initiative
 def update_task(
     initiative: Initiative, item_id: str, status: TaskStatus, reason: str | None
 ) -> Initiative:
-    for position, item in enumerate(initiative.plan.items):
-        if item.id == item_id and isinstance(item, Work):
-            return _put_item(initiative, position, replace(item, status=status, reason=reason))
-    raise Refused(f"the plan has no work item {item_id!r}")
+    position, item = initiative.plan.find(Work, item_id)
+    return _put_item(initiative, position, replace(item, status=status, reason=reason))
 
 
 def choose(initiative: Initiative, item_id: str, option: str) -> Initiative:
-    for position, item in enumerate(initiative.plan.items):
-        if item.id == item_id and isinstance(item, Choice) and option in item.options:
-            return _put_item(initiative, position, replace(item, chosen=option))
-    raise Refused(f"the plan has no decision item {item_id!r} with the option {option!r}")
+    position, item = initiative.plan.find(Choice, item_id)
+    if item.chosen is not None or option not in item.options:
+        raise Refused(f"{item_id!r} is already decided, or has no option {option!r}")
+    return _put_item(initiative, position, replace(item, chosen=option))
 
 
 def update_assembly(initiative: Initiative, position: int, status: TaskStatus) -> Initiative:

@@ -91,6 +91,12 @@ class Plan:
     decisions: tuple[Decision, ...] = ()
     notifications: int = 0
 
+    def find(self, kind: type[T], item_id: str) -> tuple[int, T]:
+        for position, item in enumerate(self.items):
+            if item.id == item_id and isinstance(item, kind):
+                return position, item
+        raise Refused(f"the plan has no {kind.__name__} item {item_id!r}")
+
 
 @dataclass(frozen=True, slots=True)
 class Hop:

@@ -16,6 +16,7 @@ COMPARISONS = {
     ast.Is: [ast.IsNot],
     ast.IsNot: [ast.Is],
 }
+ENUMS = ("PlanStatus", "ProjectStatus", "TaskStatus", "Stall", "Collaborator")
 NAMES = {
     "any": "all",
     "all": "any",
@@ -93,7 +94,7 @@ def _changes(node):
             yield from (ast.Constant(other) for other in ("partial", "unmet"))
         case ast.Name(id=name) if name in NAMES:
             yield _but(node, id=NAMES[name])
-        case ast.Attribute(value=ast.Name(id=enum), attr=member) if hasattr(lifecycle, enum):
+        case ast.Attribute(value=ast.Name(id=enum), attr=member) if enum in ENUMS:
             members = list(getattr(lifecycle, enum).__members__)
             yield _but(node, attr=members[members.index(member) - 1])
         case ast.Call(func=ast.Name(id="replace"), keywords=keywords):

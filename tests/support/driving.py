@@ -7,11 +7,16 @@ from plangate.conformance.engines.target import target_of
 from plangate.conformance.outcome import merged
 from plangate.conformance.runner import Run
 from plangate.conformance.session import Session
-from plangate.spec.options.conform import DEFAULT_STEPS
+from plangate.conformance.suite import Suite
+from plangate.spec.options.conform import DEFAULT_STEPS, ConformOptions
 
 
 def target(factory, timeout=60):
     return target_of(engine=factory, command=None, timeout=timeout, folder=Path.cwd())
+
+
+def suite(factory, folder, *, timeout=60, **options):
+    return Suite(target(factory, timeout), ConformOptions.model_validate(options), folder)
 
 
 def first_failure(factory, *, seed=0, steps=DEFAULT_STEPS):

@@ -1,0 +1,18 @@
+"""A starting adapter. Run `plangate conform --engine adapter:Adapter`: it says what to add next.
+
+Each command is a method that returns whether your engine accepted it. Any may be `async`.
+"""
+
+
+class Adapter:
+    def hello(self):
+        # Declare more capabilities once the lifecycle passes.
+        return {"protocol": 1, "name": "my-engine", "capabilities": ["lifecycle"]}
+
+    def reset(self, settings, wired):
+        # Start your engine afresh, on empty storage, with fake workers and a fake judge.
+        return True
+
+    def state(self):
+        # Let your engine settle, then describe each initiative by its name.
+        return {}

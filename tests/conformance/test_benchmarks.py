@@ -1,0 +1,28 @@
+"""The long runs in ci/benchmarks, at a size that fits every push."""
+
+import sys
+
+from programs import ROOT, require, run
+
+
+def benchmark(name, *arguments):
+    done = run(sys.executable, f"conform_{name}.py", *arguments, cwd=ROOT / "ci" / "benchmarks")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_no_rule_fires_in_any_small_state_of_the_reference_engine():
+    assert "No rule fired" in benchmark("search", "--items=1", "--rounds=1", "--plans=1")
+
+
+def test_a_sample_of_mechanical_mutants_has_no_unexplained_survivor():
+    assert "killed by a rule" in benchmark("mutation", "--every=12", "--steps=10000")
+
+
+def test_the_comparison_with_a_state_machine_runs():
+    assert "| RuleBasedStateMachine |" in benchmark("faults", "--every=100", "--seconds=0.5")
+
+
+def test_the_rate_benchmark_runs():
+    require("node")
+    assert "MB" in benchmark("rate", "--steps=200", "--repeats=1")
