@@ -1,0 +1,32 @@
+"""Judges the probes that look at what a tool said, and not at the world."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...spec.steps import JobProbe, ReturnedProbe
+from .ports import Answer, Ended
+
+# Every service has its own word, and a plan's author may not know which.
+SUCCESSES = {
+    "succeeded",
+    "success",
+    "successful",
+    "done",
+    "completed",
+    "complete",
+    "finished",
+    "ok",
+}
+
+
+def judge_receipt(probe: JobProbe | ReturnedProbe, ended: Ended) -> Answer:
+    if isinstance(probe, JobProbe):
+        words = {probe.job.casefold(), ended.status.casefold()}
+        return Answer(len(words) == 1 or words <= SUCCESSES, f"the job ended {ended.status}")
+    return Answer(_has(ended.returned, probe.returned), f"it returned {ended.returned!r:.200}")
+
+
+def _has(value: Any, wanted: Any) -> bool:
+    if isinstance(wanted, Mapping) and isinstance(value, Mapping):
+        return all(key in value and _has(value[key], wanted[key]) for key in wanted)
+    return bool(value == wanted)

@@ -1,0 +1,115 @@
+"""Starts each step once the criteria of its dependencies have held."""
+
+from collections import deque
+from collections.abc import Callable, Collection
+
+from ...spec.steps import Step, StepPlan
+from .history import fold
+from .outcome import Limits, Outcome, StepOutcome
+from .ports import Clock, Journal, Probes, StepId, Tools
+from .step_run import Context, StepRun, Waiting, outcome_of
+
+
+class Executor:
+    """One run of a plan, in one thread. To resume, make another on the same journal.
+
+    After a failure nothing new starts, and the jobs under way are seen to their end. The steps
+    in `rerun` may start again even if that could double their effect.
+    """
+
+    def __init__(
+        self,
+        plan: StepPlan,
+        *,
+        tools: Tools,
+        probes: Probes,
+        clock: Clock,
+        journal: Journal,
+        limits: Limits | None = None,
+        rerun: Collection[StepId] = (),
+        tell: Callable[[Step, str], None] = lambda step, news: None,
+    ) -> None:
+        self._steps = {step.n: step for step in plan.steps}
+        if len(self._steps) < len(plan.steps):
+            raise ValueError("two steps share an id: check the plan first")
+        limits = limits or Limits()
+        self._context = Context(
+            tools=tools, probes=probes, clock=clock, journal=journal, limits=limits, tell=tell
+        )
+        self._rerun = rerun
+        self._pasts = fold(journal.events())
+        self._outcomes: dict[StepId, StepOutcome] = {}
+        self._active: dict[StepId, Waiting[StepOutcome]] = {}
+        self._awaited = {step.n: set(step.depends_on) for step in plan.steps}
+        self._dependents: dict[StepId, list[StepId]] = {}
+        for n, parents in self._awaited.items():
+            for parent in parents:
+                self._dependents.setdefault(parent, []).append(n)
+        self._ready = deque(n for n, parents in self._awaited.items() if not parents)
+
+    def cancel(self) -> None:
+        """Make `run` stop its jobs and return. Safe in a signal handler, or inside a port."""
+        self._context.cancelled = True
+
+    def run(self) -> Outcome:
+        context = self._context
+        for n in self._steps:
+            # A later step may have undone this one's probes, so the journal has the last word.
+            if self._pasts[n].done:
+                self._settle(n, outcome_of(self._pasts[n], "done", "in an earlier run"))
+            elif self._pasts[n].in_flight:  # whatever else happens, its job must be seen to
+                self._begin(n)
+        quiet_since = context.clock.now()
+        while self._admit():
+            if self._advance():
+                quiet_since = context.clock.now()
+            else:
+                pause = max(context.limits.poll, (context.clock.now() - quiet_since) / 10)
+                longest = max(context.limits.poll, context.limits.grace / 3)
+                context.clock.sleep(min(pause, longest))
+        steps = {n: self._outcomes.get(n) or self._unreached(n) for n in self._steps}
+        return Outcome(steps, context.cancelled)
+
+    def _admit(self) -> bool:
+        """Fill the free places, and say whether any step is under way."""
+        context = self._context
+        is_halted = context.cancelled or context.failed
+        while self._ready and not is_halted and len(self._active) < context.limits.parallel:
+            if (n := self._ready.popleft()) not in self._outcomes and n not in self._active:
+                self._begin(n)
+        return bool(self._active)
+
+    def _begin(self, n: StepId) -> None:
+        run = StepRun(self._steps[n], self._pasts[n], self._context, rerun=n in self._rerun)
+        self._active[n] = run.run()
+
+    def _advance(self) -> bool:
+        """Give each active step a turn, and say whether any has finished."""
+        before = len(self._active)
+        for n, run in list(self._active.items()):
+            try:
+                next(run)
+            except StopIteration as finished:
+                del self._active[n]
+                outcome: StepOutcome = finished.value
+                self._settle(n, outcome)
+                news = ": ".join(filter(None, (outcome.state.replace("-", " "), outcome.detail)))
+                self._context.tell(self._steps[n], news)
+        return len(self._active) < before
+
+    def _settle(self, n: StepId, outcome: StepOutcome) -> None:
+        self._outcomes[n] = outcome
+        if outcome.state != "done":
+            self._context.failed = True
+            return
+        if (ended := self._pasts[n].ended) and ended.ok:
+            self._context.results[n] = ended.returned
+        for dependent in self._dependents.get(n, ()):
+            self._awaited[dependent].discard(n)
+            if not self._awaited[dependent]:
+                self._ready.append(dependent)
+
+    def _unreached(self, n: StepId) -> StepOutcome:
+        awaited = [str(each) for each in self._steps[n].depends_on if each in self._awaited[n]]
+        detail = f"it waits on step {', '.join(awaited)}" if awaited else ""
+        return outcome_of(self._pasts[n], "not-started", detail)

@@ -1,0 +1,208 @@
+"""Takes one step from wherever the journal left it to done, or to a reason why not.
+
+The methods are generators that yield whenever they must wait, so one thread runs many steps.
+"""
+
+# ruff: noqa: BLE001 -- whatever a tool or a probe raises is one step's problem
+
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from typing import Any, TypeVar
+
+from ...spec.steps import JobProbe, Probe, Prose, ReturnedProbe, Step
+from .history import Past
+from .outcome import Limits, State, StepOutcome
+from .ports import Answer, Attempt, Clock, Ended, Event, Journal, Probes, Running, StepId, Tools
+from .receipts import judge_receipt
+
+T = TypeVar("T")
+Waiting = Generator[None, None, T]
+
+
+@dataclass(slots=True, kw_only=True)
+class Context:
+    """What the steps of one run share."""
+
+    tools: Tools
+    probes: Probes
+    clock: Clock
+    journal: Journal
+    limits: Limits
+    tell: Callable[[Step, str], None]
+    results: dict[StepId, Any] = field(default_factory=dict)
+    cancelled: bool = False
+    failed: bool = False
+
+
+class _Stop(Exception):
+    def __init__(self, reason: str, state: State = "failed") -> None:
+        self.reason, self.state = reason, state
+
+
+class StepRun:
+    def __init__(self, step: Step, past: Past, context: Context, *, rerun: bool) -> None:
+        self.step, self.past, self.context, self.rerun = step, past, context, rerun
+
+    def run(self) -> Waiting[StepOutcome]:
+        try:
+            how = yield from self._reach_success()
+        except _Stop as stop:
+            if stop.state == "failed":
+                self._record("failed", stop.reason)
+            return outcome_of(self.past, stop.state, stop.reason)
+        self._record("done", how)
+        return outcome_of(self.past, "done", how)
+
+    def _reach_success(self) -> Waiting[str]:
+        step, past = self.step, self.past
+        if past.in_flight:
+            # While the old job lives, a probe's "not done" means only "not yet".
+            self.context.tell(step, "was interrupted: looking for its job")
+            yield from self._follow(self._attempt(), None)
+        if (yield from self._has_happened()):
+            yield from self._verify(past.ended if past.ended and past.ended.ok else None)
+            return "had already happened"
+        self._stop_if_halted()
+        missing = yield from self._insist(
+            partial(self.context.probes.missing_inputs, step), "the check of its inputs"
+        )
+        if missing:
+            raise _Stop(f"not started, as it needs what does not exist: {', '.join(missing)}")
+        self._stop_if_halted()
+        ended = yield from self._dispatch()
+        if not ended.ok:
+            reason = ended.error or f"its job ended {ended.status}"
+            raise _Stop(reason, "cancelled" if self.context.cancelled else "failed")
+        yield from self._verify(ended)
+        return ""
+
+    def _has_happened(self) -> Waiting[bool]:
+        step, ended = self.step, self.past.ended
+        receipt = ended if ended and ended.ok else None
+        asked = [probe for probe in step.recovery if ended or not _is_receipt(probe)]
+        # A receipt alone never shows that a step has happened.
+        can_tell = not all(map(_is_receipt, asked))
+        if can_tell and (yield from self._first_false(asked, receipt, "recovery")) is None:
+            return True
+        if (
+            not ended
+            or ended.trace == "nothing"
+            or self.rerun
+            or self.context.tools.repeatable(step)
+        ):
+            return False
+        if ended.trace == "applied" or (ended.ok and not can_tell):
+            return True  # a second run would double it, so its criterion has the last word
+        if not can_tell:
+            raise _Stop("it may have happened, and has no recovery probe to tell")
+        return False
+
+    def _verify(self, receipt: Ended | None) -> Waiting[None]:
+        if reason := (yield from self._first_false(self.step.success, receipt, "success")):
+            raise _Stop(reason)
+
+    def _first_false(
+        self, probes: Sequence[Probe], receipt: Ended | None, role: str
+    ) -> Waiting[str | None]:
+        for index, probe in enumerate(probes, 1):
+            name = f"its {role} probe" + f" {index}" * (len(probes) > 1)
+            if isinstance(probe, Prose):
+                raise _Stop(f"{name} is prose, which nothing can evaluate")
+            if isinstance(probe, JobProbe | ReturnedProbe):
+                # With the receipt lost in a crash, the probes of the world decide.
+                answer = judge_receipt(probe, receipt) if receipt else Answer(True)
+            else:
+                ask = partial(self.context.probes.ask, self.step, probe)
+                answer = yield from self._insist(ask, name)
+            if not answer.holds:
+                return f"{name} is false" + f": {answer.seen}" * bool(answer.seen)
+        return None
+
+    def _insist(self, ask: Callable[[], T | None], name: str) -> Waiting[T]:
+        """Get an answer, or stop. No answer is never taken for yes, nor for no."""
+        clock, limits = self.context.clock, self.context.limits
+        deadline, again, errors = clock.now() + limits.deadline, clock.now(), 0
+        while not self.context.cancelled:
+            try:
+                if clock.now() >= again and (answer := ask()) is not None:
+                    return answer
+            except Exception as error:
+                if (errors := errors + 1) >= limits.tries:
+                    raise _Stop(f"{name} could not be evaluated: {explain(error)}") from None
+                again = clock.now() + limits.poll * errors
+            if clock.now() >= deadline:
+                raise _Stop(f"{name} had no answer after {limits.deadline:g} s")
+            yield
+        raise _Stop("the run was cancelled", "cancelled")
+
+    def _dispatch(self) -> Waiting[Ended]:
+        self._record("started")
+        self.context.tell(self.step, "started")
+        attempt = self._attempt()
+        try:
+            news = self.context.tools.start(attempt)
+        except Exception as error:  # the call may have got through all the same
+            return (yield from self._follow(attempt, None, raised=explain(error)))
+        return (yield from self._follow(attempt, news))
+
+    def _follow(
+        self, attempt: Attempt, news: Running | Ended | None, raised: str | None = None
+    ) -> Waiting[Ended]:
+        """Poll a job to its end. Past the deadline, or in a cancelled run, stop it first."""
+        context, limits = self.context, self.context.limits
+        deadline, stopping, is_told, trouble = context.clock.now() + limits.deadline, "", False, ""
+        while not isinstance(news, Ended):
+            is_late = context.clock.now() >= deadline
+            if is_late and stopping:
+                raise _Stop(f"{stopping}, and its job was not seen to stop{trouble}")
+            if not stopping and (is_late or context.cancelled):
+                late = f"it ran past the deadline of {limits.deadline:g} s"
+                stopping = "the run was cancelled" if context.cancelled else late
+                deadline = context.clock.now() + limits.grace
+            try:
+                if stopping and not is_told:
+                    context.tools.cancel(attempt)
+                    is_told = True
+            except Exception as error:
+                trouble = f": {explain(error)}"
+            if news is not None:
+                yield
+            try:
+                news = context.tools.poll(attempt)
+            except Exception as error:
+                news, trouble = Running(), f": {explain(error)}"
+        if not news.ok and (stopping or raised):
+            news = replace(news, error=stopping or raised)
+        self._record("ended", asdict(news))
+        if stopping and not news.ok:
+            raise _Stop(stopping, "cancelled" if context.cancelled else "failed")
+        return news
+
+    def _stop_if_halted(self) -> None:
+        if self.context.cancelled or self.context.failed:
+            raise _Stop("", "not-started")
+
+    def _attempt(self) -> Attempt:
+        past, save = self.past, partial(self._record, "handle")
+        results = self.context.results
+        return Attempt(self.step, past.attempts, save, results, past.handle, past.earlier)
+
+    def _record(self, kind: Any, data: Any = None) -> None:
+        event = Event(kind, self.step.n, data)
+        self.context.journal.append(event)
+        self.past.take(event)
+
+
+def outcome_of(past: Past, state: State, detail: str) -> StepOutcome:
+    if past.in_flight:
+        return StepOutcome(state, detail, "unknown", may_be_running=True)
+    return StepOutcome(state, detail, past.ended.trace if past.ended else "nothing")
+
+
+def explain(error: BaseException) -> str:
+    return " ".join(str(error).split()) or type(error).__name__
+
+
+def _is_receipt(probe: Probe) -> bool:
+    return isinstance(probe, JobProbe | ReturnedProbe)
