@@ -20,12 +20,12 @@ def conformance_tests(
 
     What is not given comes from `[tool.plangate.conform]`.
     """
-    from ..spec.rules import rules_of
+    from ..spec.rules import rules_of_contract
     from .rule_tests import SharedRun
 
     run = SharedRun(engine=engine, command=command, seed=seed, steps=steps, timeout=timeout)
 
-    @pytest.mark.parametrize("rule", [rule.name for rule in rules_of("conform")])
+    @pytest.mark.parametrize("rule", [rule.name for rule in rules_of_contract("lifecycle")])
     def test(rule: str, request: pytest.FixtureRequest) -> None:
         __tracebackhide__ = True
         run.check(rule, request)

@@ -2,14 +2,11 @@
 
 from collections.abc import Set as AbstractSet
 
-from ..spec.replies import Reply
+from .contract import Judging
 from .engines.link import EngineBroke, ErrorReply
-from .lifecycle.oracle import Breaches, Oracle
-from .outcome import Breakdown, Failure
+from .outcome import Breaches, Breakdown, Failure, Trace
 from .reducer import Attempt, Reducer
-from .rewrites import rewrites, size
-from .session import Session, Trace
-from .story import tell
+from .session import Session
 
 
 def shortest_failure(
@@ -31,24 +28,24 @@ def shortest_failure(
     # The second way is slow, and finds faults that outlive a reset.
     for trace, run in ((episode, attempt), (previous + episode, attempt_afresh)):
         if attempt_afresh(trace):
-            reduced = _reduced(trace, run)
+            reduced = _reduced(session, trace, run)
             session.restart()
             failure = failure_of(session, reduced, session.new_oracle(), bend=True)
             if failure and failure.breaches.keys() - blamed:
                 return failure
-    return Failure(episode, breaches, tell(episode), reproduced=False)
+    return Failure(episode, breaches, session.contract.tell(episode), reproduced=False)
 
 
 def failure_of(
-    session: Session, trace: Trace, oracle: Oracle, *, bend: bool = False
+    session: Session, trace: Trace, oracle: Judging, *, bend: bool = False
 ) -> Failure | None:
     sent: Trace = []
-    replies: list[Reply] = []
+    replies = []
     for command, reply, breaches in session.play(trace, oracle, bend=bend):
         sent.append(command)
         replies.append(reply)
         if breaches:
-            return Failure(sent, breaches, tell(sent, replies))
+            return Failure(sent, breaches, session.contract.tell(sent, replies))
     return None
 
 
@@ -64,12 +61,13 @@ def breakdown_of(session: Session, error: EngineBroke) -> Breakdown:
                 return session.episode if str(again) == str(error) else None
             return None
 
-        episode = _reduced(episode, attempt)
+        episode = _reduced(session, episode, attempt)
     return Breakdown(str(error), episode)
 
 
-def _reduced(trace: Trace, attempt: Attempt) -> Trace:
-    reducer = Reducer(trace, _forgiving(attempt), rewrites=rewrites, size=size)
+def _reduced(session: Session, trace: Trace, attempt: Attempt) -> Trace:
+    contract = session.contract
+    reducer = Reducer(trace, _forgiving(attempt), rewrites=contract.rewrites, size=contract.size)
     try:
         return reducer.reduce()
     except EngineBroke:

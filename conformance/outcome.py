@@ -2,16 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from msgspec import Struct, field
 
 from ..spec.commands import Command
-from .lifecycle.rules.ruling import Breach
+
+Trace = list[Command]
+
+
+@dataclass(frozen=True, slots=True)
+class Breach:
+    due: str
+    happened: str
+
+
+Breaches = dict[str, Breach]  # by rule, the most specific first
 
 
 class Failure(Struct, frozen=True):
-    trace: list[Command]
-    breaches: dict[str, Breach]  # every rule that fires at the last command
+    trace: Trace
+    breaches: Breaches  # every rule that fires at the last command
     story: list[str]
     reproduced: bool = True
 
@@ -20,7 +31,7 @@ class Breakdown(Struct, frozen=True):
     """The engine stopped answering properly, and the run ended there."""
 
     message: str
-    trace: list[Command] = field(default_factory=list)
+    trace: Trace = field(default_factory=list)
 
 
 class Outcome(Struct):

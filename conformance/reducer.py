@@ -5,7 +5,7 @@ from itertools import combinations
 
 import msgspec
 
-from .session import Trace
+from .outcome import Trace
 
 # Runs a trace. If it still fails, gives the commands that were really sent, up to the failure.
 Attempt = Callable[[Trace], Trace | None]

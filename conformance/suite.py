@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..spec.errors import CannotCheck
 from ..spec.finding import Finding, Report
@@ -25,16 +26,21 @@ class Suite:
     options: ConformOptions
     root: Path  # that the options' paths are relative to
 
-    def conform(
-        self, *, fail_fast: bool = False, progress: Callable[[int], object] = int
-    ) -> Report:
+    def conform(self, **how: Any) -> Report:
+        """Takes the keywords of `run`."""
         stale = self.stale_known_failures()
-        return self.report(self.run(fail_fast=fail_fast, progress=progress).legs(), stale)
+        return self.report(self.run(**how).legs(), stale)
 
-    def run(self, *, fail_fast: bool = False, progress: Callable[[int], object] = int) -> Run:
+    def run(
+        self,
+        *,
+        fail_fast: bool = False,
+        progress: Callable[[int], object] = int,
+        expect: Callable[[int], object] = int,
+    ) -> Run:
         options = self.options
         tolerated = {*options.waive, *(known.rule for known in options.known_failures)}
-        return Run(self.target, options.seed, options.steps, tolerated, fail_fast, progress)
+        return Run(self.target, options.seed, options.steps, tolerated, fail_fast, progress, expect)
 
     def report(self, legs: Iterable[Outcome], stale: Sequence[Finding]) -> Report:
         known = {each.rule: each.reason for each in self.options.known_failures}
@@ -67,8 +73,9 @@ class Suite:
         return any(known.rule in failure.breaches for failure in outcome.failures)
 
     def _replayed(self, path: Path, tolerated: Iterable[str] = ()) -> Outcome:
-        trace = load_trace(path)
+        saved = load_trace(path)
         with Session(self.target, set(tolerated)) as session:
+            trace = saved.commands_for(session.contract)
             outcome, oracle = Outcome(session.name, session.capabilities), session.new_oracle()
             try:
                 failure = failure_of(session, trace, oracle)

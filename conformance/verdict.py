@@ -8,12 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..spec.finding import Finding, Report, RuleResult
-from ..spec.lifecycle import Capability
-from ..spec.rules import rule_named, rules_of
+from ..spec.rules import rule_named, rules_of_contract
+from .contracts import contract_of
 from .engines.target import Target
-from .lifecycle.rules import FALLBACKS, NEEDS_ONE_OF
-from .outcome import Breakdown, Failure, Outcome
-from .session import Trace
+from .outcome import Breakdown, Outcome, Trace
 from .trace_file import save_trace
 
 _FLAKY = (
@@ -27,24 +25,27 @@ class Verdict:
     traces: Path | None  # the folder to save them in, if any
     waived: Mapping[str, str] = field(default_factory=dict)  # each rule with its reason
     known: Mapping[str, str] = field(default_factory=dict)
-    steps: int = 0  # a run that sent fewer commands passes nothing
+    steps: int | None = 0  # a run that sent fewer passes nothing; None for the contract's default
 
     def report(
         self, outcome: Outcome, *, seed: int | None, extra: Collection[Finding] = ()
     ) -> Report:
         """Without a seed it is a replay, which answers only for the rules that it met."""
-        findings = [*self._findings(outcome.failures), *extra]
+        contract = contract_of(outcome.capabilities)
+        findings = [*self._findings(outcome), *extra]
         failed = {finding.rule for finding in findings}
-        rules = [self._result(rule.name, outcome, failed) for rule in rules_of("conform")]
+        rules = [
+            self._result(rule.name, outcome, failed) for rule in rules_of_contract(contract.name)
+        ]
         if seed is None:
             rules = [rule for rule in rules if rule.witnesses or rule.result == "fail"]
         summary = f"{outcome.engine}, {outcome.commands:,} commands"
         if seed is not None:
             summary += f", seed {seed}"
-        lacking = [each.value for each in Capability if each not in outcome.capabilities]
+        lacking = [each for each in contract.capabilities if each not in outcome.capabilities]
         if lacking and outcome.capabilities:
             summary += f"; not declared, so not checked: {', '.join(lacking)}"
-        unchecked = [self._explain(outcome.breakdown)] if outcome.breakdown else []
+        unchecked = [self._explain(outcome.breakdown, contract.name)] if outcome.breakdown else []
         if not findings and all(rule.result in ("waived", "unsupported") for rule in rules):
             unchecked = unchecked or ["no rule was checked"]
         facts = {
@@ -57,12 +58,15 @@ class Verdict:
             summary=summary, findings=findings, rules=rules, unchecked=unchecked, facts=facts
         )
 
-    def _findings(self, failures: list[Failure]) -> Iterator[Finding]:
+    def _findings(self, outcome: Outcome) -> Iterator[Finding]:
+        contract = contract_of(outcome.capabilities)
         told: set[str] = set()
-        for failure in sorted(failures, key=lambda each: next(iter(each.breaches)) in FALLBACKS):
+        for failure in sorted(
+            outcome.failures, key=lambda each: next(iter(each.breaches)) in contract.fallbacks
+        ):
             untold = [rule for rule in failure.breaches if rule not in told]
             told.update(untold)
-            replay = self._replay_notes(untold[0], failure.trace) if untold else {}
+            replay = self._replay_notes(untold[0], failure.trace, contract.name) if untold else {}
             for rule in untold:
                 breach = failure.breaches[rule]
                 notes = {"due": breach.due, "happened": breach.happened}
@@ -79,14 +83,16 @@ class Verdict:
 
     def _result(self, rule: str, outcome: Outcome, failed: set[str]) -> RuleResult:
         witnesses = outcome.witnesses.get(rule, 0)
-        needs = NEEDS_ONE_OF.get(rule, (Capability.LIFECYCLE,))
+        contract = contract_of(outcome.capabilities)
+        needs = contract.needs_one_of.get(rule, (contract.name,))
+        steps = contract.default_steps if self.steps is None else self.steps
         if rule in failed:
             return RuleResult(rule, "fail", witnesses)
         if rule in self.waived:
             return RuleResult(rule, "waived", witnesses, self.waived[rule])
         if outcome.capabilities and outcome.capabilities.isdisjoint(needs):
             return RuleResult(rule, "unsupported", witnesses, f"needs {' or '.join(needs)}")
-        if outcome.breakdown or outcome.commands < self.steps:
+        if outcome.breakdown or outcome.commands < steps:
             return RuleResult(rule, "inconclusive", witnesses)
         if rule in self.known:
             return RuleResult(rule, "known-failure", witnesses, self.known[rule])
@@ -95,20 +101,20 @@ class Verdict:
         advice = "failures ended every trace too soon" if failed else "try more --steps"
         return RuleResult(rule, "inconclusive", 0, f"no witness; {advice}")
 
-    def _explain(self, breakdown: Breakdown) -> str:
+    def _explain(self, breakdown: Breakdown, contract: str) -> str:
         lines = [breakdown.message]
         if breakdown.trace:
             last = json.dumps(breakdown.trace[-1], ensure_ascii=False, separators=(",", ":"))
             lines.append(f"last command: {last}")
-            notes = self._replay_notes("breakdown", breakdown.trace)
+            notes = self._replay_notes("breakdown", breakdown.trace, contract)
             lines += [f"{label}: {note}" for label, note in notes.items()]
         return "\n".join(lines)
 
-    def _replay_notes(self, label: str, trace: Trace) -> dict[str, str]:
+    def _replay_notes(self, label: str, trace: Trace, contract: str) -> dict[str, str]:
         if self.traces is None:
             return {}
         try:
-            path = save_trace(self.traces, label, trace)
+            path = save_trace(self.traces, label, trace, contract)
         except OSError as error:
             return {"unsaved": f"{self.traces}: {error.strerror}"}
         folder = self.target.folder

@@ -16,7 +16,7 @@ from memory_reference import MemoryAdapter
 from plangate.conformance.lifecycle.oracle import Oracle
 from plangate.conformance.lifecycle.rules import MOST_SPECIFIC_FIRST
 from plangate.conformance.lifecycle.sendable import objection
-from plangate.conformance.story import tell
+from plangate.conformance.lifecycle.story import tell
 from plangate.spec.lifecycle import LIVE, Capability, Collaborator
 from plangate.spec.replies import Reply
 

@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,13 +44,14 @@ def conform(config_path: Path | None, fail_fast: bool, **flags: Any) -> Report:
     suite = _suite(config_path, flags)
     on_terminal = sys.stderr.isatty()
     with tqdm(
-        total=suite.options.steps,
         unit=" commands",
         delay=1 if on_terminal else 5,
         mininterval=0.2 if on_terminal else 5,
         leave=not on_terminal,
     ) as bar:
-        return suite.conform(fail_fast=fail_fast, progress=bar.update)
+        return suite.conform(
+            fail_fast=fail_fast, progress=bar.update, expect=partial(setattr, bar, "total")
+        )
 
 
 @click.command()

@@ -7,6 +7,7 @@ from typing import TypeVar
 from ...spec.commands import Command
 from ...spec.lifecycle import LIVE
 from ...spec.replies import Initiative, Reply
+from ..outcome import Breaches
 from . import rules
 from .acceptance import due_acceptance
 from .history import History
@@ -16,7 +17,6 @@ from .rules.side_effects import shrinkage
 from .scene import InitiativeScene, Step
 
 Scene = TypeVar("Scene")
-Breaches = dict[str, Breach]  # by rule, the most specific first
 
 
 class Oracle:

@@ -24,7 +24,7 @@ class ConformOptions(Table):
     engine: str | None = None
     command: str | None = None
     seed: int = 0
-    steps: int = Field(DEFAULT_STEPS, ge=1)
+    steps: int | None = Field(None, ge=1)  # each contract has its default
     timeout: float = Field(DEFAULT_TIMEOUT, gt=0, le=86_400)
     waive: dict[RuleName, Reason] = Field(default_factory=dict)
     known_failures: tuple[KnownFailure, ...] = ()

@@ -2,6 +2,7 @@
 
 A rule is a table with `fires`, `why` and, for a warning, `severity`. Under it stands a table for
 each command that checks it, with a `bad` and a `good` example. A second file may add a command.
+A rule of `conform` belongs to the lifecycle, unless it names another `contract`.
 """
 
 import tomllib
@@ -29,6 +30,7 @@ class Rule:
     why: str
     severity: Severity
     examples: Mapping[str, Example]  # by the command that checks the rule
+    contract: str
 
 
 @cache
@@ -51,8 +53,18 @@ def rules_of(command: str) -> list[Rule]:
     return [rule for rule in catalogue().values() if command in rule.examples]
 
 
+def rules_of_contract(contract: str) -> list[Rule]:
+    """The rules that `conform` holds against an engine that declares this contract."""
+    return [rule for rule in rules_of("conform") if rule.contract == contract]
+
+
 def _rule(
-    name: str, fires: str, why: str, severity: Severity = "error", **commands: dict[str, str]
+    name: str,
+    fires: str,
+    why: str,
+    severity: Severity = "error",
+    contract: str = "lifecycle",
+    **commands: dict[str, str],
 ) -> Rule:
     examples = {command: Example(**example) for command, example in commands.items()}
-    return Rule(name, fires, why, severity, examples)
+    return Rule(name, fires, why, severity, examples, contract)

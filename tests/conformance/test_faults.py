@@ -5,9 +5,9 @@ from driving import first_failure, replayed
 from engines.faults import FAULTS
 
 from plangate.conformance.lifecycle import rules
-from plangate.spec.rules import rules_of
+from plangate.spec.rules import rules_of_contract
 
-RULES = {rule.name for rule in rules_of("conform")}
+RULES = {rule.name for rule in rules_of_contract("lifecycle")}
 
 
 @pytest.mark.parametrize("name", FAULTS)

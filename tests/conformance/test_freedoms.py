@@ -7,9 +7,9 @@ from driving import suite, target
 from engines.base import Engine
 from engines.variants import FREEDOMS, variant
 
-from plangate.conformance.runner import TOUR_STEPS
+from plangate.conformance.lifecycle.contract import TOUR_STEPS
+from plangate.conformance.lifecycle.tour import tour
 from plangate.conformance.session import Session
-from plangate.conformance.tour import tour
 from plangate.spec.lifecycle import Capability
 
 OPTIONAL = [each.value for each in Capability if each != "lifecycle"]

@@ -1,13 +1,8 @@
 """What a rule says of one command."""
 
-from dataclasses import dataclass
+from ...outcome import Breach
 
-
-@dataclass(frozen=True, slots=True)
-class Breach:
-    due: str
-    happened: str
-
+__all__ = ["Breach", "Ruling"]
 
 # A breach; or True if the rule had an occasion to fire and did not, which is a witness; or False.
 Ruling = Breach | bool

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ..spec.commands import OPTIONAL_FIELDS, Command, Settings
-from ..spec.lifecycle import Collaborator
-from .session import Trace
+from ...spec.commands import OPTIONAL_FIELDS, Command, Settings
+from ...spec.lifecycle import Collaborator
+from ..outcome import Trace
 
 _DEFAULTS = Settings().model_dump()
 _LOWER = {"auto_replan": (False,), "max_generations": (0, 1), "max_attempts": (1, 2)}

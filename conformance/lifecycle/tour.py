@@ -6,11 +6,11 @@ Every position is `LAST`, and the session skips what an engine's choices or capa
 from collections.abc import Iterator
 from itertools import product
 
-from ..spec.commands import Command, Json, Settings
-from ..spec.lifecycle import LIVE_BLOCKS, TaskStatus
-from ..strategies.flaws import FLAWS, MALFORMATIONS, flawed, malformed
-from .lifecycle.sendable import collaborators_of
-from .session import Trace
+from ...spec.commands import Command, Json, Settings
+from ...spec.lifecycle import LIVE_BLOCKS, TaskStatus
+from ...strategies.flaws import FLAWS, MALFORMATIONS, flawed, malformed
+from ..outcome import Trace
+from .sendable import collaborators_of
 
 LAST = 1_000
 _CRITERIA = ["tests pass", "report shows currency"]

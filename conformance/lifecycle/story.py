@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from ..spec.commands import POSITIONS, Command, Json, Settings
-from ..spec.lifecycle import Collaborator
-from ..spec.replies import Initiative, Plan, Reply, State
+from ...spec.commands import POSITIONS, Command, Json, Settings
+from ...spec.lifecycle import Collaborator
+from ...spec.replies import Initiative, Plan, Reply, State
 
 _DEFAULTS = Settings().model_dump()
 

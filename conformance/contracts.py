@@ -1,0 +1,35 @@
+"""The contracts, and which of them an engine asks for in its `hello`."""
+
+from collections.abc import Collection
+from typing import Any
+
+from ..spec.commands import PROTOCOL
+from ..spec.errors import did_you_mean
+from ..spec.replies import Hello
+from .contract import Contract
+from .engines.link import EngineBroke
+from .lifecycle.contract import Lifecycle
+
+CONTRACTS: tuple[Contract[Any, Any], ...] = (Lifecycle(),)
+
+
+def contract_of(capabilities: Collection[str]) -> Contract[Any, Any]:
+    """An engine that never said hello is reported under the first."""
+    return next((each for each in CONTRACTS if each.name in capabilities), CONTRACTS[0])
+
+
+def capabilities_of(hello: Hello) -> frozenset[str]:
+    if hello.protocol != PROTOCOL:
+        raise EngineBroke(f"the engine speaks protocol {hello.protocol}, and plangate {PROTOCOL}")
+    names = [repr(each.name) for each in CONTRACTS]
+    declared = sum(each.name in hello.capabilities for each in CONTRACTS)
+    if declared != 1:
+        both = ", and only one of them" if declared else ""
+        raise EngineBroke(f"the engine must declare the capability {' or '.join(names)}{both}")
+    known = contract_of(hello.capabilities).capabilities
+    stems = {each.rstrip("s") for each in known}
+    for name in hello.capabilities:
+        # Other names may be later capabilities, but a slip would switch checks off unseen.
+        if name not in known and name.lower().replace("_", "-").rstrip("s") in stems:
+            raise EngineBroke(f"there is no capability {name!r}{did_you_mean(name, known)}")
+    return frozenset(hello.capabilities).intersection(known)
