@@ -1,5 +1,6 @@
 """Serves the reference engine on standard input and output."""
 
+import argparse
 from contextlib import closing
 from functools import partial
 
@@ -9,6 +10,7 @@ from ..spec.commands import Command, Json, normalised
 from ..spec.errors import describe_invalid
 from ..spec.stdio import private_stdio, serve
 from .adapter import Adapter
+from .store import StoreError
 
 
 def answer(adapter: Adapter, command: Command) -> Json:
@@ -22,6 +24,18 @@ def answer(adapter: Adapter, command: Command) -> Json:
     return {"accepted": getattr(adapter, op)(**fields), "state": adapter.state()}
 
 
-if __name__ == "__main__":
-    with private_stdio() as streams, closing(Adapter()) as reference:
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m plangate.reference_impl", description=__doc__)
+    parser.add_argument(
+        "--db", metavar="URL", help="use temporary tables on this PostgreSQL server, not SQLite"
+    )
+    try:
+        reference = Adapter(parser.parse_args().db)
+    except StoreError as error:
+        parser.error(str(error))
+    with private_stdio() as streams, closing(reference):
         serve(partial(answer, reference), *streams)
+
+
+if __name__ == "__main__":
+    main()

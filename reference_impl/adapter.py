@@ -1,6 +1,5 @@
 """The reference engine behind protocol 1, as a Python adapter."""
 
-import sqlite3
 from collections.abc import Callable
 from functools import wraps
 from typing import ParamSpec
@@ -9,8 +8,10 @@ from ..spec.commands import PROTOCOL, Json, Settings, Verdict
 from ..spec.lifecycle import Capability, Collaborator, PlanStatus, TaskStatus
 from .engine import Engine
 from .faulty_store import FaultyStore
-from .model import Choice, Initiative, Item, Policy, Refused, Work
-from .sqlite_store import SqliteStore
+from .model import Choice, Initiative, Item, Refused, Work
+from .policy import Policy
+from .scratch import Scratch
+from .sql_store import SqlStore
 from .store import Store
 from .view import view
 
@@ -39,17 +40,17 @@ def _items(items: list[Json]) -> list[Item]:
 
 
 class Adapter:
-    def __init__(self) -> None:
-        self._db = sqlite3.connect(":memory:")
+    def __init__(self, postgres_url: str | None = None) -> None:
+        self.scratch = Scratch(postgres_url)
         self._boot(Policy())
 
     def open_store(self) -> Store:
         """A store with nothing in memory, over what has been saved since the last reset."""
-        return SqliteStore(self._db)
+        return SqlStore(self.scratch.connection)
 
     def _boot(self, policy: Policy) -> None:
         self.store = FaultyStore(self.open_store())
-        self.engine = Engine(self.store, settings=policy.settings, wired=policy.wired)
+        self.engine = Engine(self.store, settings=policy.settings, wired=policy.wired, profiles=())
         self._views: dict[str, tuple[Initiative, Json]] = {}
         self.engine.recompute()
 
@@ -65,12 +66,11 @@ class Adapter:
         return {name: self._views[name][1] for name in names}
 
     def close(self) -> None:
-        self._db.close()
+        self.scratch.close()
 
     @_command
     def reset(self, settings: Json, wired: list[str]) -> None:
-        self._db.close()
-        self._db = sqlite3.connect(":memory:")
+        self.scratch.empty()
         self._boot(Policy(Settings(**settings), frozenset(map(Collaborator, wired))))
 
     @_command

@@ -15,6 +15,7 @@ from ..spec.lifecycle import (
     TaskStatus,
 )
 from .model import Assembly, Choice, Item, Plan, Report
+from .trees import is_forest
 
 
 def declares_deliverable(item: Item) -> bool:
@@ -25,19 +26,13 @@ def declares_deliverable(item: Item) -> bool:
 
 def are_valid(items: Sequence[Item]) -> bool:
     distinct = len({item.id for item in items}) == len(items)
-    return bool(items) and distinct and all(declares_deliverable(item) for item in items)
+    return bool(items) and distinct and all(map(declares_deliverable, items)) and is_forest(items)
 
 
 def is_well_formed(verdicts: Sequence[Verdict], criteria: Sequence[str]) -> bool:
     return Counter(verdict.criterion for verdict in verdicts) == Counter(criteria) and all(
         verdict.outcome in OUTCOMES and verdict.evidence.strip() for verdict in verdicts
     )
-
-
-def is_done(item: Item) -> bool:
-    if isinstance(item, Choice):
-        return item.chosen is not None
-    return item.status == TaskStatus.COMPLETED
 
 
 def is_live(item: Item) -> bool:
@@ -63,7 +58,7 @@ def is_all_met(report: Report) -> bool:
 
 def stall_of(plan: Plan) -> Stall | None:
     if plan.status == PlanStatus.EXECUTING:
-        return _item_stall([item for item in plan.items if not is_done(item)])
+        return _item_stall([item for item in plan.items if not item.is_done])
     if plan.status == PlanStatus.INTEGRATING:
         assembly = round_assembly(plan)
         if assembly and assembly.status in TASK_FAILED:
@@ -76,6 +71,9 @@ def stall_of(plan: Plan) -> Stall | None:
 
 
 def _item_stall(outstanding: Sequence[Item]) -> Stall | None:
+    # An item that waits for its children has no say: it would look live above dead ones for ever.
+    waiting = {item.parent for item in outstanding}
+    outstanding = [item for item in outstanding if item.id not in waiting]
     if not outstanding or any(is_live(item) for item in outstanding):
         return None
     failed = [not isinstance(item, Choice) and item.status in TASK_FAILED for item in outstanding]

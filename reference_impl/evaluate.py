@@ -6,7 +6,8 @@ from dataclasses import replace
 from ..spec.commands import Verdict
 from ..spec.lifecycle import COMPLETING_ACTOR, Collaborator, PlanStatus
 from .derive import is_all_met, is_well_formed, round_report
-from .model import Initiative, Judgement, Policy, Refused, Report, at, put
+from .model import Initiative, Judgement, Plan, Refused, Report, at, put
+from .policy import Policy
 from .transitions import move_plan
 
 
@@ -29,13 +30,18 @@ def advance(initiative: Initiative, policy: Policy) -> Initiative:
     return initiative
 
 
-def close_judgement(initiative: Initiative, position: int) -> Initiative:
-    plan = initiative.plan
+def open_judgement(plan: Plan, position: int) -> Judgement:
+    """The judgement at that position, which must be open."""
     judgement = at(plan.judgements, position)
     if not judgement.open:
         raise Refused("that judgement is closed")
-    judgements = put(plan.judgements, position, replace(judgement, open=False))
-    return initiative.with_plan(replace(plan, judgements=judgements))
+    return judgement
+
+
+def close_judgement(initiative: Initiative, position: int) -> Initiative:
+    plan = initiative.plan
+    closed = replace(open_judgement(plan, position), open=False)
+    return initiative.with_plan(replace(plan, judgements=put(plan.judgements, position, closed)))
 
 
 def record_verdict(

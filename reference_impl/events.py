@@ -1,10 +1,10 @@
-"""The direct effects of what operators and workers do. What follows from them is the rollup's."""
+"""The direct effects of what operators do. What follows from them is the rollup's."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..spec.lifecycle import LIVE, RUNNING, TASK_FINISHED, PlanStatus, ProjectStatus, TaskStatus
-from .model import Choice, Initiative, Item, Refused, Work, at, put
+from ..spec.lifecycle import LIVE, RUNNING, PlanStatus, ProjectStatus
+from .model import Choice, Initiative, Item, Refused, put
 from .transitions import add_plan, fail_plan, move_plan, move_project, open_project, supersede
 
 
@@ -39,31 +39,12 @@ def force(initiative: Initiative, status: PlanStatus, reason: str) -> Initiative
     return fail_plan(initiative, reason, "operator")
 
 
-def update_task(
-    initiative: Initiative, item_id: str, status: TaskStatus, reason: str | None
-) -> Initiative:
-    position, item = initiative.plan.find(Work, item_id)
-    return _put_item(initiative, position, replace(item, status=status, reason=reason))
-
-
 def choose(initiative: Initiative, item_id: str, option: str) -> Initiative:
-    position, item = initiative.plan.find(Choice, item_id)
+    plan = initiative.plan
+    position, item = plan.find(Choice, item_id)
     if item.chosen is not None or option not in item.options:
         raise Refused(f"{item_id!r} is already decided, or has no option {option!r}")
-    return _put_item(initiative, position, replace(item, chosen=option))
-
-
-def update_assembly(initiative: Initiative, position: int, status: TaskStatus) -> Initiative:
-    plan = initiative.plan
-    assembly = at(plan.assemblies, position)
-    if assembly.status in TASK_FINISHED:  # as every assembly of an ended round is
-        raise Refused("that assembly has finished")
-    assemblies = put(plan.assemblies, position, replace(assembly, status=status))
-    return initiative.with_plan(replace(plan, assemblies=assemblies))
-
-
-def _put_item(initiative: Initiative, position: int, item: Item) -> Initiative:
-    plan = initiative.plan
     if plan.status not in RUNNING:
         raise Refused(f"a {plan.status} plan takes no work")
-    return initiative.with_plan(replace(plan, items=put(plan.items, position, item)))
+    items = put(plan.items, position, replace(item, chosen=option))
+    return initiative.with_plan(replace(plan, items=items))

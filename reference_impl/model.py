@@ -1,12 +1,14 @@
 """What the engine knows. Every value is frozen: a change makes a new initiative."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Self, TypeVar
 
-from ..spec.commands import Settings, Verdict
-from ..spec.lifecycle import Collaborator, PlanStatus, ProjectStatus, Stall, TaskStatus
+from ..spec.commands import Verdict
+from ..spec.lifecycle import PlanStatus, ProjectStatus, Stall, TaskStatus
+from ..spec.profiles import Disposition, Stakes
 
 T = TypeVar("T")
+TaskKey = str | int  # a work item's id, or an assembly's position
 
 
 class Refused(Exception):
@@ -14,19 +16,20 @@ class Refused(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Policy:
-    """What the deployment allows and has attached."""
-
-    settings: Settings = field(default_factory=Settings)
-    wired: frozenset[Collaborator] = frozenset(Collaborator)
-
-
-@dataclass(frozen=True, slots=True)
 class Work:
     id: str
     artifacts: tuple[str, ...]
+    _: KW_ONLY
+    parent: str | None = None
+    stakes: Stakes = Stakes.NORMAL
     status: TaskStatus | None = None  # None until it has a task
     reason: str | None = None
+    since: float | None = None  # when its worker was last heard from
+    first_test_run: int = 0  # runs from before it was last reopened prove nothing
+
+    @property
+    def is_done(self) -> bool:
+        return self.status == TaskStatus.COMPLETED
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +38,14 @@ class Choice:
 
     id: str
     options: tuple[str, ...]
+    _: KW_ONLY
+    parent: str | None = None
+    stakes: Stakes = Stakes.NORMAL
     chosen: str | None = None
+
+    @property
+    def is_done(self) -> bool:
+        return self.chosen is not None
 
 
 Item = Work | Choice
@@ -45,12 +55,25 @@ Item = Work | Choice
 class Assembly:
     round: int
     status: TaskStatus = TaskStatus.CREATED
+    reason: str | None = None
+    since: float | None = None
+    dispatches: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class TestRun:
+    task_id: str
+    command: str
+    passed: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
     round: int
     open: bool = True
+    since: float | None = None
+    turns: int = 0
+    cost: float = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,12 +92,22 @@ class Request:
     granted: bool = False
     open: bool = True
     errored: bool = False
+    since: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Decision:
     reason: Stall
     open: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Extension:
+    """The question whether an item may grow beyond what was approved."""
+
+    item: str
+    open: bool = True
+    approved: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +123,9 @@ class Plan:
     requests: tuple[Request, ...] = ()
     decisions: tuple[Decision, ...] = ()
     notifications: int = 0
+    extensions: tuple[Extension, ...] = ()
+    disposition: Disposition | None = None  # the replan trigger's latest answer
+    refusals: int = 0  # how often that was no
 
     def find(self, kind: type[T], item_id: str) -> tuple[int, T]:
         for position, item in enumerate(self.items):
@@ -118,6 +154,9 @@ class Initiative:
     ledger: tuple[Hop, ...] = ()
     seq: int = 0  # of the latest hop or report
     revision: int = 0  # how often it has been saved
+    objective: str = ""
+    test_runs: tuple[TestRun, ...] = ()
+    retro_captured: bool = False
 
     @property
     def plan(self) -> Plan:
@@ -127,6 +166,11 @@ class Initiative:
     def with_plan(self, plan: Plan) -> Self:
         return replace(self, plans=(*self.plans[:-1], plan))
 
+    def up_to(self, plan: int) -> Self:
+        """For reading only: the initiative with that plan as its last."""
+        at(self.plans, plan)
+        return replace(self, plans=self.plans[: plan + 1])
+
 
 def put(values: tuple[T, ...], position: int, value: T) -> tuple[T, ...]:
     return (*values[:position], value, *values[position + 1 :])
@@ -134,5 +178,5 @@ def put(values: tuple[T, ...], position: int, value: T) -> tuple[T, ...]:
 
 def at(values: tuple[T, ...], position: int) -> T:
     if not 0 <= position < len(values):
-        raise Refused(f"the plan has nothing of that kind at position {position}")
+        raise Refused(f"there is nothing of that kind at position {position}")
     return values[position]

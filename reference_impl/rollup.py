@@ -3,23 +3,29 @@
 from dataclasses import replace
 
 from ..spec.lifecycle import TAIL, Collaborator, PlanStatus, TaskStatus
-from . import evaluate, stalls
-from .derive import is_done, round_assembly
-from .model import Assembly, Initiative, Policy
+from . import evaluate, stalls, timeouts, trigger
+from .derive import round_assembly
+from .model import Assembly, Initiative
+from .policy import Policy
 from .transitions import move_plan
 
 
-def settle(initiative: Initiative, policy: Policy) -> Initiative:
-    """Each step returns the very initiative that it was given when it has nothing to do."""
-    for step in (_advance_stage, stalls.advance):
+def settle(initiative: Initiative, policy: Policy, now: float) -> Initiative:
+    """One pass. It returns the very initiative that it was given when there is nothing to do."""
+    initiative = timeouts.advance(trigger.note_if_running(initiative, policy), policy, now)
+    return timeouts.advance(_follow(initiative, policy), policy, now)  # stamps what has just begun
+
+
+def _follow(initiative: Initiative, policy: Policy) -> Initiative:
+    for step in (_advance_stage, timeouts.dispatch_again, stalls.advance):
         if (advanced := step(initiative, policy)) is not initiative:
-            return settle(advanced, policy)
+            return _follow(advanced, policy)
     return initiative
 
 
 def _advance_stage(initiative: Initiative, policy: Policy) -> Initiative:
     plan = initiative.plan
-    if not all(is_done(item) for item in plan.items):
+    if not all(item.is_done for item in plan.items):
         if plan.status in TAIL:
             return move_plan(initiative, PlanStatus.EXECUTING, "rollup")
     elif plan.status == PlanStatus.EXECUTING:

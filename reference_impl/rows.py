@@ -1,26 +1,33 @@
 """An initiative as rows: reading one whole, and writing what changed."""
 
 import json
-import sqlite3
 from dataclasses import fields
 from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import TypeAdapter
 
+from .dialects import Database
 from .model import Hop, Initiative, Plan
 from .store import Conflict
 
-_PARTS = ("items", "assemblies", "judgements", "requests", "decisions")
+_PARTS = ("items", "assemblies", "judgements", "requests", "decisions", "extensions")
 _INITIATIVE = TypeAdapter(Initiative)
 
 
-def read(db: sqlite3.Connection, name: str) -> Initiative:
-    project = _select(db, "SELECT status, seq, revision FROM projects WHERE id = ?", name)[0]
+def read(db: Database, name: str) -> Initiative:
+    (project,) = _select(db, "SELECT * FROM projects WHERE id = ?", name)
+    project["test_runs"] = _select(
+        db,
+        "SELECT task_id, command, passed FROM code_execution_record"
+        " WHERE project_id = ? ORDER BY position",
+        name,
+    )
     plans = _select(
         db,
         "SELECT id, status, objective_criteria, replan_generation AS generation, failure_reason,"
-        " round, notifications FROM plans WHERE project_id = ? ORDER BY position",
+        " round, notifications, disposition, refusals"
+        " FROM plans WHERE project_id = ? ORDER BY position",
         name,
     )
     for plan in plans:
@@ -39,7 +46,7 @@ def read(db: sqlite3.Connection, name: str) -> Initiative:
     )
 
 
-def _read_lists(db: sqlite3.Connection, plan: dict[str, Any]) -> None:
+def _read_lists(db: Database, plan: dict[str, Any]) -> None:
     parts = "SELECT list, body FROM plan_parts WHERE plan_id = ? ORDER BY list, position"
     for part, body in db.execute(parts, (plan["id"],)):
         plan.setdefault(part, []).append(json.loads(body))
@@ -52,28 +59,29 @@ def _read_lists(db: sqlite3.Connection, plan: dict[str, Any]) -> None:
     plan["reports"] = [row | {"verdicts": json.loads(row["verdicts"])} for row in reports]
 
 
-def _select(db: sqlite3.Connection, query: str, key: str) -> list[dict[str, Any]]:
+def _select(db: Database, query: str, key: str) -> list[dict[str, Any]]:
     cursor = db.execute(query, (key,))
     columns = [column[0] for column in cursor.description]
     return [dict(zip(columns, row, strict=True)) for row in cursor]
 
 
-def write(db: sqlite3.Connection, before: Initiative | None, after: Initiative) -> None:
+def write(db: Database, before: Initiative | None, after: Initiative) -> None:
     """Call inside a transaction. Statuses are only ever written by compare-and-set."""
     now = datetime.now(UTC).isoformat(timespec="microseconds")
+    changing = (after.status, after.seq, after.revision, after.retro_captured)
     if before is None:
         _swap(
             db,
-            "INSERT INTO projects (id, status, seq, revision) VALUES (?, ?, ?, ?)"
-            " ON CONFLICT DO NOTHING",
-            (after.name, after.status, after.seq, after.revision),
+            "INSERT INTO projects (status, seq, revision, retro_captured, id, objective)"
+            " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            (*changing, after.name, after.objective),
         )
     else:
         _swap(
             db,
-            "UPDATE projects SET status = ?, seq = ?, revision = ?"
+            "UPDATE projects SET status = ?, seq = ?, revision = ?, retro_captured = ?"
             " WHERE id = ? AND status = ? AND revision = ?",
-            (after.status, after.seq, after.revision, after.name, before.status, before.revision),
+            (*changing, after.name, before.status, before.revision),
         )
     for position, plan in enumerate(after.plans):
         old = before.plans[position] if before and position < len(before.plans) else None
@@ -82,41 +90,52 @@ def write(db: sqlite3.Connection, before: Initiative | None, after: Initiative) 
             _write_lists(db, _plan_id(after.name, position), old, plan, now)
     for hop in after.ledger[len(before.ledger) if before else 0 :]:
         _append_hop(db, after.name, hop, now)
+    for position in range(len(before.test_runs) if before else 0, len(after.test_runs)):
+        run = after.test_runs[position]
+        db.execute(
+            "INSERT INTO code_execution_record (project_id, position, task_id, command, passed,"
+            " created_at) VALUES (?, ?, ?, ?, ?, ?)",
+            (after.name, position, run.task_id, run.command, run.passed, now),
+        )
 
 
 def _plan_id(name: str, position: int) -> str:
     return f"{name}/{position}"
 
 
-def _swap(db: sqlite3.Connection, statement: str, values: tuple[object, ...]) -> None:
+def _swap(db: Database, statement: str, values: tuple[object, ...]) -> None:
     if db.execute(statement, values).rowcount != 1:
         raise Conflict("another writer changed the initiative")
 
 
-def _write_plan(
-    db: sqlite3.Connection, initiative: Initiative, position: int, old: Plan | None
-) -> None:
+def _write_plan(db: Database, initiative: Initiative, position: int, old: Plan | None) -> None:
     plan, plan_id = initiative.plans[position], _plan_id(initiative.name, position)
-    changing = (plan.status, plan.failure_reason, plan.round, plan.notifications)
+    changing = (
+        plan.status,
+        plan.failure_reason,
+        plan.round,
+        plan.notifications,
+        plan.disposition,
+        plan.refusals,
+    )
     if old is None:
         criteria = json.dumps(initiative.criteria)
         db.execute(
-            "INSERT INTO plans (status, failure_reason, round, notifications, id, project_id,"
-            " position, objective_criteria, replan_generation) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO plans (status, failure_reason, round, notifications, disposition,"
+            " refusals, id, project_id, position, objective_criteria, replan_generation)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (*changing, plan_id, initiative.name, position, criteria, plan.generation),
         )
     else:
         _swap(
             db,
-            "UPDATE plans SET status = ?, failure_reason = ?, round = ?, notifications = ?"
-            " WHERE id = ? AND status = ?",
+            "UPDATE plans SET status = ?, failure_reason = ?, round = ?, notifications = ?,"
+            " disposition = ?, refusals = ? WHERE id = ? AND status = ?",
             (*changing, plan_id, old.status),
         )
 
 
-def _write_lists(
-    db: sqlite3.Connection, plan_id: str, old: Plan | None, plan: Plan, now: str
-) -> None:
+def _write_lists(db: Database, plan_id: str, old: Plan | None, plan: Plan, now: str) -> None:
     for part in _PARTS:
         stored = getattr(old, part) if old else ()
         for position, value in enumerate(getattr(plan, part)):
@@ -137,7 +156,7 @@ def _write_lists(
         )
 
 
-def _append_hop(db: sqlite3.Connection, name: str, hop: Hop, now: str) -> None:
+def _append_hop(db: Database, name: str, hop: Hop, now: str) -> None:
     entity = ("project", name) if hop.plan is None else ("plan", _plan_id(name, hop.plan))
     db.execute(
         "INSERT INTO lifecycle_transitions (project_id, seq, entity_kind, entity_id, from_status,"

@@ -1,4 +1,5 @@
--- Format 1. A plan's id is its project's id, a slash and its position.
+-- Format 1, for SQLite and PostgreSQL alike.
+-- A plan's id is its project's id, a slash and its position.
 CREATE TABLE plangate_format (version INTEGER NOT NULL);
 INSERT INTO plangate_format VALUES (1);
 
@@ -6,7 +7,9 @@ CREATE TABLE projects (
     id TEXT PRIMARY KEY,
     status TEXT NOT NULL,
     seq INTEGER NOT NULL,
-    revision INTEGER NOT NULL
+    revision INTEGER NOT NULL,
+    objective TEXT NOT NULL,
+    retro_captured BOOLEAN NOT NULL
 );
 
 CREATE TABLE plans (
@@ -19,10 +22,12 @@ CREATE TABLE plans (
     failure_reason TEXT,
     round INTEGER NOT NULL,
     notifications INTEGER NOT NULL,
+    disposition TEXT,
+    refusals INTEGER NOT NULL,
     UNIQUE (project_id, position)
 );
 
--- A plan's items, assemblies, judgements, requests and decisions, each as a JSON object.
+-- A plan's items, assemblies, judgements, requests, decisions and extensions, as JSON objects.
 CREATE TABLE plan_parts (
     plan_id TEXT NOT NULL REFERENCES plans (id),
     list TEXT NOT NULL,
@@ -39,7 +44,7 @@ CREATE TABLE lifecycle_transitions (
     from_status TEXT,
     to_status TEXT NOT NULL,
     requested_by TEXT NOT NULL,
-    occurred_at TEXT NOT NULL,
+    occurred_at TIMESTAMPTZ NOT NULL,
     PRIMARY KEY (project_id, seq)
 );
 
@@ -51,15 +56,16 @@ CREATE TABLE initiative_evaluation_report (
     judgement INTEGER NOT NULL,
     verdicts TEXT NOT NULL,
     summary TEXT,
-    created_at TEXT NOT NULL,
+    created_at TIMESTAMPTZ NOT NULL,
     PRIMARY KEY (plan_id, attempt)
 );
 
-CREATE TRIGGER ledger_no_update BEFORE UPDATE ON lifecycle_transitions
-BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
-CREATE TRIGGER ledger_no_delete BEFORE DELETE ON lifecycle_transitions
-BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
-CREATE TRIGGER report_no_update BEFORE UPDATE ON initiative_evaluation_report
-BEGIN SELECT RAISE(ABORT, 'reports are append-only'); END;
-CREATE TRIGGER report_no_delete BEFORE DELETE ON initiative_evaluation_report
-BEGIN SELECT RAISE(ABORT, 'reports are append-only'); END;
+CREATE TABLE code_execution_record (
+    project_id TEXT NOT NULL REFERENCES projects (id),
+    position INTEGER NOT NULL,
+    task_id TEXT NOT NULL,
+    command TEXT NOT NULL,
+    passed BOOLEAN NOT NULL,
+    created_at TIMESTAMPTZ NOT NULL,
+    PRIMARY KEY (project_id, position)
+);

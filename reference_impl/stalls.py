@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..spec.lifecycle import Collaborator, Stall
+from ..spec.profiles import Disposition
+from . import trigger
 from .derive import are_valid, stall_of, still_holds
-from .model import Decision, Initiative, Item, Plan, Policy, Refused, Request, at, put
+from .model import Decision, Initiative, Item, Refused, Request, at, put
+from .policy import Policy
 from .transitions import fail_plan, supersede
 
 
@@ -21,12 +24,16 @@ def advance(initiative: Initiative, policy: Policy) -> Initiative:
     stall = stall_of(plan)
     if stall is None or any(request.open for request in plan.requests):
         return initiative
-    if _may_replan_unasked(plan, policy):
+    answer = trigger.ask(plan, policy)
+    initiative = trigger.noted(initiative, answer, policy)
+    if answer == Disposition.UNAVAILABLE:
+        return initiative  # that passes, so the next pass asks again
+    if answer == Disposition.SCHEDULED:
         return _open_request(initiative, stall, granted=False)
     if Collaborator.ESCALATION in policy.wired:
         decisions = (*plan.decisions, Decision(stall))
         return initiative.with_plan(
-            replace(plan, decisions=decisions, notifications=plan.notifications + 1)
+            replace(initiative.plan, decisions=decisions, notifications=plan.notifications + 1)
         )
     return fail_plan(initiative, stall, "rollup")
 
@@ -57,16 +64,6 @@ def take_answer(initiative: Initiative, position: int, approve: bool, policy: Po
     if Collaborator.REPLAN in policy.wired:
         return _open_request(initiative, stall, granted=True)
     return initiative  # with no planner, the operator is asked again and the plan is kept
-
-
-def _may_replan_unasked(plan: Plan, policy: Policy) -> bool:
-    settings = policy.settings
-    return (
-        Collaborator.REPLAN in policy.wired
-        and settings.auto_replan
-        and plan.generation < settings.max_generations
-        and sum(request.errored for request in plan.requests) < settings.max_attempts
-    )
 
 
 def _open_request(initiative: Initiative, stall: Stall, *, granted: bool) -> Initiative:

@@ -17,6 +17,7 @@ from ..spec.lifecycle import (
 )
 from .derive import are_valid
 from .model import Hop, Initiative, Item, Plan, Refused, Work
+from .trees import MOST_LEVELS
 
 
 def open_project(name: str, criteria: Sequence[str]) -> Initiative:
@@ -29,7 +30,10 @@ def add_plan(
 ) -> Initiative:
     """The one way in for plans, so that no route can bring items that are not valid."""
     if not are_valid(items):
-        raise Refused("a plan needs items with distinct ids, each with an artifact or an option")
+        raise Refused(
+            "a plan needs items with distinct ids, each with an artifact or an option, and any"
+            f" parent must be a work item, in a tree of at most {MOST_LEVELS} levels"
+        )
     plan = Plan(tuple(items), generation)
     position = len(initiative.plans)
     initiative = replace(initiative, plans=(*initiative.plans, plan))
@@ -87,6 +91,8 @@ def _tidied(plan: Plan) -> Plan:
     if plan.status not in LIVE:
         plan = replace(plan, requests=tuple(replace(each, open=False) for each in plan.requests))
         plan = replace(plan, decisions=tuple(replace(each, open=False) for each in plan.decisions))
+        extensions = tuple(replace(each, open=False) for each in plan.extensions)
+        plan = replace(plan, extensions=extensions)
     if plan.status in ABANDONED:
         plan = replace(plan, items=tuple(_cancelled(item) for item in plan.items))
     return plan
