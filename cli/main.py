@@ -9,6 +9,8 @@ from ..spec.errors import CannotCheck
 from .commands.check import check
 from .commands.conform import conform, replay
 from .commands.graph import graph
+from .commands.init import init
+from .commands.lint import lint
 from .commands.rule import rule
 from .render.text import printable
 
@@ -41,6 +43,8 @@ def main() -> None:
     """
 
 
+main.add_command(init)
+main.add_command(lint)
 main.add_command(graph)
 main.add_command(check)
 main.add_command(conform)

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from ...spec.diagram import Diagram
-from ...spec.errors import CannotCheck
 from ..render.diagram import DIAGRAM_FORMATS
 from ..reporting import config_option
 from .check import db_option, dialect_option, load_world, read_plan_file, schema_option
@@ -46,7 +45,9 @@ def _plan(path: str, config_path: Path | None, world: dict[str, str | None]) -> 
 
 
 def _machines(name: str | None, config_path: Path | None) -> Diagram:
+    from ...checkers.source.drawing import draw_machines
+    from ...checkers.source.lint import Settings
     from ..config import load_config
 
-    load_config(config_path)
-    raise CannotCheck("no machine is configured")
+    config = load_config(config_path)
+    return draw_machines(Settings(config.options, config.root, config.path), name)

@@ -4,9 +4,9 @@ from pydantic import Field
 
 from .check import CheckOptions
 from .conform import ConformOptions
-from .table import Table
+from .lint import LintOptions
 
 
-class Options(Table):
+class Options(LintOptions):
     check: CheckOptions = Field(default_factory=lambda: CheckOptions.model_validate({}))
     conform: ConformOptions = Field(default_factory=lambda: ConformOptions.model_validate({}))

@@ -1,0 +1,1 @@
+"""The source rules: what Python code declares and writes, found without running it."""

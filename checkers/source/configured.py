@@ -1,0 +1,41 @@
+"""Looks up the dotted names of the configuration."""
+
+from ...spec.errors import did_you_mean
+from .names.resolver import Package, Resolver, Target
+from .reading.tree import Node
+from .tables.values import Unreadable
+
+
+def defined(names: Resolver, dotted: str) -> list[Node | Package]:
+    """What a name means in the project. One that is gone is `Unreadable`, with the nearest."""
+    found = [target for target in names.dotted(dotted) if not isinstance(target, str)]
+    if not found:
+        raise Unreadable(f"{dotted} is not defined in the source{_nearest(names, dotted)}")
+    return found
+
+
+def callable_named(names: Resolver, dotted: str) -> list[Target]:
+    """As `defined`, but it may be outside the project, and any second name is seen through."""
+    if dotted.partition(".")[0] not in names.project.module_names:
+        return [dotted]
+    targets = names.dotted(dotted) or defined(names, dotted)
+    return [each for target in targets for each in names.defined_by(target) or [target]]
+
+
+def _nearest(names: Resolver, dotted: str) -> str:
+    parent = dotted.rpartition(".")[0]
+    known = set(names.project.module_names)
+    for owner in names.dotted(parent) if parent else ():
+        module = names.project.module(owner.name) if isinstance(owner, Package) else None
+        scope = module.root if module else owner
+        if isinstance(scope, Node):
+            words = {node.text for node in scope.walk() if node.kind in ("name", "def", "class")}
+            own = [word for word in words if names.scopes.bindings(scope, word)]
+            known = {f"{parent}.{word}" for word in own} | {
+                n for n in known if n.startswith(parent)
+            }
+            close = did_you_mean(
+                dotted.rpartition(".")[2], sorted(n.rpartition(".")[2] for n in known)
+            )
+            return close.replace("'", f"'{parent}.", 1)
+    return did_you_mean(dotted if parent in known or not parent else parent, sorted(known))

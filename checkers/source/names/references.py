@@ -1,0 +1,133 @@
+"""From a definition to the places that use it, anywhere in the project."""
+
+import re
+from collections.abc import Iterator
+
+from ..reading.tree import Module, Node
+from .resolver import Resolver, remembered
+from .scopes import class_of_method, decorators, is_target, scope_of
+
+
+class References:
+    def __init__(self, names: Resolver) -> None:
+        self.names = names
+        self.project = names.project
+        self.answers = names.answers
+
+    @remembered
+    def to(self, binding: Node) -> Iterator[Node]:
+        """The names, attributes and `getattr` calls that can read a binding."""
+        if binding.kind == "attr":
+            for owner in self.names.classes(binding.kids[0]):
+                yield from self.to_member(owner, binding.text)
+            return
+        yield from self.names.scopes.uses(binding)
+        home = self.names.scopes.home(binding, binding.text) or scope_of(binding)
+        if home.kind == "class":
+            yield from self.to_member(home, binding.text)
+        elif home.kind == "module":
+            yield from self._to_global(binding)
+
+    def _to_global(self, binding: Node) -> Iterator[Node]:
+        words = [binding.text]
+        for word in words:
+            # Elsewhere the name can only arrive by an import, an attribute or getattr.
+            arrives = rf"""[."']{word}\b|import\s+(?:\*|(?:\([^)]*|(?:.|\\\r?\n)*)\b{word}\b)"""
+            for module in self.project.matching(arrives, word):
+                for node in _readers(module, word, "name", "attr"):
+                    if binding in self.names.resolve(node):
+                        yield node
+                for origin in (
+                    o for text, o in module.by_text.items() if text.endswith(f":{word}")
+                ):
+                    for alias in (node.parent for node in origin if node.parent.kind == "alias"):
+                        if alias.text not in words and binding in self.names.imported(alias):
+                            words.append(alias.text)
+
+    @remembered
+    def to_member(self, owner: Node, name: str) -> Iterator[Node]:
+        """Where a receiver's class is unknown, it counts if the name leaves little doubt."""
+        is_unique = self._is_unique(owner, name)
+        is_constant = name.isupper()
+        near = {owner.module.path}
+        for word in (
+            *(c.text for c in self.names.lineage(owner)),
+            *owner.module.name.split(".")[-1:],
+        ):
+            near |= {file.path for file in self.project.holders(word)}
+        search = re.compile(rf"""[."']\s*{name}\b""".encode()).search
+        for file in self.project.holders(name):
+            is_likely = is_unique or is_constant or file.path in near
+            if (
+                is_likely
+                and search(self.project.data(file))
+                and (module := self.project.load(file))
+            ):
+                for node in _readers(module, name, "attr"):
+                    if self._may_read(node, owner, name, is_unique):
+                        yield node
+
+    def _may_read(self, node: Node, owner: Node, name: str, is_unique: bool) -> bool:
+        receiver = node.kids[0 if node.kind == "attr" else 1]
+        owners = self.names.definitions(receiver) or self.names.types(receiver)
+        if not owners:
+            is_namesake = receiver.label.strip("_").casefold() == owner.text.casefold()
+            return is_unique or is_namesake or (node.module is owner.module and not name.isupper())
+        own = self.names.member(owner, name)
+        for other in (each for each in owners if isinstance(each, Node) and each.kind == "class"):
+            found = self.names.member(other, name)
+            if other is owner or (own and found == own) or other in self.names.lineage(owner):
+                return True
+            if any(isinstance(each, Node) and is_stub(each) for each in found):
+                return True
+        return False
+
+    def _is_unique(self, owner: Node, name: str) -> bool:
+        defines = re.compile(rf"(?m)(?:def |^[ \t]+|self\.){name}\s*[(:=]".encode()).findall
+        files = self.project.holders(name)
+        elsewhere = (file for file in files if file.path != owner.module.path)
+        rivals = [
+            node
+            for node in owner.module.named(name, "def", "name")
+            if scope_of(node).kind == "class" and not owner.holds(node)
+            if node.kind == "def" or is_target(node)
+        ]
+        return not rivals and not any(defines(self.project.data(file)) for file in elsewhere)
+
+    @remembered
+    def methods(self, name: str) -> Iterator[Node]:
+        """Every method of the project with this name."""
+        for module in self.project.matching(rf"[ \t]def\s+{name}\b", name):
+            yield from filter(class_of_method, module.named(name, "def"))
+
+    @remembered
+    def overrides(self, method: Node) -> Iterator[Node]:
+        """The methods that can run in its place. Those of a protocol need not inherit from it."""
+        owner = class_of_method(method)
+        if owner is None or method.text.startswith("__"):
+            return
+        is_protocol = any(base.endswith("Protocol") for base in self.names.outside_bases(owner))
+        for other in self.methods(method.text):
+            heir = class_of_method(other)
+            if other is not method and heir and (is_protocol or owner in self.names.lineage(heir)):
+                yield other
+
+
+def is_stub(function: Node) -> bool:
+    """Whether a method only declares its signature."""
+    if function.kind != "def" or class_of_method(function) is None:
+        return False
+    body = [s for s in function.kids[-1].kids if s.kind != "expr" or s.kids[0].kind != "str"]
+    return "abstractmethod" in decorators(function) or all(
+        (s.kind == "expr" and s.kids[0].kind == "ellipsis")
+        or (s.kind == "raise" and s.kids[0].label == "NotImplementedError")
+        for s in body
+    )
+
+
+def _readers(module: Module, word: str, *kinds: str) -> Iterator[Node]:
+    for node in module.by_text.get(word, ()):
+        if node.kind in kinds and not is_target(node):
+            yield node
+        elif node.kind == "str" and node.parent.kind == "call" and node.parent.label == "getattr":
+            yield from [node.parent] if node.parent.kids[2:3] == [node] else []

@@ -1,0 +1,1 @@
+"""From files to small syntax trees: choosing, parsing, lowering and caching."""

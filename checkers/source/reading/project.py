@@ -1,0 +1,102 @@
+"""A project's files. Each is chosen by its bytes, and parsed only when a question needs it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from importlib.util import decode_source
+
+from .cache import Cache
+from .files import SourceFile
+from .limits import MOST_BYTES, Unparsable
+from .tree import Module
+
+_WORD = re.compile(rb"[\w\x80-\xff]+")
+_SCANS_BEFORE_INDEXING = 60  # an index of every word costs about as much as these
+
+
+class Project:
+    def __init__(self, files: Sequence[SourceFile], cache: Cache | None) -> None:
+        self.files = files
+        self.unparsable: dict[str, Unparsable] = {}  # by path: the files that mattered and failed
+        self.loaded: dict[str, Module] = {}
+        self._cache = cache
+        self._data = {file.path: self._read(file) for file in files}
+        self._by_name = {name: file for file in files for name in file.names[1:]}
+        self._by_name |= {file.names[0]: file for file in files if file.names}
+        self.module_names = {
+            ".".join(name.split(".")[:depth])
+            for name in self._by_name
+            for depth in range(1, name.count(".") + 2)
+        }
+        self._holders: dict[bytes, list[SourceFile]] = {}
+        self._indexed = False
+
+    def module(self, name: str) -> Module | None:
+        file = self._by_name.get(name)
+        return self.load(file) if file else None
+
+    def file_of(self, name: str) -> SourceFile | None:
+        return self._by_name.get(name)
+
+    def data(self, file: SourceFile) -> bytes:
+        return self._data[file.path]
+
+    def holders(self, word: str) -> list[SourceFile]:
+        """The files in which an identifier appears."""
+        key = word.encode()
+        if key not in self._holders and not self._indexed:
+            if len(self._holders) < _SCANS_BEFORE_INDEXING:
+                whole = re.compile(re.escape(key) + rb"(?<!\w%s)(?!\w)" % re.escape(key))
+                self._holders[key] = [
+                    file
+                    for file in self.files
+                    if key in (data := self._data[file.path]) and whole.search(data)
+                ]
+            else:
+                self._index()
+        return self._holders.get(key, [])
+
+    def matching(self, pattern: str, word: str | None = None) -> Iterator[Module]:
+        """The modules whose bytes match a pattern, which only files with `word` can."""
+        search = re.compile(pattern.encode()).search
+        for file in self.holders(word) if word else self.files:
+            if search(self._data[file.path]) and (module := self.load(file)):
+                yield module
+
+    def load(self, file: SourceFile) -> Module | None:
+        if file.path not in self.loaded and file.path not in self.unparsable:
+            try:
+                self.loaded[file.path] = self._parse(file)
+            except Unparsable as error:
+                self.unparsable[file.path] = error
+        return self.loaded.get(file.path)
+
+    def _index(self) -> None:
+        self._holders, self._indexed = {}, True
+        for file in self.files:
+            for word in set(_WORD.findall(self._data[file.path])):
+                self._holders.setdefault(word, []).append(file)
+
+    def _read(self, file: SourceFile) -> bytes:
+        try:
+            with open(file.location, "rb") as stream:
+                return stream.read()
+        except OSError as error:
+            self.unparsable[file.path] = Unparsable(str(error.strerror))
+            return b""
+
+    def _parse(self, file: SourceFile) -> Module:
+        data = self._data[file.path]
+        if len(data) > MOST_BYTES:
+            raise Unparsable(f"larger than the limit of {MOST_BYTES:,} bytes")
+        try:
+            text = decode_source(data)
+        except (SyntaxError, UnicodeError, LookupError):
+            raise Unparsable("not UTF-8, nor in an encoding that it declares") from None
+        summary = self._cache.load(file.path, data) if self._cache else None
+        if summary is None:
+            from .lower import summarise  # a warm run never pays for importing libcst
+
+            summary = summarise(text)
+            if self._cache:
+                self._cache.store(file.path, data, summary)
+        return Module(file.names[0] if file.names else "", file.path, text, summary)

@@ -1,0 +1,1 @@
+"""For `plangate init`: finds the machines of a project, and proposes a configuration."""

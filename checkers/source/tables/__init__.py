@@ -1,0 +1,1 @@
+"""States and transition tables, computed by a small interpreter with no access to anything."""

@@ -1,0 +1,69 @@
+"""Finds the code, anywhere in the project, that changes a table after it is built."""
+
+from collections.abc import Iterator
+
+from ..names.references import References
+from ..names.scopes import is_target, parameters, scope_of
+from ..reading.tree import Node
+from .standard import MUTATORS
+
+_VIEWS = ("get", "items", "values", "setdefault")
+_BUILDING = ("add_transition", "add_ordered", "add_state", "remove_transition", "add_edge")
+_GRAPH_BUILDING = ("add_conditional_edges", "add_node", "add_sequence", "set_entry_point")
+
+
+def changers(references: References, table: Node) -> list[Node]:
+    """The places that use a table to change it, or that bind its name anew."""
+    names = references.names
+    found = [use for use in references.to(table) if _changes(references, use, set())]
+    for module in names.project.matching(rf"\b{table.text}\s*[|+&-]?=(?!=)", table.text):
+        for node in filter(is_target, module.named(table.text, "name", "attr")):
+            if node.kind == "attr":
+                rebinds = not names.is_self(node.kids[0]) and table in names.resolve(node)
+            elif node.parent.kind == "augment":
+                rebinds = table in names.resolve(node)
+            else:
+                home = names.scopes.home(node, node.text)
+                rebinds = home is table.module.root and scope_of(node) is not home
+            found += [node] if rebinds else []
+    return found
+
+
+def outermost_callers(references: References, place: Node, seen: set[Node]) -> Iterator[Node]:
+    """The modules, classes and uncalled functions from which a place is reached."""
+    function = place.inside("def")
+    if function is None:
+        yield place.inside("class") or place.module.root
+    elif function not in seen:
+        seen.add(function)
+        uses = references.to(function)
+        calls = [use for use in uses if use.parent.kind == "call" and not function.holds(use)]
+        if not calls:
+            yield function
+        for call in calls:
+            yield from outermost_callers(references, call, seen)
+
+
+def _changes(references: References, node: Node, seen: set[Node]) -> bool:
+    if node in seen:
+        return False
+    seen.add(node)
+    parent, holders = node.parent, []
+    if parent.kind == "sub" and node is parent.kids[0]:
+        is_deleted = parent.parent.kind == "del" or parent.parent.parent.kind == "del"
+        return is_target(parent) or is_deleted or _changes(references, parent, seen)
+    if parent.kind == "attr":
+        if parent.text in MUTATORS or parent.text.startswith((*_BUILDING, *_GRAPH_BUILDING)):
+            return True
+        return parent.text in _VIEWS and _changes(references, parent.parent, seen)
+    if parent.kind in ("assign", "declare", "for") and not is_target(node):
+        holders = [
+            each for each in parent.kids[0].walk() if each.kind == "name" and is_target(each)
+        ]
+    elif parent.kind == "call" and parent.kids[0].kind == "name" and node is not parent.kids[0]:
+        at = parent.kids.index(node)
+        for called in references.names.definitions(parent.kids[0]):
+            if isinstance(called, Node) and called.kind == "def":
+                holders += parameters(called)[at - 1 : at]
+    uses = (use for holder in holders for use in references.names.scopes.uses(holder))
+    return any(_changes(references, use, seen) for use in uses)

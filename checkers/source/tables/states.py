@@ -1,0 +1,105 @@
+"""A machine's states, from an enum, a `Literal`, Django choices or a set of constants."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ....spec.errors import did_you_mean
+from ..names.scopes import is_target, value_of
+from ..reading.tree import Node
+from .values import (
+    Class,
+    LiteralType,
+    Member,
+    Outside,
+    Scope,
+    Unknown,
+    Unreadable,
+    is_state,
+    listed,
+)
+
+
+@dataclass(frozen=True)
+class State:
+    name: str
+    value: str | int | None  # as it is stored
+    aliases: tuple[str, ...] = ()
+    constant: Node | None = None  # the variable that names it, if it is no member of an enum
+    at: Node | None = None
+
+
+@dataclass
+class States:
+    by_name: dict[str, State]
+    symbol: Node | None = None  # what annotations and fields refer to
+    enum: Node | None = None  # where the enum is defined, if they are one
+    raw: list[Any] = field(default_factory=list)
+
+    def find(self, word: object) -> State | None:
+        """The state with this name, else with this alias or value."""
+        if isinstance(word, Member):
+            if self.enum is not None:
+                return self.by_name.get(word.name) if word.owner.node is self.enum else None
+            return self.find(word.value) or self.find(word.name)
+        if not is_state(word):
+            return None
+        others = (s for s in self.by_name.values() if word in (*s.aliases, s.value, str(s.value)))
+        return self.by_name.get(str(word)) or next(others, None)
+
+    def named(self, word: object) -> State:
+        if isinstance(word, Unknown | Outside):
+            word.fail()
+        if not is_state(word):
+            raise Unreadable("it holds something that is not a state")
+        if (state := self.find(word)) is None:
+            shown = f"{word.owner.name}.{word.name}" if isinstance(word, Member) else str(word)
+            hint = "" if isinstance(word, Member) else did_you_mean(shown, self.by_name)
+            raise Unreadable(f"there is no state {shown!r}{hint}", getattr(word, "at", None))
+        return state
+
+
+def states_in(value: Any, symbol: Node | None) -> States:
+    if isinstance(value, Unknown | Outside):
+        value.fail()
+    if isinstance(value, Class) and value.members is not None:
+        states = [_member(member) for member in value]
+        return States({each.name: each for each in states}, symbol, value.node, list(value))
+    if isinstance(value, Class | Scope):
+        holder = value.everything() if isinstance(value, Class) else value.values
+        public = {name: each for name, each in holder.items() if not name.startswith("_")}
+        items = [each for name, each in public.items() if name.isupper() and is_state(each)]
+        items = items or list(filter(is_state, public.values()))
+    elif isinstance(value, LiteralType):
+        items = [each for each in value.values if each is not None]
+    elif isinstance(value, list | tuple | set | frozenset | dict):
+        items = [each[0] if isinstance(each, tuple | list) else each for each in listed(value)]
+    else:
+        items = []
+    for item in items:
+        item.fail() if isinstance(item, Unknown | Outside) else None
+    if not items or not all(map(is_state, items)):
+        raise Unreadable("it is not an enum, a Literal, choices or a class of constants")
+    members = [each for each in items if isinstance(each, Member)]
+    states = [_member(each) if isinstance(each, Member) else _plain(each) for each in items]
+    by_name = {each.name: each for each in reversed(states)}
+    ordered = {each.name: by_name[each.name] for each in states}
+    enum = members[0].owner.node if members else None
+    return States(ordered, enum or symbol, enum, items)
+
+
+def _member(member: Member) -> State:
+    aliases = [name for name, each in (member.owner.members or {}).items() if each == member]
+    value = member.value[0] if isinstance(member.value, tuple) and member.value else member.value
+    places = member.owner.node.module.named(member.name, "name")
+    at = next(filter(member.owner.node.holds, places), member.owner.node)
+    return State(member.name, value if is_state(value) else None, tuple(aliases), at=at)
+
+
+def _plain(value: str | int) -> State:
+    at: Node | None = getattr(value, "at", None)
+    statement = at.inside("assign", "declare") if at else None
+    names = [n for n in statement.walk() if n.kind == "name"] if statement else []
+    constant = next((name for name in names if is_target(name) and value_of(name) is at), None)
+    if constant is None or not (constant.text.isupper() or constant.inside("class")):
+        return State(str(value), value, at=at)
+    return State(constant.text, value, constant=constant, at=at)

@@ -1,0 +1,1 @@
+"""Follows the done state from each mention to a read or a write."""

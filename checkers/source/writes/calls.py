@@ -1,0 +1,227 @@
+"""The state is an argument: finds the parameter or field that receives it."""
+
+from collections.abc import Iterator
+
+from ..names.references import is_stub
+from ..names.resolver import Target, is_class
+from ..names.scopes import (
+    annotation_of,
+    class_of_method,
+    decorators,
+    parameters,
+    scope_of,
+    value_of,
+)
+from ..reading.tree import DISPLAYS, FUNCTIONS, Node, qualified
+from ..words import words
+from .outside import Argument, OutsideCalls
+from .taint import Taint, Wrap
+from .vocabulary import GENERIC, READING_MODULES, READS, is_message_class, is_status
+from .worklist import Fact
+
+MOST_NAMESAKES = 12
+
+_LOADERS = ("model_validate", "parse_obj")
+_SPREAD_KEYWORDS = ("args", "kwargs")
+
+
+class Calls(OutsideCalls):
+    def passed(self, fact: Fact, argument: Argument) -> None:
+        call, taint = argument.call, fact.taint
+        function = call.kids[0]
+        if call.label in ("debug", "info", "warning", "exception", "print"):
+            return
+        if self.subject.is_states(function):
+            self.move(fact, call, taint.as_member())
+            return
+        called = self.names.definitions(function)
+        if self._is_listed_reader(function, called):
+            return
+        if taint.form != "sql" and self.bound_to_sql(fact, argument):
+            return
+        inside = [each for each in called if isinstance(each, Node)]
+        if not inside and (self._handed_on(fact, argument) or self.modelled(fact, argument)):
+            return
+        if (
+            not inside
+            and function.kind == "attr"
+            and call.label in _LOADERS
+            and taint.outer == "value"
+        ):
+            key, owners = taint.wraps[0].key, self.names.definitions(function.kids[0])
+            field = Argument(call, None, key if isinstance(key, str) else None)
+            models = [each for each in owners if isinstance(each, Node) and is_class(each)]
+            if self._followed(fact.holding(taint.inner()), field, models, function):
+                return
+        if not called:
+            inside = self._namesakes(fact, function)
+        if any(isinstance(each, str) and each.split(".")[0] in READING_MODULES for each in called):
+            return
+        if not self._followed(fact, argument, inside, function):
+            self.escape(fact, argument)
+
+    def _is_listed_reader(self, function: Node, called: list[Target]) -> bool:
+        names = [qualified(each) if isinstance(each, Node) else each for each in called]
+        names.append(_written(function))
+        for reader in self.subject.readers:
+            if any(f"{name}.".removeprefix("builtins.").startswith(f"{reader}.") for name in names):
+                return True
+            is_unknown = not any(isinstance(each, Node) for each in called)
+            if (
+                is_unknown
+                and reader.rpartition(".")[2] == function.label
+                and (not called or "." not in reader)
+            ):
+                return True
+            if any(each in called for each in self.names.dotted(reader)):
+                return True
+        return False
+
+    def _namesakes(self, fact: Fact, function: Node) -> list[Node]:
+        """With a receiver of unknown class, the project's methods of that name."""
+        is_distinct = function.kind == "attr" and function.text not in GENERIC | READS
+        is_worthwhile = fact.taint.form == "member" or is_status(function.label)
+        if not (is_distinct and is_worthwhile):
+            return []
+        methods = self.references.methods(function.text)
+        receiver = words(function.kids[0].label)
+        fitting = [m for m in methods if receiver and words(scope_of(m).text) == receiver]
+        return fitting or (methods if len(methods) <= MOST_NAMESAKES else [])
+
+    def _handed_on(self, fact: Fact, argument: Argument) -> bool:
+        """`partial(f, state)`, `pool.submit(f, state)`, `Thread(target=f, args=(state,))`."""
+        call, position, keyword = argument
+        taint: Taint | None = fact.taint
+        if fact.taint.outer == "result" or keyword == "key":
+            return False
+        for at, node in enumerate(call.kids[1:3]):
+            reference = node.kids[0] if node.kind == "kw" else node
+            if reference.kind not in ("name", "attr", "lambda") or node.holds(fact.node):
+                continue
+            if position is not None and position < at:
+                continue
+            found = [each for each in self.names.definitions(reference) if isinstance(each, Node)]
+            is_partial = call.label.startswith("partial")
+            if not (functions := [each for each in found if is_partial or each.kind in FUNCTIONS]):
+                continue
+            if keyword in _SPREAD_KEYWORDS and fact.taint.wraps:
+                key, taint = fact.taint.wraps[0].key, fact.taint.inner()
+                position, keyword = (None, key) if isinstance(key, str) else (key, None)
+            elif position is not None:
+                position -= at + 1
+                taint = fact.taint.iterated() if call.label in ("map", "filter") else taint
+            inner = Argument(call, position, keyword)
+            return taint is None or self._followed(fact.holding(taint), inner, functions, reference)
+        return False
+
+    def _followed(self, fact: Fact, argument: Argument, called: list[Node], written: Node) -> bool:
+        is_followed = False
+        for target in called:
+            if target.kind == "class":
+                is_followed |= self._construct(fact, argument, target)
+                continue
+            is_method = class_of_method(target) and "staticmethod" not in decorators(target)
+            receiver = written.kids[0] if written.kind == "attr" else None
+            on_class = receiver and any(map(is_class, self.names.definitions(receiver)))
+            is_bound = is_method and (not on_class or "classmethod" in decorators(target))
+            heirs = self.references.overrides(target) if fact.taint.form == "member" else []
+            for function in [target, *heirs]:
+                for parameter, taint in _receivers(function, argument, fact.taint, bool(is_bound)):
+                    if not is_stub(function):
+                        self.enter(fact, argument.call, parameter, taint)
+                        is_followed = True
+                    elif (tied := self.tied(taint, annotation_of(parameter))) != taint:
+                        self.move(fact, fact.node, tied)
+        return is_followed
+
+    def _construct(self, fact: Fact, argument: Argument, owner: Node) -> bool:
+        call, position, keyword = argument
+        subject, taint = self.subject, fact.taint
+        bases = self.names.outside_bases(owner)
+        if any(base.endswith(("Enum", "Choices")) for base in bases):
+            self.move(fact, call, taint.as_bare())
+            return True
+        if any(base.endswith(("Error", "Exception")) for base in bases):
+            return True
+        if (
+            taint.form == "bare"
+            and keyword
+            and not taint.wraps
+            and is_message_class(owner.text)
+            and not subject.field_ties(owner, keyword)
+            and not is_status(keyword)
+        ):
+            return True
+        methods = self.names.member(owner, "__init__")
+        initialisers = [each for each in methods if isinstance(each, Node) and each.kind == "def"]
+        named = [p.text for each in initialisers for p in parameters(each) if not p.kids[2].text]
+        fields = named[1:] if initialisers else self._fields(owner)
+        name = keyword or (fields[position] if position is not None and fields[position:] else None)
+        if name and not taint.wraps and not _is_catalogue_entry(call):
+            is_state = taint.form == "member" or subject.field_ties(owner, name)
+            if is_state and taint.form != "sql" and subject.is_record_field(owner, name):
+                self.write(fact, call, f"is stored in {owner.text}.{name}")
+                return True
+        for function in initialisers:
+            for parameter, inner in _receivers(function, argument, taint, True):
+                self.enter(fact, call, parameter, inner)
+        if not initialisers and (name or is_message_class(owner.text)):
+            is_tied = name and not taint.wraps and subject.field_ties(owner, name)
+            is_dict = any(base.endswith("TypedDict") for base in bases)
+            held = (taint.as_member() if is_tied else taint).within(
+                Wrap("value" if is_dict else "field", name)
+            )
+            self.move(fact.noting(call, f"held in {owner.text}.{name}"), call, held)
+            return True
+        return bool(initialisers)
+
+    def _fields(self, owner: Node) -> list[str]:
+        blocks = [each.kids[-1] for each in reversed([*self.names.lineage(owner)])]
+        declared = (s for block in blocks for s in block.kids if s.kind == "declare")
+        fields = (s for s in declared if not any(n.text == "ClassVar" for n in s.kids[1].walk()))
+        return list(dict.fromkeys(each.kids[0].text for each in fields))
+
+    def method_called(self, fact: Fact, attribute: Node) -> None:
+        """The state, or an object that holds it, is `self` in one of its methods."""
+        call = attribute.parent if attribute.parent.kind == "call" else attribute
+        enum = None if fact.taint.wraps else self.subject.states.enum
+        for method in (
+            self.names.member(enum, attribute.text) if enum else self.names.resolve(attribute)
+        ):
+            if isinstance(method, Node) and method.kind == "def" and parameters(method):
+                self.enter(fact, call, parameters(method)[0], fact.taint)
+
+
+def _receivers(
+    function: Node, argument: Argument, taint: Taint, is_bound: bool
+) -> Iterator[tuple[Node, Taint]]:
+    _, position, keyword = argument
+    every = parameters(function)[is_bound:]
+    marked = {each.kids[2].text: each for each in every}
+    plain = [each for each in every if not each.kids[2].text]
+    named = [each for each in every if each.kids[2].text in ("", "kw")]
+    if position is not None:
+        if plain[position:]:
+            yield plain[position], taint
+        elif "*" in marked:
+            yield marked["*"], taint.within(Wrap("item", position - len(plain)))
+    elif found := [each for each in named if each.text == keyword]:
+        yield found[0], taint
+    else:
+        yield from ((each, taint) for each in ([] if keyword else named))
+        if "**" in marked:
+            yield marked["**"], taint.within(Wrap("value", keyword))
+        if "*" in marked and not keyword:
+            yield marked["*"], taint.within(Wrap("item"))
+
+
+def _is_catalogue_entry(call: Node) -> bool:
+    """As in `TABS = [Tab("Done", status=DONE), ...]`, which is a constant and not a record."""
+    statement = call.inside("assign", "declare")
+    is_constant = statement is not None and value_of(statement.kids[0]) is not None
+    in_display = call.parent.kind in (*DISPLAYS, "pair")
+    return is_constant and in_display and scope_of(call).kind in ("module", "class")
+
+
+def _written(node: Node) -> str:
+    return f"{_written(node.kids[0])}.{node.text}" if node.kind == "attr" else node.text

@@ -1,0 +1,75 @@
+"""Finds where the done state is named."""
+
+import re
+from collections.abc import Iterator
+
+from ..names.references import References
+from ..names.scopes import is_target, scope_of
+from ..reading.tree import Module, Node
+from .subject import Subject
+from .taint import Taint
+
+Mentions = Iterator[tuple[Node, Taint]]
+
+
+def mentions(subject: Subject, references: References) -> list[tuple[Node, Taint]]:
+    found = dict([*_strings(subject), *_members(subject, references)])
+    return sorted(found.items(), key=lambda item: (item[0].module.path, item[0].index))
+
+
+def _members(subject: Subject, references: References) -> Mentions:
+    done, enum, project = subject.done, subject.states.enum, subject.names.project
+    if done.constant:
+        yield from ((use, Taint("member")) for use in references.to(done.constant))
+    if enum is None:
+        return
+    for name in dict.fromkeys([done.name, *done.aliases]):
+        for binding in subject.names.scopes.bindings(enum, name):
+            yield from ((use, Taint("member")) for use in subject.names.scopes.uses(binding))
+        for module in project.matching(rf"\.[\s\\]*{re.escape(name)}\b", name):
+            for node in module.named(name, "attr"):
+                if not is_target(node) and (taint := _attribute(subject, node)):
+                    yield node, taint
+    if isinstance(done.value, int):
+        for module in project.matching(rf"\w\(\s*{done.value}\s*\)|=\s*{done.value}\b", enum.text):
+            yield from ((node, Taint("bare")) for node in module.named(str(done.value), "num"))
+
+
+def _attribute(subject: Subject, node: Node) -> Taint | None:
+    receiver, names, enum = node.kids[0], subject.names, subject.states.enum
+    if subject.is_states(receiver) or enum in (
+        *names.definitions(receiver),
+        *names.types(receiver),
+    ):
+        return Taint("member")
+    if names.definitions(receiver) or names.types(receiver) or enum is None:
+        return None
+    # The owner is not known: `model.PlanStatus.COMPLETED`, or `kind.COMPLETED`.
+    return Taint("member" if receiver.label == enum.text else "bare")
+
+
+def _strings(subject: Subject) -> Mentions:
+    quoted = "|".join(rf"""["']{re.escape(word)}\\?["']""" for word in subject.spellings)
+    if subject.column and isinstance(subject.done.value, int):
+        quoted += rf"|(?i:{re.escape(subject.field)})\b[^\"']*\b{subject.done.value}\b"
+    quoted = quoted.lstrip("|")
+    modules: dict[Module, None] = {}
+    for word in [*subject.spellings, *([subject.field] if quoted.count("(?i:") else [])]:
+        first = re.search(r"\w+", word)
+        modules |= dict.fromkeys(subject.names.project.matching(quoted, first and first[0]))
+    search = re.compile(quoted).search
+    for module in modules:
+        for text, nodes in module.by_text.items():
+            if text in subject.spellings:
+                yield from ((n, Taint("bare")) for n in nodes if _is_value(subject, n))
+            elif subject.column and search(text):
+                yield from ((n, Taint("sql", sql=text)) for n in nodes if _is_value(subject, n))
+
+
+def _is_value(subject: Subject, node: Node) -> bool:
+    if node.kind != "str" or node.parent.kind in ("expr", "alias"):
+        return False
+    scope = scope_of(node)
+    bases = scope.kids[1].kids if scope.kind == "class" else []
+    is_of_an_enum = scope is subject.states.enum or any("Enum" in base.label for base in bases)
+    return node is not subject.done.at and not is_of_an_enum

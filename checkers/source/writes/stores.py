@@ -1,0 +1,219 @@
+"""The state is assigned, returned or passed: to a variable, a field, a container or a caller."""
+
+from ..names.scopes import (
+    annotation_of,
+    class_of_method,
+    is_property,
+    parameters,
+    scope_of,
+    value_of,
+)
+from ..reading.tree import FUNCTIONS, Node
+from .guards import is_ruled_out
+from .taint import Taint, Wrap
+from .vocabulary import is_criterion, is_message_class, is_status
+from .worklist import Fact, Frame, Worklist, Write
+
+_NEW_CONTAINERS = ("dict", "list", "set", "defaultdict", "OrderedDict", "deque", "copy", "dump")
+_CONSTRUCTORS = ("__init__", "__post_init__")
+
+
+class Stores(Worklist):
+    def assign(self, fact: Fact, target: Node) -> None:
+        if target.kind in ("name", "param", "capture"):
+            self.bind(fact, target)
+        elif target.kind == "attr":
+            self.set_field(fact, target.kids[0], target.text, target)
+        elif target.kind == "sub":
+            self.set_item(fact, target.kids[0], self.key_of(target.kids[1]), target)
+        elif target.kind in ("tuple", "list"):
+            is_ragged = any(part.kind == "star" for part in target.kids)
+            for at, part in enumerate(target.kids):
+                if part.kind == "star":
+                    self.assign(fact.holding(fact.taint.shuffled()), part.kids[0])
+                elif fact.taint.outer != "value" and (
+                    item := fact.taint.at(None if is_ragged else at)
+                ):
+                    self.assign(fact.holding(item), part)
+
+    def bind(self, fact: Fact, binding: Node) -> None:
+        taint, scope = self.tied(fact.taint, annotation_of(binding)), scope_of(binding)
+        if scope.kind == "class" and not taint.wraps:
+            if any("Enum" in base or "Choices" in base for base in self.names.outside_bases(scope)):
+                taint = taint.as_bare()  # another enum borrows the value
+            elif (
+                binding.text.islower()
+                and self.subject.is_record_field(scope, binding.text)
+                and (taint.form == "member" or self.subject.field_ties(scope, binding.text))
+            ):
+                self.write(fact, binding, f"is the default of {scope.text}.{binding.text}")
+                return
+        if binding.kind != "param" or fact.frame is None:
+            fact = fact.noting(binding, f"held in {binding.text}")
+        for use in self.references.to(binding):
+            if self.has_seen(fact.frame, use, taint):
+                continue
+            is_local = use.kind == "name" and use.module is binding.module
+            if taint.wraps or not is_local or not is_ruled_out(self.subject, use, binding):
+                self.move(fact, use, taint)
+
+    def tied(self, taint: Taint, annotation: Node | None) -> Taint:
+        is_tied = taint.form == "bare" and self.subject.ties(annotation, taint)
+        return taint.as_member() if is_tied else taint
+
+    def set_field(self, fact: Fact, receiver: Node, name: str, site: Node) -> None:
+        subject, taint = self.subject, fact.taint
+        owners, is_own = subject.classes_of(receiver), self.names.is_self(receiver)
+        if taint.form == "bare" and not taint.wraps:
+            is_untyped = subject.states.symbol is None and is_status(name)
+            if is_untyped or any(subject.field_ties(owner, name) for owner in owners):
+                taint = taint.as_member()
+            elif is_status(name) and (not is_own or fact.frame):
+                return  # the status of something else
+        is_state = taint == Taint("member")
+        method = site.inside("def")
+        if is_state and any(subject.is_record_field(owner, name) for owner in owners):
+            self.write(fact, site, f"is stored in .{name}")
+        elif (
+            is_own and fact.frame and fact.frame.function is method and method.text in _CONSTRUCTORS
+        ):
+            self.give_back(fact.noting(site, f"held in .{name}"), taint.within(Wrap("field", name)))
+        else:
+            if not is_own:
+                self.into(fact.holding(taint), receiver, Wrap("field", name), site)
+            uses = self._readers_of_field(owners, name) if is_own or is_state else []
+            for use in uses:
+                self.move(fact.noting(site, f"held in .{name}"), use, taint)
+            is_message = any(is_message_class(owner.text) for owner in owners)
+            is_aside = is_message or is_criterion(name) or subject.is_elsewhere(owners)
+            if is_state and not is_aside and not (is_own and uses):
+                self.write(fact, site, f"is stored in .{name}")
+
+    def _readers_of_field(self, owners: list[Node], name: str) -> list[Node]:
+        return [use for owner in owners for use in self.references.to_member(owner, name)]
+
+    def set_item(self, fact: Fact, receiver: Node, key: int | str | None, site: Node) -> None:
+        wrap = Wrap("value", key)
+        taint = fact.taint
+        for binding in self._bindings(receiver):
+            if self.tied(taint.within(wrap), annotation_of(binding)).form == "member":
+                taint = taint.as_member()
+        is_aside = isinstance(key, str) and is_criterion(key)
+        is_row = len(taint.wraps) == 1 and taint.outer == "value" and is_status(taint.name or "")
+        is_state = taint.form == "member" and (is_row or not taint.wraps)
+        if is_state and not is_aside and not self.is_own_container(receiver, site):
+            self.write(fact, site, f"is stored in {receiver.label or 'a container'}[...]")
+        else:
+            self.into(fact.holding(taint), receiver, wrap, site)
+
+    def is_own_container(self, receiver: Node, site: Node) -> bool:
+        """Whether a container was made where it is filled, so that all its uses can be seen."""
+        while receiver.kind == "sub":
+            receiver = receiver.kids[0]
+        bindings = self._bindings(receiver) if receiver.kind == "name" else []
+        values = [value_of(each) for each in bindings if scope_of(each) is scope_of(site)]
+        return bool(values) and all(
+            value is not None
+            and (
+                value.kind in ("dict", "list", "set", "comp")
+                or value.label.endswith(_NEW_CONTAINERS)
+            )
+            for value in values
+        )
+
+    def into(self, fact: Fact, receiver: Node, wrap: Wrap | None, site: Node) -> None:
+        """The container or object that a variable refers to now holds the state."""
+        taint = fact.taint.within(wrap) if wrap else fact.taint
+        while receiver.kind == "sub" or (receiver.kind, receiver.label) == ("call", "setdefault"):
+            taint = taint.within(Wrap("value"))
+            receiver = receiver.kids[0] if receiver.kind == "sub" else receiver.kids[0].kids[0]
+        for binding in self._bindings(receiver):
+            if binding.kind in ("name", "param", "attr"):
+                noted = fact.noting(site, f"put in {binding.text}")
+                for use in self.references.to(binding):
+                    self.move(noted, use, self.tied(taint, annotation_of(binding)))
+            if binding.kind == "param" and taint.is_sequence:
+                for given in self._given_for(binding, fact.frame):
+                    for variable in self._bindings(given):
+                        for use in self.references.to(variable):
+                            self.move(fact.noting(given, f"put in {given.label}"), use, taint)
+
+    def _given_for(self, parameter: Node, frame: Frame | None) -> list[Node]:
+        """The callers' lists that a function fills."""
+        function = parameter.parent.parent
+        if frame or function.kind != "def" or class_of_method(function):
+            return []
+        at = parameters(function).index(parameter) + 1
+        calls = (use.parent for use in self.references.to(function) if use.parent.kind == "call")
+        return [node for call in calls for node in call.kids[at : at + 1] if node.kind == "name"]
+
+    def _bindings(self, node: Node) -> list[Node]:
+        return [each for each in self.names.resolve(node) if isinstance(each, Node)]
+
+    def key_of(self, node: Node) -> int | str | None:
+        """A constant key. The name of a member or column stands for it."""
+        if node.kind == "num":
+            return int(node.text) if node.text.isdecimal() else None
+        if node.kind == "attr":
+            is_constant = node.text.isupper() and self.subject.states.find(node.text)
+            is_column = is_status(node.text) and node.kids[0].label[:1].isupper()
+            return node.text if is_constant or is_column else None
+        if node.kind == "str":
+            state = self.subject.states.find(node.text)
+            return state.name if state else node.text
+        return None
+
+    def leave(self, fact: Fact, place: Node, taint: Taint) -> None:
+        """The function round `place` returns the state."""
+        function = place if place.kind == "lambda" else place.inside(*FUNCTIONS)
+        if function is None:
+            return
+        if function.kind == "def":
+            taint = self.tied(taint, annotation_of(function))
+            fact = fact.noting(place, f"returned by {function.text}()")
+        if fact.frame and fact.frame.function is function:
+            self.give_back(fact, taint)
+        elif function.kind == "lambda":
+            self.move(fact, function, taint.within(Wrap("result")))
+        else:
+            for use in self.references.to(function):
+                self.move(
+                    fact, use, taint if is_property(function) else taint.within(Wrap("result"))
+                )
+
+    def give_back(self, fact: Fact, taint: Taint) -> None:
+        if fact.frame and taint not in fact.frame.results:
+            fact.frame.results[taint] = fact.trail
+            for caller, call in list(fact.frame.callers):
+                self._resume(caller._replace(trail=caller.trail + fact.trail), call, taint)
+
+    def _resume(self, fact: Fact, call: Node, taint: Taint) -> None:
+        if call.label == "__init__":  # super().__init__(...)
+            self.give_back(fact, taint)
+        elif call.label == "map":
+            self.move(fact, call, taint.within(Wrap("item")))
+        elif call.label.startswith("partial"):
+            self.move(fact, call, taint.within(Wrap("result")))
+        else:
+            self.move(fact, call, taint)
+
+    def enter(self, fact: Fact, call: Node, parameter: Node, taint: Taint) -> None:
+        function = parameter.parent.parent
+        is_packed = parameter.kids[2].text in ("*", "**")
+        if (
+            self.tied(taint.inner() if is_packed else taint, annotation_of(parameter)).form
+            == "member"
+        ):
+            taint = taint.as_member()
+        owner = class_of_method(function) if function.text == "__init__" else None
+        name = (owner or function).text or "lambda"
+        fact = fact.noting(call, f"passed to {name}() as {parameter.text}")
+        frame = self.frames.get((parameter, taint))
+        if frame is None:
+            frame = self.frames[parameter, taint] = Frame(function)
+            self.bind(Fact(parameter, taint, (), frame), parameter)
+        frame.callers.append((fact, call))
+        if write := frame.write:
+            self.charge(fact.frame, Write(call, fact.trail + write.trail, write.is_certain))
+        for result, trail in list(frame.results.items()):
+            self._resume(fact._replace(trail=fact.trail + trail), call, result)

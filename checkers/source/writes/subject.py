@@ -1,0 +1,160 @@
+"""The done state of one machine, and what ties a type, field or model to its states."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ..names.resolver import Resolver, is_class
+from ..names.scopes import annotation_of, value_of
+from ..reading.tree import Node
+from ..tables.states import State, States
+from .taint import Taint
+from .vocabulary import is_criterion, is_message_class, is_status, nouns
+
+_UNIONS = ("Optional", "Union", "Final", "ClassVar", "Mapped", "Required", "NotRequired")
+
+
+@dataclass
+class Subject:
+    names: Resolver
+    states: States
+    done: State
+    machine: str
+    column: str | None  # as table.column
+    readers: tuple[str, ...]
+    mentions: set[Node] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        spelt = () if self.done.constant else (self.done.name, *self.done.aliases)
+        value = [self.done.value] if isinstance(self.done.value, str) else []
+        self.spellings = tuple(dict.fromkeys([*value, *spelt]))
+        *_, self.table, self.field = ["", "", *(self.column or ".").casefold().split(".")]
+        symbol = self.states.symbol.text if self.states.symbol else ""
+        self._nouns = nouns(symbol) | nouns(self.machine) | nouns(self.table)
+
+    def is_states(self, node: Node, depth: int = 0) -> bool:
+        """Whether an expression is the enum or type of the states, by whatever name."""
+        if node.kind == "attr" and node.text in ("__members__", "_value2member_map_"):
+            node = node.kids[0]
+        for target in self.names.resolve(node) if self.states.symbol and depth < 10 else ():
+            if self.states.symbol in (target, *self.names.defined_by(target)):
+                return True
+            value = value_of(target) if isinstance(target, Node) else None
+            if value and self.is_states(value, depth + 1):
+                return True
+        return False
+
+    def ties(self, annotation: Node | None, taint: Taint, depth: int = 0) -> bool:
+        """Whether a type says that the place where a value has the string holds a state."""
+        if annotation is None or depth > 10:
+            return False
+        if annotation.kind in ("binop", "tuple"):
+            return any(self.ties(kid, taint, depth) for kid in annotation.kids)
+        if annotation.kind == "sub":
+            return self._generic_ties(annotation, taint, depth)
+        for target in self.names.type_names(annotation):
+            if target is self.states.symbol:
+                return not taint.wraps or annotation.kind == "str"
+            if isinstance(target, Node) and target.kind == "class":
+                if len(taint.wraps) == 1 and taint.name and self.field_ties(target, taint.name):
+                    return True
+            elif isinstance(target, Node) and self.ties(value_of(target), taint, depth + 1):
+                return True
+        return False
+
+    def _generic_ties(self, annotation: Node, taint: Taint, depth: int) -> bool:
+        base, inner = annotation.kids
+        parts = inner.kids if inner.kind == "tuple" and inner.kids else [inner]
+        if base.label in _UNIONS:
+            return self.ties(inner, taint, depth)
+        if base.label == "Annotated":
+            return self.ties(parts[0], taint, depth)
+        if base.label == "Literal":
+            return not taint.wraps and any(part in self.mentions for part in parts)
+        if not taint.wraps:
+            return False
+        kind, key = taint.wraps[0]
+        if base.label.lower() == "tuple" and parts[-1].kind != "ellipsis" and isinstance(key, int):
+            chosen = parts[key : key + 1]
+        else:
+            chosen = parts[-1:] if kind in ("value", "result") else parts[:1]
+        return any(self.ties(part, taint.inner(), depth) for part in chosen)
+
+    def field_ties(self, owner: Node, name: str) -> bool:
+        """Whether a field of a class is declared to hold one of the states."""
+        if name.casefold() == self.field and self.table in self.tables_of(owner, guess=True):
+            return True
+        scalar = Taint("bare")
+        for binding in self.names.member(owner, name):
+            if not isinstance(binding, Node):
+                continue
+            if binding is self.states.symbol:
+                return True
+            value = value_of(binding)
+            sources = [binding, *(self.names.resolve(value) if value else ())]
+            if any(self.ties(annotation_of(s), scalar) for s in sources if isinstance(s, Node)):
+                return True
+            if value and value.kind != "dict" and any(map(self.is_states, value.walk())):
+                return True
+        return False
+
+    def is_record_field(self, owner: Node, name: str) -> bool:
+        """Whether setting this field gives a record its status."""
+        if is_criterion(name) or is_message_class(owner.text) or self.is_elsewhere([owner]):
+            return False
+        if is_status(name) or name.casefold() == self.field:
+            return True
+        is_record = nouns(owner.text) <= self._nouns or any(self.tables_of(owner))
+        return is_record and self.field_ties(owner, name)
+
+    def is_elsewhere(self, models: list[Node]) -> bool:
+        """Whether models are stored in other tables than that of the configured column."""
+        tables = [set(self.tables_of(model)) for model in models]
+        return bool(self.table and models) and all(t and self.table not in t for t in tables)
+
+    def tables_of(self, model: Node, *, guess: bool = False) -> Iterator[str]:
+        """The table of a model class or of a `Table(...)` call."""
+        if model.kind == "call":
+            yield model.kids[1].text.casefold()
+            return
+        for owner in self.names.lineage(model):
+            for name in ("__tablename__", "db_table", "table_name"):
+                values = (value_of(n) for n in owner.module.named(name, "name") if owner.holds(n))
+                yield from (v.text.casefold() for v in values if v and v.kind == "str")
+        noun = model.text.casefold()
+        if guess and self.table.rpartition("_")[2] in (noun, f"{noun}s"):  # as ORMs name tables
+            yield from [self.table] if self.names.outside_bases(model) else []
+
+    def models_of(self, call: Node) -> list[Node]:
+        """What a call such as `update(Plan).where(...).values(...)` acts on."""
+        places = [node for node in call.kids[1:2] if node.kind in ("name", "attr")]
+        models, queue = [], [call.kids[0]]
+        for node in queue:
+            if node.kind == "call" and node.label in ("Table", "table") and node.kids[1:]:
+                models.append(node)
+            elif node.kind in ("call", "attr"):
+                queue.append(node.kids[0])
+                if node.kind == "call" and node.label in ("update", "insert", "query"):
+                    queue += node.kids[1:2]
+            if node.kind in ("name", "attr") and len(queue) < 30:
+                places.append(node)
+                bindings = (each for each in self.names.resolve(node) if isinstance(each, Node))
+                queue += filter(None, map(value_of, bindings))
+        for place in places:
+            found = (*self.names.definitions(place), *self.classes_of(place))
+            models += [each for each in found if isinstance(each, Node) and is_class(each)]
+        return models
+
+    def classes_of(self, node: Node) -> list[Node]:
+        """As the resolver says, or else what the functions that a variable is given to expect."""
+        found = self.names.classes(node)
+        bindings = self.names.scopes.reaching(node, node.text) if node.kind == "name" else []
+        for use in [] if found else [u for b in bindings for u in self.names.scopes.uses(b)]:
+            call = use.parent
+            if call.kind == "call" and call.kids[0].kind == "name" and use is not call.kids[0]:
+                at = call.kids.index(use)
+                for called in self.names.definitions(call.kids[0]):
+                    if isinstance(called, Node) and called.kind == "def":
+                        for parameter in called.kids[1].kids[at - 1 : at]:
+                            types = self.names.binding_types(parameter)
+                            found = [*found, *(t for t in types if isinstance(t, Node))]
+        return found

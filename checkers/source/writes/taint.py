@@ -1,0 +1,70 @@
+"""How a value holds the done state."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+MOST_WRAPS = 6
+
+
+class Wrap(NamedTuple):
+    """One layer round the state. A key of None is any position or key.
+
+    `choice` is an item that stands among other states, and `result` is what a function returns.
+    """
+
+    kind: Literal["item", "choice", "key", "value", "field", "result"]
+    key: int | str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Taint:
+    # bare: a string that nothing has tied to the states yet. sql: a string that holds the state.
+    form: Literal["member", "bare", "sql"]
+    wraps: tuple[Wrap, ...] = ()  # outermost first
+    sql: str = ""
+
+    @property
+    def outer(self) -> str:
+        return self.wraps[0].kind if self.wraps else ""
+
+    @property
+    def is_sequence(self) -> bool:
+        return self.outer in ("item", "choice")
+
+    @property
+    def is_one_of_many(self) -> bool:
+        """Whether it is a key or one in a list of states, as in a filter or a table."""
+        return any(wrap.kind in ("choice", "key") for wrap in self.wraps)
+
+    @property
+    def name(self) -> str | None:
+        """The key or field that holds the state itself."""
+        key = self.wraps[-1].key if self.wraps else None
+        return key if isinstance(key, str) else None
+
+    def within(self, *wraps: Wrap) -> "Taint":
+        return replace(self, wraps=(*wraps, *self.wraps))
+
+    def inner(self) -> "Taint":
+        return replace(self, wraps=self.wraps[1:])
+
+    def as_member(self) -> "Taint":
+        return replace(self, form="member") if self.form == "bare" else self
+
+    def as_bare(self) -> "Taint":
+        return replace(self, form="bare") if self.form == "member" else self
+
+    def shuffled(self) -> "Taint":
+        """The same collection, with positions forgotten."""
+        return self.inner().within(Wrap(self.wraps[0].kind)) if self.is_sequence else self
+
+    def iterated(self) -> "Taint | None":
+        return self.inner() if self.outer in ("item", "choice", "key", "field") else None
+
+    def at(self, key: int | str | None) -> "Taint | None":
+        """What a subscript gives, where None is a key that is not known."""
+        if self.outer in ("", "key", "result"):
+            return None
+        own = self.wraps[0].key
+        is_comparable = own is not None and type(own) is type(key)
+        return None if is_comparable and own != key else self.inner()

@@ -1,0 +1,91 @@
+"""What names say of code that cannot be read, because it is outside the project."""
+
+from ..words import word_set, words
+
+# The result holds the argument as it was given.
+KEEPS = word_set(
+    "Field Value cast coalesce copy deepcopy dedent cleandoc dumps field literal literal_column "
+    "loads repr str type_coerce bindparam MappingProxyType frozendict OrderedDict ChainMap int "
+    "Case case Coalesce Cast text SQL RawSQL format force_str intern reveal_type encode"
+)
+COLLECTS = word_set("chain cycle deque filter frozenset islice iter list reversed set sorted tuple")
+PICKS = word_set("choice max min next")
+ADDS = word_set("add append appendleft insert put put_nowait push")
+MERGES = word_set("extend update union")
+SAME_TEXT = word_set("casefold decode encode lower lstrip rstrip strip upper __str__")
+
+# Called by these names, a function only looks, whatever it belongs to.
+READS = word_set(
+    "Choice Count Counter Literal Q Tag When abs add_argument add_event all annotate any between "
+    "bind bool contains count critical debug difference discard echo endswith error exception "
+    "exclude exists filter filter_by gauge get hasattr hash having histogram id in_ inc incr "
+    "increment index info intersection is_ is_distinct_from is_not isdisjoint isinstance isnot "
+    "issubset issuperset join jsonify labels len like log not_ not_in notin_ observe and_ or_ "
+    "order_by outerjoin pprint print remove secho select set_attribute set_attributes set_tag "
+    "startswith sum timing trace type warn warning where eq ne isin gettext _ gettext_lazy"
+)
+READING_MODULES = word_set(
+    "logging loguru structlog warnings operator re pytest rich argparse typing"
+)
+_READ_WORDS = word_set(
+    "assert check compare count describe display exists expect fetch filter find format get has "
+    "is iter list load log lookup match matches poll print query read render scan search select "
+    "show validate wait watch"
+)
+_WRITE_WORDS = word_set(
+    "add advance change commit construct copy create evolve execute executemany hset insert mark "
+    "merge modify move parse patch persist post put replace save set setattr store transition "
+    "update upsert values write"
+)
+# Too common to be taken for the project's own method of that name.
+GENERIC = word_set(
+    "add create execute insert patch post put replace run save send set update values"
+)
+
+_STATUS_WORDS = word_set("status state stage phase lifecycle")
+_CRITERION_WORDS = word_set(
+    "after allowed awaited before choices examples exclude excluded expect expected filter filters "
+    "from if ignore include key match old only prev previous prior require required source until "
+    "wait wanted watch watched when where"
+)
+_MESSAGE_WORDS = word_set(
+    "badge column condition config criteria criterion edge error event exception expectation "
+    "filter filters matcher message metric notification option options params predicate query "
+    "request summaries response rule search selector settings spec style summary "
+    "tab transition view waiter warning"
+)
+
+
+def sounds_like_write(label: str) -> bool:
+    return label == "model_validate" or not _WRITE_WORDS.isdisjoint(words(label))
+
+
+def sounds_like_read(label: str) -> bool:
+    if label in READS or is_message_class(label):
+        return True
+    parts = words(label)
+    first = parts[0] if parts else ""
+    is_reading = first in _READ_WORDS or first.removeprefix("a") in ("get", "count", "exists")
+    return (is_reading or "filter" in parts) and not sounds_like_write(label)
+
+
+def is_criterion(name: str) -> bool:
+    """Whether a field or keyword says which state to look for, as `expected_status` does."""
+    parts = words(name)
+    return "__" in name.strip("_") or not _CRITERION_WORDS.isdisjoint(parts[:1] + parts[-1:])
+
+
+def is_status(name: str) -> bool:
+    return not _STATUS_WORDS.isdisjoint(words(name)) and not is_criterion(name)
+
+
+def is_message_class(name: str) -> bool:
+    """Whether a class describes or asks about records, as `PlanFilter` does, and is none itself."""
+    parts = words(name)
+    return name[:1].isupper() and bool(parts) and (parts[-1] in _MESSAGE_WORDS or "filter" in parts)
+
+
+def nouns(name: str) -> set[str]:
+    """What a name such as `PlanStatus` or `plans` is about."""
+    parts = [word.removesuffix("s") for word in words(name) if word not in ("type", "status")]
+    return set(parts) - _STATUS_WORDS or set(parts)

@@ -1,0 +1,83 @@
+"""The search: each place is visited once for each way of holding the state.
+
+A function is analysed once for each parameter and taint, in a frame that all its callers share.
+What it returns goes back to those callers alone, and what it writes is charged to them.
+"""
+
+from collections import deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..names.references import References
+from ..reading.tree import Node
+from .subject import Subject
+from .taint import MOST_WRAPS, Taint
+
+Trail = tuple[tuple[Node, str], ...]
+
+
+class Fact(NamedTuple):
+    """An expression holds the state."""
+
+    node: Node
+    taint: Taint
+    trail: Trail
+    frame: "Frame | None"  # None: the value came from no caller
+
+    def noting(self, place: Node, note: str) -> "Fact":
+        return self._replace(trail=(*self.trail, (place, note)))
+
+    def holding(self, taint: Taint) -> "Fact":
+        return self._replace(taint=taint)
+
+
+@dataclass(frozen=True)
+class Write:
+    site: Node  # in the function that chose the state
+    trail: Trail
+    is_certain: bool  # False: the state leaves the project, so it cannot be proved a read
+
+
+@dataclass(eq=False)
+class Frame:
+    function: Node
+    callers: list[tuple[Fact, Node]] = field(default_factory=list)
+    results: dict[Taint, Trail] = field(default_factory=dict)
+    write: Write | None = None
+
+
+class Worklist:
+    def __init__(self, subject: Subject, references: References) -> None:
+        self.subject = subject
+        self.references = references
+        self.names = references.names
+        self.writes: dict[tuple[str, int], Write] = {}  # by file and start of statement
+        self.queue: deque[Fact] = deque()
+        self.frames: dict[tuple[Node, Taint], Frame] = {}
+        self._seen: set[tuple[Frame | None, Node, Taint]] = set()
+
+    def has_seen(self, frame: Frame | None, node: Node, taint: Taint) -> bool:
+        return (frame, node, taint) in self._seen
+
+    def move(self, fact: Fact, node: Node, taint: Taint | None) -> None:
+        if taint and len(taint.wraps) <= MOST_WRAPS and not self.has_seen(fact.frame, node, taint):
+            self._seen.add((fact.frame, node, taint))
+            self.queue.append(Fact(node, taint, fact.trail, fact.frame))
+
+    def write(self, fact: Fact, site: Node, note: str, *, is_certain: bool = True) -> None:
+        self.charge(fact.frame, Write(site, (*fact.trail, (site, note)), is_certain))
+
+    def charge(self, frame: Frame | None, write: Write) -> None:
+        if frame is None:
+            module = write.site.module
+            key = module.path, module.statement_at(write.site.offset)[0]
+            if _is_better(write, self.writes.get(key)):
+                self.writes[key] = write
+        elif _is_better(write, frame.write):
+            frame.write = write
+            for caller, call in list(frame.callers):
+                self.charge(caller.frame, Write(call, caller.trail + write.trail, write.is_certain))
+
+
+def _is_better(new: Write, old: Write | None) -> bool:
+    return old is None or (new.is_certain and not old.is_certain)

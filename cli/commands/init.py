@@ -1,0 +1,82 @@
+"""`plangate init`."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...spec.errors import CannotCheck
+from ...spec.files import read_text
+from ..render.proposal import account, as_toml
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Print the configuration, and write nothing.")
+def init(dry_run: bool) -> None:
+    """Find this project's status machines, and configure them in pyproject.toml.
+
+    Today's writers of each done state are listed as allowed, so the next new one fails.
+    """
+    write_configuration(Path.cwd(), dry_run=dry_run)
+
+
+def write_configuration(start: Path, *, dry_run: bool = False) -> None:
+    from ...checkers.source.survey.proposal import propose
+    from ..config import MOST_BYTES
+
+    path = _project_root(start) / "pyproject.toml"
+    old = read_text(path, most_bytes=MOST_BYTES) if path.exists() else ""
+    settings = _parse(old, path).get("tool", {}).get("plangate", {})
+    if not dry_run and settings.keys() & {"machines", "must-call", "source"}:
+        raise CannotCheck(f"{path} already configures lint; --dry-run prints what init would write")
+    proposal = propose(path.parent)
+    is_active = any("done" in machine.keys for machine in proposal.machines)
+    if not is_active:
+        click.echo(account(proposal), err=True)
+        click.echo(as_toml(proposal), nl=False) if proposal.machines else None
+        raise CannotCheck(
+            "found no status machine with a done state, and wrote nothing; by hand, add "
+            '[tool.plangate.machines.NAME] with states = "app.enums.Status" and done = "DONE"'
+        )
+    click.echo(account(proposal), err=dry_run)
+    if dry_run:
+        click.echo(as_toml(proposal), nl=False)
+        return
+    _append(path, old, as_toml(proposal))
+    click.echo(f"\nWrote [tool.plangate] to {path}. Review it, then run `plangate lint`.")
+
+
+def _project_root(start: Path) -> Path:
+    for folder in (start, *start.parents):
+        if (folder / "pyproject.toml").is_file() or (folder / ".git").exists():
+            return folder
+    return start
+
+
+def _parse(text: str, path: Path) -> dict[str, Any]:
+    try:
+        document = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise CannotCheck(f"{path}: not valid TOML: {error}") from None
+    tools = document.get("tool", {})
+    if not isinstance(tools, dict) or not isinstance(tools.get("plangate", {}), dict):
+        raise CannotCheck(f"{path}: tool.plangate is not a table")
+    return document
+
+
+def _append(path: Path, old: str, addition: str) -> None:
+    """Appending leaves every byte that is there as it is."""
+    gap = "" if not old else "\n" if old.endswith("\n") else "\n\n"
+    text = (gap + addition).replace("\n", "\r\n" if "\r\n" in old else "\n")
+    try:
+        tomllib.loads(old + text)
+    except tomllib.TOMLDecodeError:
+        raise CannotCheck(
+            f"{path} has a table that init cannot add to; merge in what --dry-run prints"
+        ) from None
+    try:
+        with path.open("ab") as file:
+            file.write(text.encode())
+    except OSError as error:
+        raise CannotCheck(f"{path}: {error.strerror}") from None

@@ -1,0 +1,34 @@
+"""`plangate lint`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ...spec.finding import Report
+from ..reporting import config_option, reports
+from ..selection import selectable
+
+if TYPE_CHECKING:
+    from ..config import Config
+
+
+@click.command()
+@config_option
+@click.option("--no-cache", is_flag=True, help="Neither read nor write .plangate/cache.")
+@reports
+@selectable("lint")
+def lint(config_path: Path | None, no_cache: bool) -> Report:
+    """Check transition tables, writers of the done state and required calls in the source.
+
+    The code is read, and never imported or run.
+    """
+    from ..config import load_config
+
+    return run_lint(load_config(config_path), use_cache=not no_cache)
+
+
+def run_lint(config: "Config", *, use_cache: bool = True) -> Report:
+    from ...checkers.source.lint import Settings, lint
+
+    return lint(Settings(config.options, config.root, config.path, use_cache))

@@ -1,0 +1,181 @@
+import json
+import tomllib
+
+import pytest
+from click.testing import CliRunner
+from lint_projects import CASES, over_base, snippets, write
+
+from plangate.cli.main import main
+
+GUILTY = {
+    "src/app/names.py": "from app.enums import PlanStatus\n\nEND = PlanStatus.COMPLETED\n",
+    "src/app/admin.py": (
+        "from app import names, store\n\ndef run(p):\n    store.sync_status(p, names.END)\n"
+    ),
+}
+SHORTCUT = """from app.plan_transitions import *
+VALID_TRANSITIONS[PlanStatus.EXECUTING] = {PlanStatus.COMPLETED, PlanStatus.INTEGRATING}
+"""
+BASE = (CASES / "base/pyproject.toml").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def plangate(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".git").mkdir()
+    return lambda *arguments: CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+
+def test_a_finding_shows_its_line_and_the_path_from_mention_to_write(tmp_path, plangate):
+    over_base(tmp_path, GUILTY)
+    result = plangate("lint")
+    assert result.exit_code == 1
+    assert result.stdout.splitlines()[:5] == [
+        (
+            "src/app/admin.py:4:11: error[sole-writer] "
+            "plan: app.admin.run writes COMPLETED, but only app.evaluate may"
+        ),
+        "  4 |     store.sync_status(p, names.END)",
+        "  via src/app/names.py:3 named here",
+        "  via src/app/admin.py:4 passed to sync_status() as status",
+        "  via src/app/store.py:20 is stored in .status",
+    ]
+
+
+def test_json_lists_licensed_writes_and_reachable_edges(tmp_path, plangate):
+    over_base(tmp_path / "elsewhere", {})
+    result = plangate("lint", "--config", "elsewhere/pyproject.toml", "--output-format", "json")
+    machine = json.loads(result.stdout)["machines"]["plan"]
+    assert machine["writes"] == [
+        {
+            "path": "src/app/evaluate.py",
+            "line": 9,
+            "end_line": 9,
+            "writer": "app.evaluate.apply_verdict",
+            "licensed": True,
+            "certain": True,
+            "stored_at": {"path": "src/app/store.py", "line": 20},
+        }
+    ]
+    edge = {"from": "EVALUATING", "to": "COMPLETED", "reachable": True}
+    assert edge | {"path": "src/app/plan_transitions.py", "line": 8} in machine["edges"]
+
+
+def test_rules_can_be_selected_but_what_they_need_must_be_readable(tmp_path, plangate):
+    over_base(tmp_path, GUILTY)
+    assert plangate("lint", "--ignore", "sole-writer").exit_code == 0
+    assert plangate("lint", "--select", "sole-writer").exit_code == 1
+    write(tmp_path, {"src/app/plan_transitions.py": ""})
+    assert plangate("lint", "--select", "no-exit").exit_code == 2
+    write(tmp_path, {"src/app/admin.py": "from app import names\nx = (names.END"})
+    assert plangate("lint", "--select", "sole-writer").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code", "message"),
+    [
+        ("done-from", "done_from", 2, "unknown key 'done_from'; did you mean 'done-from'?"),
+        ("source =", "sources =", 2, "did you mean 'source'?"),
+        ("EXECUTING -> C", "EXECUTING > C", 2, "is not of the form 'FROM -> TO'"),
+        ('"plans.status"', '"status"', 2, "is not of the form 'table.column'"),
+        ('done = "COMPLETED"', 'done = "COMPLETE"', 1, "toml:13: error[unreadable] machines.plan"),
+        ('done = "COMPLETED"', 'done = "COMPLETE"', 1, "did you mean 'COMPLETED'?"),
+        ("EXECUTING ->", "EXECUTNG ->", 1, "did you mean 'EXECUTING'?"),
+        ("enums.PlanStatus", "enums.PlanState", 1, "did you mean 'app.enums.PlanStatus'?"),
+        ("app.enums.Plan", "app.enum.Plan", 1, "did you mean 'app.enums'?"),
+        ('"app.evaluate"', '"app.evaluat"', 1, "did you mean 'app.evaluate'?"),
+        ("models.PlanItem", "models.PlanItems", 1, "did you mean 'app.models.PlanItem'?"),
+        ("expected_artifacts", "artifacts", 1, "'app.validation.validate_expected_artifacts'?"),
+        ('transitions = "app.plan_transitions.VALID_TRANSITIONS"', "", 1, "need a table"),
+    ],
+)
+def test_a_mistake_in_the_configuration_is_named(tmp_path, plangate, old, new, code, message):
+    over_base(tmp_path, {"pyproject.toml": BASE.replace(old, new, 1)})
+    result = plangate("lint")
+    assert message in result.output
+    assert result.exit_code == code
+
+
+@pytest.mark.parametrize("command", ["lint", "graph"])
+def test_with_nothing_configured_init_is_suggested(plangate, command):
+    result = plangate(command)
+    assert (result.exit_code, "plangate init" in result.stderr) == (2, True)
+
+
+def test_graph_marks_faulty_edges_and_states(tmp_path, plangate):
+    over_base(tmp_path, {"src/app/admin.py": SHORTCUT})
+    drawn = plangate("graph", "--machine", "plan").stdout
+    assert 'n2 ==>|"forbidden-edge, single-predecessor"| n5' in drawn
+    assert 'n2["EXECUTING<br>(no-exit)"]' in drawn
+    assert "project" not in drawn
+    assert 'label="project"' in plangate("graph", "--output-format", "dot").stdout
+    assert "did you mean 'plan'" in plangate("graph", "--machine", "plans").stderr
+
+
+def test_graph_refuses_a_table_that_it_cannot_read(tmp_path, plangate):
+    over_base(tmp_path, {"src/app/plan_transitions.py": ""})
+    result = plangate("graph")
+    assert (result.exit_code, result.stdout) == (2, "")
+
+
+def test_init_configures_a_project_that_then_passes_until_a_new_writer_comes(tmp_path, plangate):
+    before = b'\xef\xbb\xbf[project]\r\nname   =  "app"  # kept\r\n[tool.other]\r\nx = 1'
+    over_base(tmp_path, {"pyproject.toml": before, "tests/test_x.py": "def test(): ..."})
+    result = plangate("init")
+    assert "src/app/evaluate.py:9 app.evaluate.apply_verdict" in result.stdout
+    after = (tmp_path / "pyproject.toml").read_bytes()
+    assert after.startswith(before)
+    assert after.count(b"\n") == after.count(b"\r\n")
+    settings = tomllib.loads(after.decode("utf-8-sig"))["tool"]["plangate"]
+    assert settings["source"] == ["src"]
+    assert settings["machines"]["plan"] == {
+        "states": "app.enums.PlanStatus",
+        "transitions": "app.plan_transitions.VALID_TRANSITIONS",
+        "done": "COMPLETED",
+        "initial": "DRAFT",
+        "done-from": "EVALUATING",
+        "terminal": ["COMPLETED", "REJECTED", "SUPERSEDED", "FAILED"],
+        "unconditional": ["REJECTED", "SUPERSEDED", "FAILED"],
+        "column": "plans.status",
+        "writers": ["app.evaluate.apply_verdict"],
+    }
+    assert plangate("lint").exit_code == 0
+    write(tmp_path, GUILTY)
+    assert plangate("lint").exit_code == 1
+
+
+def test_init_never_overwrites(tmp_path, plangate):
+    over_base(tmp_path, {})
+    assert plangate("init").exit_code == 2
+    assert (
+        "plan"
+        in tomllib.loads(plangate("init", "--dry-run").stdout)["tool"]["plangate"]["machines"]
+    )
+    assert (tmp_path / "pyproject.toml").read_text(encoding="utf-8") == BASE
+
+
+def test_init_adds_to_the_tables_of_other_commands(tmp_path, plangate):
+    over_base(tmp_path, {"pyproject.toml": "[tool.plangate.conform]\nseed = 3\n"})
+    assert plangate("init").exit_code == 0
+    assert plangate("lint").exit_code == 0
+
+
+def test_init_writes_nothing_where_it_finds_nothing(tmp_path, plangate):
+    write(tmp_path, {"app.py": "x = 1\n"})
+    assert plangate("init").exit_code == 2
+    assert not (tmp_path / "pyproject.toml").exists()
+
+
+def test_init_leaves_out_tests_but_not_code_that_is_named_like_them(tmp_path, plangate):
+    over_base(tmp_path, {"pyproject.toml": "", "src/app/connection_test.py": "x = 1"})
+    write(tmp_path, {"src/app/tests/x.py": "import pytest"})
+    assert 'exclude = ["tests/"]' in plangate("init", "--dry-run").stdout
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in snippets("libraries.snippets") if "enum" not in name]
+)
+def test_init_finds_the_machines_of_libraries(tmp_path, plangate, name):
+    code = snippets("libraries.snippets")[name].replace('"b"', '"done"').replace('"Z"', '"done"')
+    write(tmp_path, {"app.py": code})
+    assert 'transitions = "app.' in plangate("init", "--dry-run").stdout
