@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from ...spec.diagram import Diagram
+from ...spec.errors import CannotCheck
 from ..render.diagram import DIAGRAM_FORMATS
 from ..reporting import config_option
 from .check import db_option, dialect_option, load_world, read_plan_file, schema_option
