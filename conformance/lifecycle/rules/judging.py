@@ -3,9 +3,10 @@
 from collections import Counter
 
 from ....spec.lifecycle import COMPLETING_ACTOR, Stall
-from ....spec.replies import Report, StoredVerdict
+from ....spec.replies import StoredVerdict
 from ..plan_scene import PlanScene
 from ..terms import falls_short, malformation_of, passes
+from . import records
 from .ledger import latest_seq
 from .routing import recorded_reasons
 from .ruling import Breach, Ruling
@@ -15,13 +16,10 @@ def sole_writer(scene: PlanScene) -> Ruling:
     forced = scene.sent == "force" and scene.command["status"] == "COMPLETED"
     if "COMPLETED" not in scene.entered:
         return forced
-    due = "only the evaluate stage completes a plan"
     if forced:
-        return Breach(due, "an ordinary writer did")
+        return Breach("only the evaluate stage completes a plan", "an ordinary writer did")
     row = scene.completing_row()
-    if row and row.actor != COMPLETING_ACTOR:
-        return Breach(due, f"the hop's actor is {row.actor!r}, not {COMPLETING_ACTOR!r}")
-    return True
+    return records.sole_writer(row.actor, [COMPLETING_ACTOR]) if row else True
 
 
 def verdict_coverage(scene: PlanScene) -> Ruling:
@@ -41,19 +39,15 @@ def partial_pass(scene: PlanScene) -> Ruling:
     else:
         short = scene.round is not None and scene.round.outcome == "unmet"
     if short and "COMPLETED" in scene.entered:
-        return Breach("no completion, since not every criterion is met", "it went to COMPLETED")
+        return records.PARTIAL_PASS
     return short and scene.op == "verdict"
 
 
 def missing_verdict(scene: PlanScene) -> Ruling:
     if "COMPLETED" not in scene.entered:
         return scene.op == "judge_error"
-    if not scene.criteria:
-        return Breach("it parks in EVALUATING, with no criteria to judge", "it went to COMPLETED")
-    if any(scene.is_this_rounds(each.judgement) or passes(each) for each in _stored_first(scene)):
-        return True  # an earlier round's is stale-verdict's to name
-    late = "before its report was stored" if scene.new_reports else "with no report of this round"
-    return Breach("a passing report is stored first", f"it went to COMPLETED {late}")
+    first, stored_later = _stored_first(scene), bool(scene.new_reports)
+    return records.missing_verdict(bool(scene.criteria), first, stored_later)
 
 
 def stale_verdict(scene: PlanScene) -> Ruling:
@@ -65,12 +59,10 @@ def stale_verdict(scene: PlanScene) -> Ruling:
     ):
         return Breach(due, f"judgement {scene.command['judgement']} moved it")
     earlier = [passes(r) for r in scene.after.reports if not scene.is_this_rounds(r.judgement)]
-    if (
-        "COMPLETED" in scene.entered
-        and True in earlier
-        and not any(scene.is_this_rounds(r.judgement) and passes(r) for r in _stored_first(scene))
+    if "COMPLETED" in scene.entered and (
+        breach := records.stale_completion(True in earlier, _stored_first(scene))
     ):
-        return Breach(due, "it went to COMPLETED on one")
+        return breach
     if (
         scene.stall != Stall.EVALUATION_UNMET
         and False in earlier
@@ -80,9 +72,13 @@ def stale_verdict(scene: PlanScene) -> Ruling:
     return scene.regressed
 
 
-def _stored_first(scene: PlanScene) -> list[Report]:
+def _stored_first(scene: PlanScene) -> list[records.Stored]:
     row = scene.completing_row()
-    return [report for report in scene.after.reports if row is None or report.seq < row.seq]
+    return [
+        records.Stored(scene.is_this_rounds(report.judgement), passes(report))
+        for report in scene.after.reports
+        if row is None or report.seq < row.seq
+    ]
 
 
 def report_lost(scene: PlanScene) -> Ruling:
@@ -101,9 +97,8 @@ def report_lost(scene: PlanScene) -> Ruling:
         return Breach("the verdict is stored as given", f"the report holds {report.verdicts}")
     if report.judgement != judgement:
         return Breach(f"the report names judgement {judgement}", f"it names {report.judgement}")
-    attempts = [each.attempt for each in after]
-    if attempts[len(before) :] != list(range(len(before) + 1, len(after) + 1)):
-        return Breach("attempts count 1, 2, 3 over the plan's reports", f"they are {attempts}")
+    if breach := records.miscounted([each.attempt for each in after], known=len(before)):
+        return breach
     if report.seq <= latest_seq(scene.whole.before) or any(
         row.seq == report.seq or (row.seq < report.seq and row.to != "COMPLETED")
         for row in scene.rows
@@ -116,9 +111,7 @@ def report_lost(scene: PlanScene) -> Ruling:
 def verdict_shopping(scene: PlanScene) -> Ruling:
     if scene.round is None or scene.round.outcome != "unmet":
         return False
-    if scene.new_judgements:
-        return Breach("the round's report stands, though not all met", "another judgement opened")
-    return True
+    return records.VERDICT_SHOPPING if scene.new_judgements else True
 
 
 def extra_judgement(scene: PlanScene) -> Ruling:

@@ -1,30 +1,16 @@
 """Rules on an initiative's hops and the ledger that records them."""
 
-from ....spec.lifecycle import (
-    LIVE,
-    PLAN_EDGES,
-    PROJECT_EDGES,
-    PROJECT_FOLLOWS,
-    PROJECT_TERMINAL,
-    PlanStatus,
-    ProjectStatus,
-)
+from ....spec.lifecycle import LIVE, PROJECT_FOLLOWS, PROJECT_TERMINAL, ProjectStatus
 from ....spec.replies import Initiative, Row
 from ..scene import InitiativeScene
+from . import records
 from .ruling import Breach, Ruling
-
-_HOPS: set[tuple[str, str | None, str]] = {
-    ("plan", None, PlanStatus.PENDING_REVIEW),
-    ("project", None, ProjectStatus.PLANNING),
-    *(("plan", origin, to) for origin, targets in PLAN_EDGES.items() for to in targets),
-    *(("project", origin, to) for origin, targets in PROJECT_EDGES.items() for to in targets),
-}
 
 
 def forbidden_edge(scene: InitiativeScene) -> Ruling:
     for row in scene.rows:
-        if (row.entity, row.origin, row.to) not in _HOPS:
-            return Breach("only hops that the tables list", _told(row))
+        if breach := records.forbidden_edge(row.origin, row.to, records.EDGES[row.entity]):
+            return _about(_entity(row), breach)
     return bool(scene.rows)
 
 
@@ -32,8 +18,8 @@ def single_predecessor(scene: InitiativeScene) -> Ruling:
     completed = False
     for row in scene.rows:
         if row.to == "COMPLETED" != row.origin:
-            if row.origin != "EVALUATING":
-                return Breach("COMPLETED is entered from EVALUATING alone", _told(row))
+            if breach := records.single_predecessor(row.origin, row.to):
+                return _about(_entity(row), breach)
             completed = True
     return completed
 
@@ -51,8 +37,8 @@ def terminal_has_exit(scene: InitiativeScene) -> Ruling:
         ended.append((None, before.project, after.project))
     for index, old, new in ended:
         for status in (*(row.to for row in scene.rows if _entity(row) == index), new):
-            if status != old:
-                return Breach(f"{_named(index)} stays {old}", f"it went to {status}")
+            if breach := records.terminal_has_exit(old, status):
+                return _about(index, breach)
     return bool(ended) and scene.op is not None
 
 
@@ -63,20 +49,19 @@ def ledger_gap(scene: InitiativeScene) -> Ruling:
     reached = _statuses(before) if before else {}
     seq = latest_seq(before)
     for row in scene.rows:
-        if not (row.actor or "").strip():
-            return Breach("every row names its actor", f"{_told(row)} with none")
-        if row.seq <= seq:
-            return Breach("seq rises with every row and report", f"{row.seq} came after {seq}")
         entity = _entity(row)
-        if row.origin != reached.get(entity) or row.origin == row.to:
-            due = f"each row leaves the status last reached ({reached.get(entity)}) for another"
-            return Breach(due, f"a row says that {_told(row)}")
+        if breach := (
+            records.missing_actor(row.origin, row.to, row.actor)
+            or records.falling_seq(seq, row.seq)
+            or records.broken_link(reached.get(entity), row.origin, row.to)
+        ):
+            return _about(entity, breach)
         reached[entity], seq = row.to, row.seq
     now = _statuses(after)
     if reached != now:
-        entity = next(each for each in (*now, *reached) if now.get(each) != reached.get(each))
-        happened = f"{_named(entity)} is {now.get(entity)}; its rows end at {reached.get(entity)}"
-        return Breach("a row for every hop", happened)
+        for entity in (*now, *reached):
+            if breach := records.loose_end(reached.get(entity), now.get(entity)):
+                return _about(entity, breach)
     return bool(scene.rows)
 
 
@@ -119,11 +104,6 @@ def _entity(row: Row) -> int | None:
     return -1 if row.plan is None else row.plan
 
 
-def _named(entity: int | None) -> str:
-    return "the project" if entity is None else f"plan {entity}"
-
-
-def _told(row: Row) -> str:
-    if row.origin is None:
-        return f"{_named(_entity(row))} began as {row.to}"
-    return f"{_named(_entity(row))} went from {row.origin} to {row.to}"
+def _about(entity: int | None, breach: Breach) -> Breach:
+    name = "the project" if entity is None else f"plan {entity}"
+    return Breach(breach.due, f"{name} {breach.happened}")
