@@ -58,6 +58,7 @@ class Report:
     findings: Sequence[Finding] = ()
     rules: Sequence[RuleResult] = ()
     unchecked: Sequence[str] = ()  # why part of the check did not happen
+    details: Sequence[str] = ()  # lines for people, printed above the findings
     facts: Mapping[str, object] = field(default_factory=dict)  # further fields for JSON output
 
     @property

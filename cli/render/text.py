@@ -18,10 +18,10 @@ def printable(text: str) -> str:
 
 
 def full(report: Report) -> str:
-    blocks, previous = [], None
+    blocks, previous = ["\n".join(_details(report))] if report.details else [], None
     for finding in report.findings:
         if finding.story and previous and finding.story == previous.story:
-            finding, previous = replace(finding, story=["(the same commands)"]), finding
+            finding, previous = replace(finding, story=["(as above)"]), finding
         else:
             previous = finding
         blocks.append(explained(finding))
@@ -29,11 +29,15 @@ def full(report: Report) -> str:
 
 
 def concise(report: Report) -> str:
-    return "\n".join([*map(_headline, report.findings), *_closing(report)])
+    return "\n".join([*_details(report), *map(_headline, report.findings), *_closing(report)])
 
 
 def explained(finding: Finding) -> str:
     return "\n".join(_explain(finding))
+
+
+def _details(report: Report) -> list[str]:
+    return [printable(line).replace("\n", " ") for line in report.details]
 
 
 def _headline(finding: Finding) -> str:
