@@ -77,12 +77,13 @@ class FileProbe(_Closed):
 
 
 class HttpProbe(_Closed):
-    """Reads a URL. Holds when the reply has `status`, and its body has `contains` if given."""
+    """Reads a URL. Holds when the reply has `status`, and its body fits what else is given."""
 
     http: Resource
     method: str = "GET"
     status: int = 200
-    contains: str | None = None
+    contains: str | None = Field(None, description="Text in the body.")
+    equals: Any = Field(None, description="The body, read as JSON. Null is not compared.")
 
     @model_validator(mode="before")
     @classmethod

@@ -13,7 +13,7 @@ from .probes import Sight, look
 from .sql.catalog import Name
 from .sql.cursor import Unreadable
 from .sql.files import folders
-from .sql.footprint import PASSIVE, Access, Action, Footprint, Missing
+from .sql.footprint import Access, Action, Footprint, Missing
 from .sql.session import Session
 from .sql.statements import analyse, run_statement
 from .world import World
@@ -82,24 +82,23 @@ def _run(session: Session, step: Step) -> None:
 
 def _join_folders(steps: Sequence[Analysed]) -> None:
     """Reading a folder reads the files that steps write in it, and the other way round."""
-    written: dict[Name, list[Name]] = {}
-    for each in steps:
-        for action, name, _ in each.footprint.accesses:
-            if name.kind == "file" and action not in PASSIVE:
-                for holder in (name, *folders(name)):
-                    written.setdefault(holder, []).append(name)
+    written = {c.name for each in steps for c in each.footprint.changes() if c.name.kind == "file"}
+    inside: dict[Name, list[Name]] = {}
+    for name in sorted(written):
+        for folder in folders(name):
+            inside.setdefault(folder, []).append(name)
     for each in steps if written else ():
         accesses = each.footprint.accesses
         for action, name, _ in list(accesses):
-            if name.kind == "file" and action == Action.READS:
-                around = [folder for folder in folders(name) if folder in written.get(folder, ())]
-                is_pattern = "*" in name.name and folders(name)
-                inside = written.get(folders(name)[0] if is_pattern else name, ())
-                for other in (
-                    *around,
-                    *(i for i in inside if not is_pattern or fnmatchcase(i.name, name.name)),
-                ):
-                    accesses.setdefault(Access(Action.READS, other), False)
+            if name.kind != "file" or action != Action.READS:
+                continue
+            others = [folder for folder in folders(name) if folder in written] + inside.get(
+                name, []
+            )
+            if "*" in name.name:
+                others += [other for other in sorted(written) if fnmatchcase(other.name, name.name)]
+            for other in others:
+                accesses.setdefault(Access(Action.READS, other), False)
 
 
 def _join_results(steps: Sequence[Analysed], graph: Graph) -> None:

@@ -38,12 +38,14 @@ def _bounds(node: exp.Expr) -> Bounds | None:
     if isinstance(node, exp.Count):
         select = node.parent_select
         return _FALSE if select and _has_no_rows(select) else (0, inf)
+    if isinstance(node, exp.Coalesce) and any(map(_bounds, node.expressions)):
+        return -inf, inf
     if isinstance(node, exp.Exists):
         inner = node.this.unnest()
         return _TRUE if _is_one_row(inner) else _FALSE if _has_no_rows(inner) else _EITHER
     if isinstance(node, exp.Not):
         inner_bounds = _bounds(node.this)
-        return inner_bounds and (1 - inner_bounds[1], 1 - inner_bounds[0])
+        return {_TRUE: _FALSE, _FALSE: _TRUE}.get(inner_bounds or _EITHER, _EITHER)
     if isinstance(node, exp.And | exp.Or):
         pick = min if isinstance(node, exp.And) else max
         sides = [_bounds(side) or _EITHER for side in node.flatten()]

@@ -106,6 +106,8 @@ def _sees(each: Analysed, seen: Seen, change: Access) -> bool:
     if not isinstance(probe, FileProbe):
         return isinstance(probe, HttpProbe)
     path = file_name(probe.file)
+    if str(change.name).lower().endswith(f".{path.name}".lower()) or str(change.name) == path.name:
+        return True  # a file with a name such as model.weights, which we took for a table
     if change.name in (path, *folders(path)) or path in folders(change.name):
         return True
     # A tool may leave a marker that it did not declare.

@@ -11,6 +11,8 @@ from .sql.catalog import EVERY_COLUMN, Name, describe
 from .sql.footprint import ROW_CHANGES, Access, Action, Key, Missing
 from .world import World
 
+MOST_HINTS = 20
+
 
 class Existence:
     def __init__(self, steps: Sequence[Analysed], graph: Graph, world: World) -> None:
@@ -18,7 +20,7 @@ class Existence:
         self.explained: set[tuple[int, Name]] = set()  # so that no conflict repeats the finding
         self._reported: set[Key] = set()
         self._assumed: dict[Name, None] = {}
-        self._hints_left = MOST_HINTED
+        self._hints_left = MOST_HINTS
         self._unreadable: dict[str, int] = {}  # the steps whose unreadable SQL has each word
         self._places: dict[tuple[str, Key], list[int]] = {}
         for each in steps:

@@ -2,12 +2,15 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ...spec.errors import CannotCheck
 from .check import Examined, examine, parse_plan, read_plan
 from .documents import Document, JsonDocument, Span
+from .graph import Graph
 from .world import World
+
+MOST_INDENT = 200
 
 Edit = tuple[int, int, str]  # replace the text between two offsets
 Edges = Mapping[int, Sequence[int | str]]  # new dependencies, by a step's position in the file
@@ -56,11 +59,21 @@ def _proven(examined: Examined) -> Edges:
         if fault.proven and fault.at is not None and fault.edge_from is not None
         if graph.may_wait(fault.at, fault.edge_from)
     ]
-    backward = [(at, on) for at, on in pairs if on < at]
-    # An edge to a later step reorders the plan. Taken one at a time, none can close a cycle.
-    for at, on in [pair for pair in pairs if pair[1] > pair[0]][:1] or sorted(set(backward)):
-        edges.setdefault(int(graph.tasks[at].pointer[-1]), []).append(graph.tasks[on].id)
+    for at, on in pairs if graph.numbered else _without_cycles(graph, pairs):
+        ids = edges.setdefault(int(graph.tasks[at].pointer[-1]), [])
+        ids[:0] = [graph.tasks[on].id] * (graph.tasks[on].id not in ids)
     return edges
+
+
+def _without_cycles(graph: Graph, pairs: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Where ids are names an edge may lead to a later step, so two could close a cycle."""
+    import networkx
+
+    waits: networkx.DiGraph[int] = networkx.DiGraph(dict(enumerate(graph.parents)))
+    for at, on in pairs:
+        if not networkx.has_path(waits, on, at):
+            waits.add_edge(at, on)
+            yield at, on
 
 
 def _edited(document: Document, edges: Edges) -> str:
@@ -104,7 +117,8 @@ def _edit(document: Document, at: int, ids: Sequence[int | str]) -> Edit:
 
 def _line_start(text: str, offset: int) -> str:
     """The line break before `offset`, and all between the two."""
-    start = max(text.rfind("\n", 0, offset), 0)
+    nearest = max(offset - MOST_INDENT, 0)
+    start = max(text.rfind("\n", nearest, offset), nearest)
     return text[start - (text[start - 1 : start] == "\r") : offset]
 
 

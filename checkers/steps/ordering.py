@@ -1,7 +1,7 @@
 """Rules about pairs of steps that touch one thing and have no path between them."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .analysis import Analysed
 from .graph import Fault, Graph
@@ -10,6 +10,7 @@ from .sql.footprint import PASSIVE, ROW_CHANGES, STRUCTURAL, Access, Action, Loc
 
 _QUIET = {*PASSIVE, Action.ANNOTATES}
 _LOSES = {Action.REMOVES, Action.REPLACES, Action.DELETES}
+_Manner = tuple[bool, Lock]  # whether the step names the thing itself, and its strongest lock on it
 
 
 @dataclass(slots=True)
@@ -18,7 +19,8 @@ class _Ledger:
 
     everyone: int = 0
     changers: int = 0
-    by_access: dict[tuple[Access, bool, Lock], int] = field(default_factory=dict)
+    makers: int = 0
+    by_access: dict[tuple[Access, _Manner], int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,58 +41,74 @@ def unordered_pairs(
 ) -> Iterator[Pair]:
     """Each pair is taken as repaired once it is found, so one forgotten edge is one pair."""
     ledgers: dict[Name, _Ledger] = {}
-    before = list(ancestors)
+    # Ancestors, with the edges that data flow proves; and with those that settle conflicts too.
+    fed, ordered = list(ancestors), list(ancestors)
     for step in steps:
-        at, footprint = step.at, step.footprint
+        at, own = step.at, _by_name(step, explained)
         for parent in parents[at]:
-            before[at] |= before[parent]
-        own: dict[Name, list[Access]] = {}
-        for access in footprint.ordered_accesses():
-            is_private = access.name.schema == TEMPORARY and access.name in footprint.made
-            if not is_private and (at, access.name) not in explained:
-                own.setdefault(access.name, []).append(access)
-        rivals = 0
+            fed[at] |= fed[parent]
+            ordered[at] |= ordered[parent]
+        feeders = rivals = 0
         for name, accesses in own.items():
-            rivals |= _rivals(step, accesses, ledgers.setdefault(name, _Ledger()), before[at])
-        while rivals:
-            earlier = rivals.bit_length() - 1
-            yield _pair(steps[earlier], step, own)
-            before[at] |= before[earlier] | 1 << earlier
-            rivals &= ~before[at]
-        for name, accesses in own.items():
-            ledger, bit = ledgers[name], 1 << at
-            ledger.everyone |= bit
-            for access in accesses:
-                key = (access, *_manner(step, access))
-                ledger.by_access[key] = ledger.by_access.get(key, 0) | bit
-                if access.action not in _QUIET:
-                    ledger.changers |= bit
+            ledger = ledgers.setdefault(name, _Ledger())
+            feeding, clashing = _unordered_with(step, accesses, ledger, fed[at])
+            feeders, rivals = feeders | feeding, rivals | clashing
+            _enter(step, accesses, ledger)
+        while pending := feeders & ~fed[at] or rivals & ~ordered[at]:
+            earlier = pending.bit_length() - 1
+            pair = _pair(steps[earlier], step, own)
+            yield pair if feeders >> earlier & 1 else replace(pair, feeds=None)
+            ordered[at] |= ordered[earlier] | 1 << earlier
+            if feeders >> earlier & 1:
+                fed[at] |= fed[earlier] | 1 << earlier
 
 
-def _manner(step: Analysed, access: Access) -> tuple[bool, Lock]:
+def _by_name(step: Analysed, explained: Collection[tuple[int, Name]]) -> dict[Name, list[Access]]:
+    own: dict[Name, list[Access]] = {}
+    for access in step.footprint.ordered_accesses():
+        is_private = access.name.schema == TEMPORARY and access.name in step.footprint.made
+        if not is_private and (step.at, access.name) not in explained:
+            own.setdefault(access.name, []).append(access)
+    return own
+
+
+def _manner(step: Analysed, access: Access) -> _Manner:
     footprint = step.footprint
     return footprint.accesses.get(access, True), footprint.locks.get(access.name, Lock.ACCESS_SHARE)
 
 
-def _rivals(step: Analysed, accesses: Sequence[Access], ledger: _Ledger, before: int) -> int:
-    changes = any(access.action not in _QUIET for access in accesses)
-    if not (ledger.everyone if changes else ledger.changers) & ~before:
-        return 0
-    name, found = accesses[0].name, 0
-    if name.kind not in ("relation", "file") and Action.REMOVES not in (a.action for a in accesses):
-        # Several steps may each make sure of a schema or an extension. Any one of them will do.
-        if (name, None) in step.footprint.ensured and name.kind != "function":
-            return 0
-        makers = [m for (a, *_), m in ledger.by_access.items() if a.action == Action.MAKES]
-        if name.kind != "function" and any(mask & before for mask in makers):
-            before |= sum(makers[:1])
-    for (other, *manner), mask in ledger.by_access.items():
-        if mask & ~before & ~found and any(
-            _feeds(other, access) or _clashes(other, access, tuple(manner), _manner(step, access))
-            for access in accesses
-        ):
-            found |= mask
-    return found & ~before
+def _enter(step: Analysed, accesses: Sequence[Access], ledger: _Ledger) -> None:
+    bit = 1 << step.at
+    ledger.everyone |= bit
+    for access in accesses:
+        key = (access, _manner(step, access))
+        ledger.by_access[key] = ledger.by_access.get(key, 0) | bit
+        if access.action not in _QUIET:
+            ledger.changers |= bit
+        if access.action == Action.MAKES:
+            ledger.makers |= bit
+
+
+def _unordered_with(
+    step: Analysed, accesses: Sequence[Access], ledger: _Ledger, before: int
+) -> tuple[int, int]:
+    """Among the steps not in `before`: those that feed this one, and those that clash with it."""
+    name, actions = accesses[0].name, {access.action for access in accesses}
+    if not (ledger.changers if actions <= _QUIET else ledger.everyone) & ~before:
+        return 0, 0
+    # Several steps may each make sure of a schema or an extension. Any one of them will do.
+    is_shared = name.kind in ("schema", "extension", "type", "role")
+    is_there = (name, None) in step.footprint.ensured or ledger.makers & before
+    if is_shared and is_there and Action.REMOVES not in actions:
+        before |= ledger.makers if Action.MAKES not in actions else ledger.everyone
+    feeders = rivals = 0
+    for (other, manner), mask in ledger.by_access.items():
+        for access in accesses if mask & ~before else ():
+            if _feeds(other, access):
+                feeders |= mask
+            if _clashes(other, access, manner, _manner(step, access)):
+                rivals |= mask
+    return feeders & ~before, rivals & ~before
 
 
 def _pair(earlier: Analysed, later: Analysed, own: dict[Name, list[Access]]) -> Pair:
@@ -101,7 +119,7 @@ def _pair(earlier: Analysed, later: Analysed, own: dict[Name, list[Access]]) -> 
     if (
         feeds and feeds[0].action == Action.MAKES
     ):  # then the order is plain, and needs no second word
-        clashing = [(a, b) for a, b in clashing if Action.REMOVES in (a.action, b.action)]
+        clashing = [(a, b) for a, b in clashing if {a.action, b.action} & _LOSES]
     clashes = max(clashing, key=lambda pair: sum(_weight(each) for each in pair), default=None)
     return Pair(earlier.at, later.at, feeds, clashes)
 
@@ -128,7 +146,7 @@ def _feeds(earlier: Access, later: Access) -> bool:
     return fills and _overlap(earlier.part, later.part)
 
 
-def _clashes(earlier: Access, later: Access, *manners: tuple[object, ...]) -> bool:
+def _clashes(earlier: Access, later: Access, *manners: _Manner) -> bool:
     (first_direct, first_lock), (second_direct, second_lock) = manners
     if earlier.action not in _QUIET and later.action not in _QUIET:
         if earlier.action == later.action == Action.INDEXES:
@@ -172,7 +190,7 @@ def ordering_faults(
             )
             if one.action == Action.REMOVES and other.action != Action.MAKES and not pair.feeds:
                 repair = f"move {second} before {first}, and make {first} depend on it"
-            # A path between them could come from a cycle or a later parent; the higher id is named.
+            # The higher id is named, though a forward dependency may have put it first.
             at = max(pair.earlier, pair.later, key=graph.ranks.__getitem__)
             yield Fault(
                 "unordered-conflict", at, key, message, repair, pair.earlier + pair.later - at

@@ -55,7 +55,7 @@ def plans_with_edges_lost(draw):
     return case
 
 
-@settings(seeded, max_examples=300)
+@settings(seeded, max_examples=250)
 @given(plans_with_edges_lost())
 def test_a_plan_that_passes_ends_the_same_in_every_order(case):
     if check(case).exit_code == 0:

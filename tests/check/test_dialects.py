@@ -78,6 +78,17 @@ OWN = {
 = grant usage on schema shop to a, b; grant select (id) on table shop.feed to a; alter default privileges grant select on tables to a
 = drop policy if exists p on shop.feed; create policy p on shop.feed using (id > 0) with check (total > 0)
 + select nextval('shop.s')
+= update shop.users set score = -score where score < 0
+= update shop.users set email = 'x-' || email where left(email, 2) <> 'x-'
+= update shop.users set score = score * 2, tier = 'x' where coalesce(tier, '') <> 'x'
++ update shop.users set score = (select max(score) from shop.users) + 1
++ update shop.users u set score = v.score + 1 from shop.users v where v.id = u.id
+= update shop.users u set score = v.score from shop.users v where v.id = 1
+= with u as (update shop.users set tier = 'a' where tier is null returning id) insert into shop.log select id from u
++ with u as (update shop.users set tier = 'a' returning id) insert into shop.log select id from u
++ with d as (delete from shop.feed returning id) insert into shop.log select count(*) from d
+= create or replace rule r as on delete to shop.feed do instead nothing
+= do $x$ <<top>> declare n int := 0; begin loop exit when n > 2; end loop; update shop.feed set id = n; end top $x$
 """,
     "sqlite": """
 = insert or replace into shop.users (id) values (1)
@@ -227,6 +238,8 @@ def test_a_statement_is_understood(dialect, verdict, sql):
         "do $$ plpy.execute('x') $$ language plpython3u",
         "copy shop.feed from program 'make'",
         "update {{ table }} set a = 1",
+        "(nonsense)",
+        "begin; create table t (a int); rollback",
         "select 1; frobnicate",
     ],
 )

@@ -75,6 +75,10 @@ EVERY_DIALECT = {
         [f"{DEP} 3"],
     ),
     "insert before create": ([NEW, "insert into shop.t values (1)"], [f"{DEP} 2"]),
+    "a conflict hides no lost edge": (
+        [NEW, sql("select a from shop.t", 1), "insert into shop.t values (1)"],
+        [f"{DEP} 2", f"{DEP} 3", f"{CONFLICT} 3"],
+    ),
     "a tool's table has any column": (
         [tool(writes=["shop.x"]), sql("select z from shop.x", 1)],
         [],

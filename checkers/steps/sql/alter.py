@@ -1,17 +1,24 @@
-"""ALTER and RENAME."""
+"""ALTER."""
 
 from dataclasses import replace
 
 from sqlglot import exp
 
-from .catalog import Constraint, Entry, Name, Part, column
+from .catalog import Constraint, Entry, Part, column
 from .create import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .cursor import Cursor
+from .definitions import (
+    add_column,
+    add_constraint,
+    column_type,
+    starts_constraint,
+)
 from .drop import drop_index, drop_views_on
 from .footprint import Action, Lock, Rerun
 from .idempotence import Assignments
+from .moves import move
 from .session import Session
-from .tables import Table, index_name, starts_constraint
+from .tables import Table, index_name
 
 _RELATIONS = (
     *("TABLE", "VIEW", "MATERIALIZED VIEW", "FOREIGN TABLE", "DYNAMIC TABLE", "EXTERNAL TABLE"),
@@ -117,7 +124,7 @@ def _action(table: Table, item: Cursor, previous: str, optional: bool) -> str:
 
 def _add(table: Table, item: Cursor) -> None:
     if starts_constraint(item):
-        table.add_constraint(item)
+        add_constraint(table, item)
     elif item.take("PARTITION", "SEARCH OPTIMIZATION", "ROW ACCESS POLICY"):
         table.session.touch(Action.ALTERS, table.name)
         table.session.hazard(table.name, Rerun("error", f"{table.name} already has it"))
@@ -125,7 +132,7 @@ def _add(table: Table, item: Cursor) -> None:
         item.take("COLUMN")
         guarded = bool(item.take("IF NOT EXISTS"))
         for each in item.group().items() if item.word == "(" else [item]:
-            table.add_column(each, guarded=guarded)
+            add_column(table, each, guarded=guarded)
 
 
 def _drop(table: Table, item: Cursor) -> None:
@@ -184,7 +191,7 @@ def _alter_column(table: Table, item: Cursor, verb: str) -> None:
     elif item.take("SET NOT NULL") or verb != "ALTER":
         session.read(table.name, name)
     elif item.take("TYPE", "SET DATA TYPE", "SET TYPE"):
-        table.column_type(item)
+        column_type(table, item)
         session.read(table.name, name)
         item.until(("USING",))
         if item.take("USING"):
@@ -220,38 +227,6 @@ def _rename(table: Table, item: Cursor, optional: bool) -> None:
         with session.within("guarded", guarded):
             table.rename(part, item.column())
     item.end()
-
-
-def move(session: Session, entry: Entry, name: Name, *, optional: bool = False) -> None:
-    """Give an object another name or schema."""
-    is_renewed = entry.name in session.reruns.renewed
-    with session.within("guarded", optional):
-        session.hazard(entry.name, Rerun("changes-again", f"it renames {entry.name} again"))
-        session.remove(entry, how=f"renamed it to {name}")
-        session.make(replace(entry, name=name))
-    session.reruns.renewed.discard(entry.name)
-    if not is_renewed:
-        session.reruns.renewed.discard(name)
-    if entry.kind == "index":
-        session.footprint.locks[entry.name] = Lock.SHARE_UPDATE_EXCLUSIVE
-    session.footprint.related.append((entry.name, name))
-    session.catalog.redirect(entry.name, name, views=session.grammar.views_follow_renames)
-    for index in session.catalog.linked("index", name) if name.schema != entry.name.schema else ():
-        with session.within("indirect"):
-            move(session, index, index_name(session, name, index.name.name), optional=True)
-
-
-def rename_tables(session: Session, code: Cursor) -> None:
-    code.expect("TABLE", "TABLES")
-    for item in code.items():
-        entry = session.relation(item.name())
-        item.expect("TO")
-        parts = item.name()
-        move(
-            session,
-            entry,
-            session.new_name(parts) if parts[1:] else entry.name._replace(name=parts[0]),
-        )
 
 
 def _partition(table: Table, child: Entry, *, attaches: bool) -> None:

@@ -109,11 +109,15 @@ def run_block(session: Session, block: Cursor) -> None:
     conditions, declaring = 0, False
     with session.within("has_variables"):
         for statement in statements(block):
+            if statement.take("< <", "<<"):  # a label
+                statement.until(("DECLARE", "BEGIN", "LOOP", "FOR", "WHILE"))
             while word := statement.take(*_CONTROL):
                 if word in ("DECLARE", "BEGIN", "BEGIN ATOMIC"):
                     declaring = word == "DECLARE"
                 conditions += (word in ("IF", "CASE")) - (word in ("END IF", "END CASE"))
                 _header(session, statement, word)
+                if word.startswith("END"):
+                    statement.at = len(statement.words)  # its label
             if statement and not declaring:
                 with session.within("guarded", catches or conditions > 0):
                     _body_statement(session, statement)

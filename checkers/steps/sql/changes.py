@@ -1,90 +1,23 @@
-"""INSERT, UPDATE, DELETE and MERGE: what they write, and what follows from keys and triggers."""
+"""INSERT, UPDATE, DELETE and MERGE."""
 
 from collections.abc import Iterable, Sequence
 
 from sqlglot import exp
 
-from .calls import fire_triggers
-from .catalog import EVERY_COLUMN, Entry, Name, column
+from .catalog import Entry, Name, column
 from .cursor import Unreadable
-from .footprint import Action, Lock, Rerun
+from .footprint import Action, Rerun
 from .idempotence import Assignments, draws_fresh_values, refills, skips_existing_rows
-from .queries import Reader, Scope
+from .queries import Reader
+from .rows import note_added_rows, supplies_a_key, write
+from .scopes import Scope
 from .session import Session
 
-_EVENTS = {Action.INSERTS: "INSERT", Action.UPDATES: "UPDATE", Action.DELETES: "DELETE"}
+_ONCE = "plangate_once"  # marks a statement whose second run finds no rows
 
 
 def reader(session: Session) -> Reader:
     return Reader(session, _change)
-
-
-def write(
-    session: Session,
-    entry: Entry,
-    action: Action,
-    columns: Sequence[str] = (),
-    *,
-    again: bool = True,
-) -> None:
-    """Change rows, and with them those of partitions, of a view's table, and of cascading keys."""
-    pending, seen, catalog = [entry], {entry.name}, session.catalog
-    while pending:
-        table = pending.pop()
-        with session.within("indirect", table is not entry):
-            own = [c for c in columns if table is entry or c in table.columns] or [
-                EVERY_COLUMN.name
-            ]
-            for part in map(column, own) if action == Action.UPDATES else (None,):
-                session.touch(action, table.name, part)
-        further = catalog.linked("child", table.name)
-        if table.kind == "view" and table.parent:
-            further.append(session.need(table.parent))
-        if session.grammar.enforces_keys:
-            further += _follow_keys(session, table, action, columns)
-        fire_triggers(session, table, _EVENTS[action], again=again)
-        pending += [each for each in further if each.name not in seen]
-        seen.update(each.name for each in further)
-
-
-def _follow_keys(
-    session: Session, table: Entry, action: Action, columns: Sequence[str]
-) -> list[Entry]:
-    """Note the rows that foreign keys look up. Returns the tables that a delete cascades to."""
-    checked, cascaded = [], []
-    if action == Action.DELETES:
-        for child in session.catalog.linked("referrer", table.name):
-            keys = [each for each in child.constraints() if each.references == table.name]
-            if any(key.cascades for key in keys):
-                cascaded.append(child)
-            else:
-                checked.append(child.name)
-    else:
-        for key in table.constraints():
-            if key.references and (not columns or set(key.columns) & set(columns)):
-                checked.append(key.references)
-    for name in checked:
-        with session.within("indirect"):
-            session.touch(Action.READS, name, lock=Lock.ROW_SHARE)
-    return cascaded
-
-
-def note_added_rows(
-    session: Session, target: Entry, columns: Sequence[str], sources: Iterable[Name] = ()
-) -> None:
-    """Note what adding the same rows a second time does."""
-    if session.grammar.enforces_keys and _supplies_a_key(session, target, columns):
-        rerun = Rerun("error", f"its rows are already in {target.name}, which has a unique key")
-    else:
-        rerun = Rerun("changes-again", f"it adds its rows to {target.name} a second time")
-    session.hazard(target.name, rerun, frozenset(sources) - {target.name})
-
-
-def _supplies_a_key(session: Session, table: Entry, columns: Sequence[str]) -> bool:
-    indexes = session.catalog.linked("index", table.name)
-    keys = [each.columns for each in table.constraints() if each.unique]
-    keys += [index.columns for index in indexes if index.unique]
-    return any(not columns or set(key) <= set(columns) for key in keys)
 
 
 def _change(reading: Reader, node: exp.Expr, scope: Scope) -> Entry:
@@ -141,44 +74,41 @@ class _Change:
         conflict = node.args.get("conflict")
         if conflict:
             self._upsert(target, conflict, query)
-        handles = (
-            conflict
-            or node.args.get("ignore")
-            or node.args.get("alternative") in ("ignore", "replace")
-        )
-        repeats = not self._adds_nothing_new(target, query)
-        if repeats and handles:
-            named = conflict and [
-                each.name or each.this.name for each in conflict.args.get("conflict_keys") or ()
-            ]
-            left_out = (
-                named
-                and columns
-                and not {n.lower() for n in named if n} <= {c.lower() for c in columns}
-            )
-            known_key = target.open or named or _supplies_a_key(session, target, columns)
-            repeats = bool(left_out or not known_key)
+        repeats = not (self._adds_nothing_new(target, query) or self._meets_a_key(target, columns))
         if repeats:
             note_added_rows(session, target, columns, sources)
         write(session, target, Action.INSERTS, columns, again=repeats)
 
-    def _adds_nothing_new(self, target: Entry, query: exp.Expr | None) -> bool:
-        def is_target(table: exp.Table) -> bool:
-            is_named = isinstance(table.this, exp.Identifier) and table.parent is not self.node
-            return is_named and self.session.resolve(self.reading.parts(table)) == target.name
+    def _meets_a_key(self, target: Entry, columns: Sequence[str]) -> bool:
+        """Whether a repeated row hits a unique key, and the statement says what to do then."""
+        args, conflict = self.node.args, self.node.args.get("conflict")
+        if not (conflict or args.get("ignore") or args.get("alternative") in ("ignore", "replace")):
+            return False
+        keys = (conflict.args.get("conflict_keys") if conflict else None) or ()
+        if named := {self.reading.fold(c.this) for key in keys for c in key.find_all(exp.Column)}:
+            return not columns or named <= set(columns)
+        return target.open or supplies_a_key(self.session, target, columns)
 
-        ctes = self.node.find_ancestor(exp.With) or self.node.args.get("with_")
-        searched = [each for each in (query, self.node.args.get("with_")) if each]
-        moves = bool(ctes and query) and any(
-            isinstance(cte.this, exp.Delete)
-            and cte.alias in {t.name for t in self.node.find_all(exp.Table)}
-            for cte in (ctes.expressions if ctes else ())
+    def _is(self, table: exp.Table, entry: Entry) -> bool:
+        is_named = isinstance(table.this, exp.Identifier)
+        return is_named and self.session.resolve(self.reading.parts(table)) == entry.name
+
+    def _adds_nothing_new(self, target: Entry, query: exp.Expr | None) -> bool:
+        if not query:
+            return False
+        own_ctes = self.node.args.get("with_")
+        ctes = own_ctes or self.node.find_ancestor(exp.With)
+        used_up = (
+            {cte.alias for cte in ctes.expressions if cte.this.meta.get(_ONCE)} if ctes else set()
         )
-        deleted = self.session.reruns.deletes.get(target.name, ())
-        return (
-            moves
-            or any(skips_existing_rows(each, is_target) for each in searched)
-            or any(refills(each, self.node) for each in deleted)
+        gives_a_row_anyway = not query.args.get("group") and query.find(exp.AggFunc)
+        if not gives_a_row_anyway and any(t.name in used_up for t in query.find_all(exp.Table)):
+            return True
+        searched = filter(None, (query, own_ctes))
+        if any(skips_existing_rows(each, lambda t: self._is(t, target)) for each in searched):
+            return True
+        return any(
+            refills(each, self.node) for each in self.session.reruns.deletes.get(target.name, ())
         )
 
     def _upsert(self, target: Entry, conflict: exp.Expr, query: exp.Expr | None) -> None:
@@ -237,14 +167,28 @@ class _Change:
 
         def own(reference: exp.Column) -> str | None:
             name, qualifier = self.reading.fold(reference.this), reference.args.get("table")
-            if qualifier:
-                return name if self.reading.fold(qualifier) == label else None
             inner = reference.find_ancestor(exp.Select, exp.Update, exp.Insert, exp.Merge)
-            has_own_tables = isinstance(inner, exp.Select) and inner.args.get("from_")
-            return None if has_own_tables else name
+            tables = inner.args.get("from_") if isinstance(inner, exp.Select) else None
+            if self.reading.fold(qualifier) == label if qualifier else not tables:
+                return name
+            # Another look at the same table settles, unless something is added to what it finds.
+            if qualifier and not tables:
+                others = [
+                    e for alias, e in self.scope.sources if alias == self.reading.fold(qualifier)
+                ]
+                is_same = any(other.name == table.name for other in others)
+            else:
+                named = tables.find_all(exp.Table) if tables and not qualifier else ()
+                is_same = any(self._is(each, table) for each in named)
+            return (
+                name
+                if is_same and reference.find_ancestor(exp.Add, exp.Sub, exp.Mul, exp.DPipe)
+                else None
+            )
 
         assignments = Assignments(values, own)
         again = not assignments.exclude(*filters)
+        self.node.meta[_ONCE] = not again
         if again and (name := assignments.unsettled()):
             how = "a fresh value" if draws_fresh_values(values[name]) else "its own new value"
             reason = f"it computes {table.name}.{name} again, from {how}"
@@ -253,6 +197,7 @@ class _Change:
 
     def delete(self) -> None:
         node, session = self.node, self.session
+        node.meta[_ONCE] = True
         named = node.args.get("tables") or []
         targets = [self._target(node.this or next(iter(named), None))]
         for table in node.args.get("using") or ():

@@ -2,11 +2,11 @@
 
 from .calls import run_block, run_body
 from .catalog import EVERY_COLUMN, Entry, Name, column
-from .changes import note_added_rows, write
 from .create import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .cursor import Cursor, Unreadable, tokenize
 from .files import file_name
 from .footprint import Action, Lock
+from .rows import note_added_rows, write
 from .session import Session
 from .tables import Table
 
@@ -254,6 +254,8 @@ def setting(session: Session, code: Cursor) -> None:
     if verb == "PRAGMA" and "=" not in code.words:
         session.footprint.catalogs.add("pragma")
         return
+    if verb == "ROLLBACK" and not session.has_variables:
+        raise Unreadable("it rolls its own work back")
     session.footprint.side_effects.append(f"runs {verb}")
     code.take("LOCAL", "SESSION")
     if verb == "SET" and code.take("SEARCH_PATH", "SCHEMA"):

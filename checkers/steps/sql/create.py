@@ -8,6 +8,10 @@ from .calls import check_body
 from .catalog import EVERY_COLUMN, TEMPORARY, Entry, Name, Part, Routine, Use, column
 from .changes import reader
 from .cursor import Cursor, Unreadable
+from .definitions import (
+    copy_shape,
+    define,
+)
 from .footprint import Action, Lock, Rerun
 from .session import Session
 from .tables import Table, index_name
@@ -75,6 +79,11 @@ def create(session: Session, code: Cursor) -> None:
         _index(making)
     elif kind := code.take("TRIGGER", "POLICY", "ROW ACCESS POLICY"):
         _on_table(making, "trigger" if kind == "TRIGGER" else "policy")
+    elif code.take("RULE"):
+        part = Part("rule", code.column())
+        code.until(("TO",))
+        code.expect("TO")
+        Table(session, session.relation(code.name())).add(part, guarded=making.or_replace)
     elif kind := code.take("SEQUENCE", "STREAM"):
         making.make(Entry(making.named(), kind.lower(), open=True))
     elif kind := code.take(*OTHER_KINDS):
@@ -99,9 +108,9 @@ def _table(making: _Create) -> None:
         _inherit(table, session.relation(code.name()), Lock.ACCESS_EXCLUSIVE)
     has_list = code.word == "(" and code.ahead(1) not in _QUERY_STARTS
     if has_list:
-        table.define(code.group())
+        define(table, code.group())
     elif (how := code.take("LIKE", "CLONE", "COPY")) and not code.take("GRANTS"):
-        table.copy(model := session.relation(code.name()), keys=True)
+        copy_shape(table, model := session.relation(code.name()), keys=True)
         if how != "LIKE":
             session.read(model.name, EVERY_COLUMN.name)
     options = code.until(("AS", "SELECT"))
@@ -132,7 +141,7 @@ def _table(making: _Create) -> None:
 
 
 def _inherit(table: Table, parent: Entry, lock: Lock) -> None:
-    table.copy(parent, keys=lock == Lock.ACCESS_EXCLUSIVE)
+    copy_shape(table, parent, keys=lock == Lock.ACCESS_EXCLUSIVE)
     table.entry = replace(table.entry, parent=parent.name)
     table.session.touch(Action.NAMES, parent.name, lock=lock)
 

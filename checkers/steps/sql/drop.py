@@ -17,7 +17,16 @@ _HOLD_NONE = ("VIEW", "FOREIGN TABLE", "EXTERNAL TABLE", "SEQUENCE", "STREAM")
 
 
 def drop(session: Session, code: Cursor) -> None:
-    kinds = (*ROUTINE_KINDS, *_HOLD_DATA, *_HOLD_NONE, "INDEX", "TRIGGER", "POLICY", *OTHER_KINDS)
+    kinds = (
+        *ROUTINE_KINDS,
+        *_HOLD_DATA,
+        *_HOLD_NONE,
+        "INDEX",
+        "TRIGGER",
+        "POLICY",
+        "RULE",
+        *OTHER_KINDS,
+    )
     if not (kind := code.take(*kinds)):
         raise code.unexpected("something to drop")
     lock = Lock.SHARE_UPDATE_EXCLUSIVE if code.take("CONCURRENTLY") else Lock.ACCESS_EXCLUSIVE
@@ -30,7 +39,7 @@ def drop(session: Session, code: Cursor) -> None:
         if kind == "INDEX":
             name = index_name(session, table.name, parts[-1]) if table else session.resolve(parts)
             drop_index(session, name, table, guarded, lock)
-        elif kind in ("TRIGGER", "POLICY"):
+        elif kind in ("TRIGGER", "POLICY", "RULE"):
             _drop_part(session, Part(kind.lower(), parts[-1]), table, guarded)
         elif kind in _HOLD_DATA or kind in _HOLD_NONE:
             made_up = kind == "SEQUENCE" and parts[-1].endswith("_seq")

@@ -5,10 +5,11 @@ import re
 
 from .catalog import Name
 
-_EXTENSIONS = (
-    "avro bin csv db duckdb gz html json jsonl md ndjson onnx orc parquet pdf pkl png pt sql "
-    "sqlite tar toml tsv txt xlsx xml yaml yml zip zst"
-)
+_EXTENSIONS = """
+    arrow avro bak bin bz2 ckpt csv db docx duckdb dump feather gz h5 html ipynb joblib jpeg jpg
+    json jsonl md ndjson npy npz onnx orc parquet pdf pickle pkl png pptx pt pth py safetensors sh
+    sql sqlite svg tar tgz toml tsv txt xls xlsx xml xz yaml yml zip zst
+"""
 _FILE = re.compile(rf"[/\\:@]|\.({'|'.join(_EXTENSIONS.split())})$", re.IGNORECASE)
 
 

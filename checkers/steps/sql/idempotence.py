@@ -24,7 +24,7 @@ _SETTLE_FIRST = {
     *("timestamptrunc", "datetrunc", "datetimetrunc", "tsordstodate", "normalize"),
     *("arrayremove", "array_replace", "arraydistinct", "arraysort", "sortarray"),
     *("jsonb_set", "jsonset", "jsonremove", "jsonb_strip_nulls", "jsonstripnulls"),
-    *("json_patch", "json_merge_patch", "jsonbdeleteatpath", "object_delete"),
+    *("json_patch", "json_merge_patch", "jsonbdeleteatpath", "object_delete", "to_jsonb"),
 }
 _SETTLE_ANY = {
     "coalesce",
@@ -167,6 +167,7 @@ class Assignments:
         sides = [test.this, test.expression]
         if isinstance(sides[1], exp.All):
             return isinstance(test, exp.NEQ)
+        sides = [side.this if isinstance(side, exp.Coalesce) else side for side in sides]
         after = [self.values.get(self._named(side) or "", side) for side in sides]
         compare = COMPARISONS[type(test)]
         if after[0].unnest() == after[1].unnest():
@@ -175,11 +176,13 @@ class Assignments:
         if left is None or right is None:
             return not isinstance(test, exp.NullSafeNEQ)
         if ... in (left, right):
-            # It chose one old value, and writes one computed from that.
-            moved = any(self._named(side) in self.values for side in sides)
-            return (
-                isinstance(test, exp.EQ) and not negated and moved and (left, right) != (..., ...)
-            )
+            if (left, right) == (..., ...) or negated:
+                return False
+            if not any(self._named(side) in self.values for side in sides):
+                return isinstance(test, exp.NEQ)  # left(sku, 2) <> 'X-': lacks what is then added
+            turns_positive = isinstance(after[0], exp.Neg | exp.Abs) and right == 0
+            # Or it chose one old value, and writes one computed from that.
+            return isinstance(test, exp.EQ) or (isinstance(test, exp.LT) and turns_positive)
         return isinstance(left, str) == isinstance(right, str) and compare(left, right) == negated
 
 

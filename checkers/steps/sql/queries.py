@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from sqlglot import exp
 
@@ -10,29 +10,15 @@ from .calls import call
 from .catalog import EVERY_COLUMN, Entry, Name, Use, column
 from .files import file_name, looks_like_file
 from .footprint import Action, Lock
+from .scopes import Scope, may_be_a_value
 from .session import Session
 
 _UNKNOWN = Entry(Name("subquery", "", ""), open=True)
 _CHANGES = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
 _OWN_CLAUSES = {"with_", "from_", "joins", "laterals", "expressions", "into", "locks"}
-_UNIT = re.compile(r"(?i)(iso)?(year|quarter|month|week|day|date|hour|minute|\w*second)s?$")
 _NAMED_AGGREGATES = (exp.Count, exp.Sum, exp.Min, exp.Max, exp.Avg)
 # These bring names of their own into scope.
 _BINDERS = (exp.Lambda, exp.Comprehension, exp.Columns, exp.MatchRecognize, exp.Pivot, exp.Connect)
-
-
-@dataclass(slots=True)
-class Scope:
-    outer: "Scope | None" = None
-    sources: list[tuple[str, Entry]] = field(default_factory=list)  # by alias
-    ctes: dict[str, Entry] = field(default_factory=dict)
-    aliases: set[str] = field(default_factory=set)
-
-    def chain(self) -> Iterable["Scope"]:
-        scope: Scope | None = self
-        while scope:
-            yield scope
-            scope = scope.outer
 
 
 class Reader:
@@ -273,22 +259,11 @@ class Reader:
                 self._star(whole_rows)
                 return
             unsure += [entry for _, entry in each.sources if entry.open]
-        if not self._is_quoted_text(node) and not self._is_date_part(node):
+        if not may_be_a_value(node, self._grammar.name):
             sources = [source for each in scope.chain() for source in each.sources]
             is_struct = len(names) > 1 and self._grammar.name != "postgres"
             if not (is_struct and names[-1].lower() in self._grammar.built_in_columns):
                 self._column_of(sources, name, bare=True)
-
-    def _is_date_part(self, node: exp.Column) -> bool:
-        """In a function that sqlglot does not know, the unit `day` parses as a column."""
-        is_argument = isinstance(node.parent, exp.Anonymous) and not node.table
-        return is_argument and self._grammar.name != "postgres" and bool(_UNIT.match(node.name))
-
-    def _is_quoted_text(self, node: exp.Column) -> bool:
-        """SQLite takes "x" for a string where no column has that name."""
-        is_value = node.arg_key in ("expression", "expressions") and not node.table
-        is_quoted = self._grammar.name == "sqlite" and bool(node.this.args.get("quoted"))
-        return is_quoted and is_value and not isinstance(node.parent, exp.Select)
 
     def _column_of(
         self, sources: Sequence[tuple[str, Entry]], name: str, bare: bool = False

@@ -214,7 +214,9 @@ class Session:
         self.touch(Action.MAKES, name)
         if existing and entry.kind not in ("index", "function"):
             self.touch(Action.REPLACES, name)
-        self.footprint.made[name] = entry = replace(entry, planned=self.step >= 0, absent=False)
+        may_differ = if_absent and not dropped_here and not self.catalog.complete
+        entry = replace(entry, planned=self.step >= 0, absent=False, open=entry.open or may_differ)
+        self.footprint.made[name] = entry
         self.catalog.put(entry)
 
     def _need_schema(self, schema: str) -> None:

@@ -7,14 +7,16 @@ from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
 from . import commands
-from .alter import alter, rename_tables
+from .alter import alter
 from .calls import note_sequence_use
 from .catalog import TEMPORARY, Name
-from .changes import note_added_rows, reader, write
+from .changes import reader
 from .create import create
 from .cursor import TOO_DEEP, Cursor, Unreadable, statements, tokenize
 from .drop import drop, truncate
 from .footprint import PASSIVE, Action, Footprint
+from .moves import rename_tables
+from .rows import note_added_rows, write
 from .session import Session
 
 MOST_CHARACTERS = 2_000_000
@@ -48,6 +50,7 @@ _HANDLERS: dict[str, Callable[[Session, Cursor], None]] = {
 }
 QUERIES = {"SELECT", "WITH", "VALUES", "TABLE", "FROM", "(", "PIVOT", "UNPIVOT"}
 ROW_STATEMENTS = {"INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE"}
+_ROW_TREES = (exp.Query, exp.Values, exp.Table, exp.Pivot, exp.DML, exp.MultitableInserts)
 
 
 def analyse(session: Session, sql: str) -> Footprint:
@@ -101,6 +104,8 @@ def parse_rows(code: Cursor) -> exp.Expr:
     if "OVERRIDING" in words and words[(at := words.index("OVERRIDING")) + 2 :][:1] == ["VALUE"]:
         del tokens[at : at + 3], words[at : at + 3]
     tree = code.parse()
+    if not isinstance(tree, _ROW_TREES):
+        raise Unreadable("it is not a query")
     if replaces:
         tree.set("alternative", "replace")
     return tree

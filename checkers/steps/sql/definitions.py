@@ -1,0 +1,231 @@
+"""Reads the definitions of columns and constraints, for CREATE TABLE and ALTER TABLE alike."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from .catalog import Constraint, Entry, Part, column
+from .cursor import Cursor, Unreadable, tokenize
+from .footprint import Action, Lock, Rerun
+from .tables import Table, index_name
+
+_CONSTRAINTS = {"CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK"}
+_MYSQL_INDEXES = {"KEY", "INDEX", "FULLTEXT", "SPATIAL"}
+_AFTER_TYPE = {
+    *_CONSTRAINTS,
+    *[
+        "(",
+        "[",
+        "<",
+        "NOT",
+        "NULL",
+        "DEFAULT",
+        "REFERENCES",
+        "GENERATED",
+        "COLLATE",
+        "AS",
+        "ON",
+        "COMMENT",
+        "OPTIONS",
+        "ARRAY",
+    ],
+    *[
+        "WITH",
+        "WITHOUT",
+        "VARYING",
+        "PRECISION",
+        "UNSIGNED",
+        "SIGNED",
+        "ZEROFILL",
+        "CHARACTER",
+        "CHARSET",
+        "BINARY",
+    ],
+    *[
+        "AUTO_INCREMENT",
+        "AUTOINCREMENT",
+        "IDENTITY",
+        "FIRST",
+        "AFTER",
+        "STORAGE",
+        "COMPRESSION",
+        "MASKING",
+        "TAG",
+    ],
+    *[
+        "YEAR",
+        "MONTH",
+        "DAY",
+        "HOUR",
+        "MINUTE",
+        "SECOND",
+        "INVISIBLE",
+        "VISIBLE",
+        "SRID",
+        "KEY",
+        "USING",
+        "CHAR",
+        "VARCHAR",
+    ],
+    "CHARACTER SET",
+}
+
+
+def starts_constraint(item: Cursor) -> bool:
+    is_index = item.grammar.name == "mysql" and item.word in _MYSQL_INDEXES
+    excludes = item.word == "EXCLUDE" and item.ahead(1) in ("USING", "(")
+    return item.word in _CONSTRAINTS or is_index or excludes
+
+
+def add_column(table: Table, item: Cursor, *, guarded: bool = False) -> None:
+    name = item.column()
+    column_type(table, item)
+    table.add(column(name), guarded=guarded)
+    if not (table.is_new or guarded) and not {"DEFAULT", "AS", "SERIAL", "BIGSERIAL", "NOT"} & {
+        *item.words
+    }:
+        table.session.footprint.empty.add((table.name, column(name)))
+    label = None
+    while item:
+        if item.take("CONSTRAINT"):
+            label = item.column()
+        elif key := item.take("PRIMARY KEY", "UNIQUE", "CHECK"):
+            _store(table, label, key, Constraint((name,), unique=key != "CHECK"), guarded=True)
+        elif item.take("REFERENCES"):
+            reference = _reference(table, item, [name], validates=False)
+            _store(table, label, "FOREIGN KEY", reference, guarded=True)
+        elif item.take("NEXTVAL") and item.word == "(":
+            if sequence := item.group().string():
+                name_ = table.session.resolve(tokenize(item.grammar, sequence).name())
+                table.session.touch(Action.NAMES, table.session.need(name_).name)
+        elif item.take("AS") and item.word == "(":
+            table.expression(item.group())
+        else:
+            item.skip()
+
+
+def column_type(table: Table, item: Cursor) -> None:
+    grammar = table.session.grammar.name
+    if grammar == "sqlite" or (grammar == "duckdb" and item.word in ("AS", "GENERATED")):
+        return  # a type is optional, and may be any words
+    if not item or item.word in ("NOT", "NULL", "DEFAULT", *_CONSTRAINTS):
+        raise item.unexpected("a type")
+    is_ours = item.tokens[item.at].token_type.name in ("VAR", "IDENTIFIER")
+    parts = item.name()
+    if is_ours:
+        table.session.mention(parts, "type")
+    if item and item.word not in _AFTER_TYPE:
+        raise item.unexpected("a constraint after the column's type")
+
+
+def add_constraint(table: Table, item: Cursor) -> None:
+    guarded = False
+    label = None
+    if item.take("CONSTRAINT") and not starts_constraint(item):
+        guarded = bool(item.take("IF NOT EXISTS"))
+        label = item.column()
+    validates = not item.has("NOT VALID")
+    kind = item.expect(
+        "PRIMARY KEY", "UNIQUE", "FOREIGN KEY", "CHECK", "EXCLUDE", "NOT NULL", *_MYSQL_INDEXES
+    )
+    if item.take("USING INDEX"):
+        index = table.session.need(index_name(table.session, table.name, item.name()[-1]))
+        table.session.remove(index, how="made it a constraint")
+        _store(table, label or index.name.name, kind, Constraint(index.columns, unique=True))
+    elif kind == "CHECK":
+        used = table.expression(item.group(), reads=validates)
+        _store(table, label, kind, Constraint(tuple(used[:1])), guarded=guarded)
+    elif kind in ("EXCLUDE", "NOT NULL"):
+        _store(table, label, kind, Constraint())
+    else:
+        item.take("KEY", "INDEX")
+        guarded |= bool(item.take("IF NOT EXISTS"))
+        if table.session.grammar.name == "mysql" and item.word not in ("(", "USING"):
+            label = label or item.column()
+        item.until(("(",))
+        columns = [each.column() for each in item.group().items() if each.word != "("]
+        table.use(columns, reads=validates)
+        if kind == "FOREIGN KEY":
+            item.expect("REFERENCES")
+            constraint = _reference(table, item, columns, validates=validates and not table.is_new)
+        else:
+            constraint = Constraint(tuple(columns), unique=kind not in _MYSQL_INDEXES)
+        _store(table, label, kind, constraint, guarded=guarded)
+
+
+def _reference(
+    table: Table, item: Cursor, columns: Sequence[str], *, validates: bool
+) -> Constraint:
+    session, parts = table.session, item.name()
+    is_own = table.is_new and session.new_name(parts) == table.name
+    parent = (
+        table.entry
+        if is_own
+        else session.relation(parts, optional=session.grammar.name == "sqlite")
+    )
+    keys = item.columns() if item.word == "(" else []
+    if not is_own:
+        session.touch(Action.NAMES, parent.name, lock=Lock.SHARE_ROW_EXCLUSIVE)
+        Table(session, parent).use(keys, reads=validates)
+        if validates:
+            session.read(parent.name)
+        for index in session.catalog.linked("index", parent.name):
+            if index.unique and set(index.columns) == set(keys):
+                session.touch(Action.NAMES, index.name)
+        session.footprint.related.append((parent.name, table.name))
+    cascades = item.has("ON DELETE CASCADE") or item.has("ON DELETE SET")
+    return Constraint(tuple(columns), references=parent.name, cascades=cascades)
+
+
+def _store(
+    table: Table, label: str | None, kind: str, constraint: Constraint, *, guarded: bool = False
+) -> None:
+    if label and table.is_new:
+        table.session.touch(Action.ANNOTATES, table.name, Part("constraint", label))
+    if label is None:
+        suffix = {"PRIMARY KEY": "pkey", "FOREIGN KEY": "fkey", "CHECK": "check"}.get(kind, "key")
+        named_after = () if suffix == "pkey" else constraint.columns
+        label = "_".join((table.name.name, *named_after, suffix))
+        if suffix != "pkey" and not guarded and not table.is_new:
+            guarded = True  # the server picks a new name each time
+            reason = f"it adds a second, unnamed constraint to {table.name}"
+            table.session.hazard(table.name, Rerun("changes-again", reason))
+    lock = Lock.SHARE_ROW_EXCLUSIVE if constraint.references else None
+    table.add(Part("constraint", label), constraint, guarded=guarded, lock=lock)
+
+
+def define(table: Table, elements: Cursor) -> None:
+    """Read the bracketed list of a CREATE TABLE."""
+    if elements.words[-1:] == [","] and table.session.grammar.name in (
+        "postgres",
+        "sqlite",
+        "mysql",
+    ):
+        raise Unreadable("a comma has no column after it")
+    for item in elements.items():
+        if item.take("LIKE"):
+            copy_shape(
+                table,
+                table.session.relation(item.name()),
+                keys=item.has("INCLUDING ALL") or item.has("INCLUDING INDEXES"),
+            )
+        elif starts_constraint(item):
+            add_constraint(table, item)
+        elif len(item.words) == 1 or table.entry.parent:
+            table.add(column(item.column()))
+        else:
+            add_column(table, item)
+
+
+def copy_shape(table: Table, model: Entry, *, keys: bool) -> None:
+    """Take another table's columns, and perhaps its unique keys."""
+    table.session.touch(Action.NAMES, model.name, column("*"))
+    table.session.footprint.related.append((model.name, table.name))
+    parts = dict(table.entry.parts)
+    if keys:
+        parts |= {k: v for k, v in model.parts.items() if isinstance(v, Constraint) and v.unique}
+        for index in table.session.catalog.linked("index", model.name):
+            parts[Part("constraint", index.name.name)] = Constraint(index.columns, index.unique)
+    columns = tuple(dict.fromkeys((*table.entry.columns, *model.columns)))
+    table.set(
+        replace(table.entry, columns=columns, parts=parts, open=table.entry.open or model.open)
+    )

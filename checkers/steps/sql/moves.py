@@ -1,0 +1,41 @@
+"""Renames."""
+
+from dataclasses import replace
+
+from .catalog import Entry, Name
+from .cursor import Cursor
+from .footprint import Lock, Rerun
+from .session import Session
+from .tables import index_name
+
+
+def move(session: Session, entry: Entry, name: Name, *, optional: bool = False) -> None:
+    """Give an object another name or schema."""
+    is_renewed = entry.name in session.reruns.renewed
+    with session.within("guarded", optional):
+        session.hazard(entry.name, Rerun("changes-again", f"it renames {entry.name} again"))
+        session.remove(entry, how=f"renamed it to {name}")
+        session.make(replace(entry, name=name))
+    session.reruns.renewed.discard(entry.name)
+    if not is_renewed:
+        session.reruns.renewed.discard(name)
+    if entry.kind == "index":
+        session.footprint.locks[entry.name] = Lock.SHARE_UPDATE_EXCLUSIVE
+    session.footprint.related.append((entry.name, name))
+    session.catalog.redirect(entry.name, name, views=session.grammar.views_follow_renames)
+    for index in session.catalog.linked("index", name) if name.schema != entry.name.schema else ():
+        with session.within("indirect"):
+            move(session, index, index_name(session, name, index.name.name), optional=True)
+
+
+def rename_tables(session: Session, code: Cursor) -> None:
+    code.expect("TABLE", "TABLES")
+    for item in code.items():
+        entry = session.relation(item.name())
+        item.expect("TO")
+        parts = item.name()
+        move(
+            session,
+            entry,
+            session.new_name(parts) if parts[1:] else entry.name._replace(name=parts[0]),
+        )
