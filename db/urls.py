@@ -19,6 +19,9 @@ _SECRETS = re.compile(
 
 def redact(text: str) -> str:
     """Replace the passwords in any text: in URLs, after `password=`, and in SQL."""
+    lowered = text.lower()
+    if not any(sign in lowered for sign in ("://", "passw", "pwd", "identified")):
+        return text
     return _SECRETS.sub(lambda found: f"{found[1] or found[2] or found[3]}***", text)
 
 

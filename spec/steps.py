@@ -36,6 +36,10 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else () if value in (None, "") else [value]
 
 
+def _lowered(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
 StepId = Annotated[int | str, BeforeValidator(step_id)]
 Resource = Annotated[str, Field(min_length=1, max_length=4096)]
 
@@ -162,7 +166,9 @@ class Step(_Closed):
 
     n: StepId = Field(description="Its id. Numbers mean order: a step waits only on lower ones.")
     tool: str = Field(min_length=1, description="run_sql takes its SQL in args.q.")
-    effect: Effect = Field(description="destructive if it drops or truncates anything with data.")
+    effect: Annotated[Effect, BeforeValidator(_lowered)] = Field(
+        description="destructive if it drops or truncates anything with data."
+    )
     args: dict[str, Any] = Field(default_factory=dict)
     depends_on: StepIds = Field((), description="The steps that must succeed before it starts.")
     success: Probes = Field((), description="Probes of the world that hold once it has worked.")

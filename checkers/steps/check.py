@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from ...db.urls import redact
@@ -26,6 +27,8 @@ LONGEST_SOURCE_LINE = 240
 
 # With any of these, the plan's shape says nothing yet.
 _BROKEN_FLOW = {"missing-producer", "missing-dependency", "forward-dependency", "dependency-cycle"}
+
+_result = cache(RuleResult)
 
 Plan = str | Mapping[str, Any] | Sequence[Any] | StepPlan
 
@@ -65,15 +68,20 @@ def check_plan(
         summary += f" ({len(opaque)} with unknown reads and writes)"
     unset = {"unknown-tool": tools is None, "protected-target": not protected}
     results = []
-    for rule in (each.name for each in rules_of("check")):
+    for rule in _rule_names():
         if not outline.plan and rule not in outline.rules:
-            results.append(RuleResult(rule, "unsupported", reason="the format does not say"))
+            results.append(_result(rule, "unsupported", reason="the format does not say"))
         elif unset.get(rule):
-            results.append(RuleResult(rule, "unsupported", reason="not configured"))
+            results.append(_result(rule, "unsupported", reason="not configured"))
         else:
-            results.append(RuleResult(rule, "fail" if rule in failed else "pass"))
+            results.append(_result(rule, "fail" if rule in failed else "pass"))
     facts = {"plans": [{"path": name, "format": outline.format, "steps": count, "opaque": opaque}]}
     return Report(summary=summary, findings=findings, rules=results, facts=facts)
+
+
+@cache
+def _rule_names() -> list[str]:
+    return [rule.name for rule in rules_of("check")]
 
 
 def feedback(report: Report) -> str:

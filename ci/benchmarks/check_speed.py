@@ -81,7 +81,7 @@ def main():
                 lambda texts=texts: [check_plan(texts[0], world).exit_code for _ in range(10)],
                 lambda texts=texts: check_plan(texts[1], world),
             ],
-            rounds=2,
+            rounds=3,
         )
         figures = f"{large:.2f} s for 5,000 steps against {small / 10:.2f} s for 500"
         rows.append((label, figures, large / small * 10, 12))

@@ -24,7 +24,7 @@ def rules(text, **options):
     [
         JSON,
         YAML,
-        JSON.replace("  ", "\t"),
+        JSON.replace("  ", "\t").replace('"read"', '"Read"'),
         "\ufeff" + JSON.replace("\n", "\r\n"),
         "\ufeff# é😀\r\n" + YAML.replace("\n", "\r\n"),
         f"Here is the plan:\n\n```json\n{JSON}\n```\n\nRun it with:\n```sh\nplangate run\n```",
@@ -113,6 +113,11 @@ def test_over_deep_sql_is_a_finding_that_names_the_limit(deep):
 )
 def test_long_sql_is_not_deep(long):
     assert world().footprint(long).unreadable is None
+
+
+@pytest.mark.parametrize("slow", ["date(" * 30 + "1" + ")" * 30, "1 from a " + "join b " * 40])
+def test_sql_on_which_the_parser_would_never_finish_is_refused(slow):
+    assert "nested too deeply" in world().footprint(f"select {slow}").unreadable
 
 
 def test_yaml_values_are_those_of_json():

@@ -53,6 +53,8 @@ def _relation(session: Session, code: Cursor, kind: str) -> None:
     parts = code.name()
     made_up = kind == "SEQUENCE" or (kind == "INDEX" and parts[-1].endswith(("_pkey", "_key")))
     entry = session.relation(parts, optional=optional or made_up)
+    if entry.absent and kind == "INDEX":
+        entry = replace(entry, kind="index")
     if not code:
         raise code.unexpected("a change")
     with session.within("guarded", optional and entry.absent and session.catalog.complete):

@@ -37,7 +37,7 @@ class Cursor:
 
     @property
     def word(self) -> str:
-        return self.words[self.at] if self else ""
+        return self.words[self.at] if self.at < len(self.words) else ""
 
     def ahead(self, by: int) -> str:
         return self.words[self.at + by] if 0 <= self.at + by < len(self.words) else ""
@@ -49,6 +49,8 @@ class Cursor:
         """Step over the first of these phrases that comes next, and return it."""
         if word := self.word:
             for phrase in phrases:
+                if not phrase.startswith(word):
+                    continue
                 seen, by = word, 1  # sqlglot fuses some pairs of words, such as PRIMARY KEY
                 while phrase.startswith(seen + " "):
                     seen, by = f"{seen} {self.ahead(by)}", by + 1
@@ -73,7 +75,7 @@ class Cursor:
     def skip(self) -> None:
         """Step over one token, or one bracketed group."""
         depth = 0
-        while self:
+        while self.at < len(self.words):
             word = self.words[self.at]
             depth += (word in ("(", "[")) - (word in (")", "]"))
             self.at += 1
@@ -150,7 +152,9 @@ class Cursor:
 
     def parse(self, into: type[exp.Expr] | None = None) -> exp.Expr:
         """Hand the rest to sqlglot, as a statement or as an expression."""
-        tokens, parser = self.tokens[self.at :], self.grammar.sqlglot.parser()
+        tokens = self.tokens[self.at :]
+        # On some nestings sqlglot backtracks without end, building the same nodes again and again.
+        parser = self.grammar.sqlglot.parser(max_nodes=5_000 + 20 * len(tokens))
         self.at = len(self.tokens)
         try:
             trees = (
@@ -163,6 +167,8 @@ class Cursor:
                 raise Unreadable(TOO_DEEP) from None
             first = error.errors[0] if error.errors else {}
             problem = str(first.get("description", "")).split(" but got ")[0].split(" for <")[0]
+            if "nodes" in problem:
+                raise Unreadable("its calls or joins are nested too deeply to parse") from None
             raise Unreadable(f"{problem} near {str(first.get('highlight'))[:40]!r}") from None
         except (SqlglotError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise Unreadable(f"sqlglot cannot parse it ({type(error).__name__})") from None
