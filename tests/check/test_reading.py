@@ -115,7 +115,9 @@ def test_long_sql_is_not_deep(long):
     assert world().footprint(long).unreadable is None
 
 
-@pytest.mark.parametrize("slow", ["date(" * 30 + "1" + ")" * 30, "1 from a " + "join b " * 40])
+@pytest.mark.parametrize(
+    "slow", [*(f * 30 + "1" + ")" * 30 for f in ("date(", "struct(")), "1 from a " + "join b " * 40]
+)
 def test_sql_on_which_the_parser_would_never_finish_is_refused(slow):
     assert "nested too deeply" in world().footprint(f"select {slow}").unreadable
 

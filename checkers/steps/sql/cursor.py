@@ -13,6 +13,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from .dialects import Grammar
 
 MOST_NESTING = 32
+MOST_STRUCTS = 8  # each level doubles the time that sqlglot takes
 TOO_DEEP = f"it is nested deeper than the limit of {MOST_NESTING}"
 
 STRINGS = {kind for kind in TokenType if kind.name.endswith("STRING")}
@@ -177,14 +178,19 @@ class Cursor:
         return trees[0]
 
     def check_brackets(self) -> None:
-        depth = 0
-        for word in self.words:
+        openers: list[str] = []  # the word before each open bracket
+        for at, word in enumerate(self.words):
             if word in ("(", "[", "{"):
-                if (depth := depth + 1) > MOST_NESTING:
+                openers.append(self.words[at - 1])
+                if len(openers) > MOST_NESTING:
                     raise Unreadable(TOO_DEEP)
-            elif word in (")", "]", "}") and (depth := depth - 1) < 0:
-                raise Unreadable("a bracket is closed that was never opened")
-        if depth:
+                if openers.count("STRUCT") > MOST_STRUCTS:
+                    raise Unreadable(f"its structs are nested too deeply: past {MOST_STRUCTS}")
+            elif word in (")", "]", "}"):
+                if not openers:
+                    raise Unreadable("a bracket is closed that was never opened")
+                openers.pop()
+        if openers:
             raise Unreadable("a bracket is never closed")
 
 
