@@ -1,7 +1,8 @@
 """Looks up the dotted names of the configuration."""
 
 from ...spec.errors import did_you_mean
-from .names.resolver import Package, Resolver, Target
+from .names.resolver import Resolver
+from .names.targets import Package, Target
 from .reading.tree import Node
 from .tables.values import Unreadable
 

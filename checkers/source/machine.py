@@ -11,8 +11,8 @@ from .configured import defined
 from .edge_rules import Expectations, Fault, faults
 from .findings import Located, located
 from .names.references import References
-from .names.resolver import Package
 from .names.scopes import scope_of
+from .names.targets import Package
 from .reading.tree import Node, qualified
 from .tables.reader import Table, read_states, read_tables
 from .tables.states import States
@@ -29,6 +29,7 @@ class Machine:
     name: str
     states: States | None = None
     expected: Expectations | None = None
+    table_at: Node | None = None
     tables: list[Table] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     writes: list[tuple[Write, bool]] = field(default_factory=list)  # with whether it is licensed
@@ -73,6 +74,7 @@ def check_table(references: References, name: str, options: MachineOptions) -> M
     if machine.states:
         machine.expected = _expectations(machine, machine.states, options)
     if machine.expected and machine.tables and isinstance(table_at, Node):
+        machine.table_at = table_at
         _check_edges(machine, machine.expected, table_at)
     return machine
 
@@ -139,7 +141,17 @@ def check_writers(
                 )
     done = machine.states.by_name[machine.expected.done]
     readers = (*readers, *options.readers)
-    subject = Subject(references.names, machine.states, done, machine.name, options.column, readers)
+    triggers = (name for table in machine.tables for name, to in table.triggers if to == done.name)
+    subject = Subject(
+        references.names,
+        machine.states,
+        done,
+        machine.name,
+        options.column,
+        readers,
+        machine.table_at,
+        frozenset(triggers),
+    )
     writes, machine.witnesses["sole-writer"] = find_writes(subject, references)
     for write in writes:
         is_licensed = any(_holds(references, writer, write.site) for writer in licensed)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from .names.references import References
-from .names.resolver import Package, Target
 from .names.scopes import class_of_method, decorators, is_property, is_target, leaves, value_of
+from .names.targets import Package, Target
 from .reading.tree import FUNCTIONS, Node
 from .words import word_set
 
@@ -80,8 +80,14 @@ class _Search:
         return (
             method.text in _HOOKS
             or (has_framework and method.text.startswith(_FRAMEWORK_HOOKS))
-            or any(word in name for name in decorators(method) for word in _HOOK_DECORATORS)
+            or any(word in name for name in self._decorators(method) for word in _HOOK_DECORATORS)
         )
+
+    def _decorators(self, method: Node) -> set[str]:
+        """By the names that they are written with, and by their own."""
+        written = (n.kids[0] if n.kind == "call" else n for n in method.kids[0].kids)
+        found = (each for node in written for each in self.names.definitions(node))
+        return decorators(method) | {each for each in found if isinstance(each, str)}
 
     def _used_methods(self, owner: Node) -> Iterator[Node]:
         """The public methods that the rest of the project uses."""

@@ -1,5 +1,6 @@
 """`plangate lint`."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,12 @@ def lint(config_path: Path | None, no_cache: bool) -> Report:
     """
     from ..config import load_config
 
-    return run_lint(load_config(config_path), use_cache=not no_cache)
+    gc.disable()
+    try:
+        return run_lint(load_config(config_path), use_cache=not no_cache)
+    finally:
+        gc.freeze()  # the process is about to end, and sweeping the trees takes a tenth of a run
+        gc.enable()
 
 
 def run_lint(config: "Config", *, use_cache: bool = True) -> Report:

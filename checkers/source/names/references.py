@@ -4,8 +4,12 @@ import re
 from collections.abc import Iterator
 
 from ..reading.tree import Module, Node
-from .resolver import Resolver, remembered
+from .resolver import Resolver
 from .scopes import class_of_method, decorators, is_target, scope_of
+from .targets import remembered
+
+_IMPORT = re.compile(rb"\n[ \t]*from [\w.]+ import (?:\([^)]*\)|[\w, ]*)")
+_TEST = re.compile(rb"(?:[\w)\]] (?:==|!=|is|is not|in) |\.(?:not_)?in_\()[\w.]*\Z")
 
 
 class References:
@@ -16,7 +20,10 @@ class References:
 
     @remembered
     def to(self, binding: Node) -> Iterator[Node]:
-        """The names, attributes and `getattr` calls that can read a binding."""
+        """The names, attributes and `getattr` calls that can read a binding.
+
+        Files that only compare with a variable are left out.
+        """
         if binding.kind == "attr":
             for owner in self.names.classes(binding.kids[0]):
                 yield from self.to_member(owner, binding.text)
@@ -29,11 +36,17 @@ class References:
             yield from self._to_global(binding)
 
     def _to_global(self, binding: Node) -> Iterator[Node]:
-        words = [binding.text]
+        words, is_value = [binding.text], binding.kind == "name"
         for word in words:
             # Elsewhere the name can only arrive by an import, an attribute or getattr.
             arrives = rf"""[."']{word}\b|import\s+(?:\*|(?:\([^)]*|(?:.|\\\r?\n)*)\b{word}\b)"""
-            for module in self.project.matching(arrives, word):
+            search = re.compile(arrives.encode()).search
+            for file in self.project.holders(word):
+                data = self.project.data(file)
+                if not search(data) or (is_value and _only_tests(data, word.encode())):
+                    continue
+                if (module := self.project.load(file)) is None:
+                    continue
                 for node in _readers(module, word, "name", "attr"):
                     if binding in self.names.resolve(node):
                         yield node
@@ -97,7 +110,7 @@ class References:
     @remembered
     def methods(self, name: str) -> Iterator[Node]:
         """Every method of the project with this name."""
-        for module in self.project.matching(rf"[ \t]def\s+{name}\b", name):
+        for module in self.project.matching(rf"\n[ \t]+(?:async )?def\s+{name}\b", name):
             yield from filter(class_of_method, module.named(name, "def"))
 
     @remembered
@@ -106,11 +119,22 @@ class References:
         owner = class_of_method(method)
         if owner is None or method.text.startswith("__"):
             return
-        is_protocol = any(base.endswith("Protocol") for base in self.names.outside_bases(owner))
+        is_protocol = any(node.label == "Protocol" for node in owner.kids[1].walk())
         for other in self.methods(method.text):
             heir = class_of_method(other)
             if other is not method and heir and (is_protocol or owner in self.names.lineage(heir)):
                 yield other
+
+
+def _only_tests(data: bytes, word: bytes) -> bool:
+    """Whether a file does no more with a name than `x in NAME`, so that it need not be parsed."""
+    code = _IMPORT.sub(lambda found: found[0] if word + b" as" in found[0] else b"", data)
+    for found in re.finditer(rb"%s\b" % re.escape(word), code):
+        before = code[code.rfind(b"\n", 0, found.start()) + 1 : found.start()]
+        is_whole = code[found.end() : found.end() + 1] in b":),\r\n "
+        if not (is_whole and _TEST.search(before[-200:]) and b"for " not in before):
+            return False
+    return True
 
 
 def is_stub(function: Node) -> bool:

@@ -2,10 +2,8 @@
 
 import builtins
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import wraps
-from typing import Any, TypeVar
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
 
 from ..reading.project import Project
 from ..reading.tree import Node
@@ -21,37 +19,12 @@ from .scopes import (
     scope_of,
     value_of,
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Package:
-    """A module or package of the project."""
-
-    name: str
-
-
-Target = Node | Package | str  # a binding, a module, or the dotted name of something outside
-T = TypeVar("T")
+from .targets import Package, Target, is_class, remembered
 
 _SHAPELESS = ("typing", "typing_extensions", "collections", "builtins")
 _SAME_TYPE = {"get", "pop", "values", "copy", "model_copy", "first", "one", "all", "filter"}
 _BUILTINS = frozenset(dir(builtins))
 _DOTTED = re.compile(r"[^\W\d][\w.]*")
-
-
-def remembered(method: Callable[..., Iterable[T]]) -> Callable[..., list[T]]:
-    """Answer each question once, without repeats. One that leads back to itself has no answer."""
-
-    @wraps(method)
-    def answer(self: Any, *arguments: Hashable) -> list[T]:
-        key = method, *arguments
-        found: list[T] | None = self.answers.get(key)
-        if found is None:
-            self.answers[key] = []
-            found = self.answers[key] = list(dict.fromkeys(method(self, *arguments)))
-        return found
-
-    return answer
 
 
 class Resolver:
@@ -304,7 +277,3 @@ class Resolver:
         inside = (self.member(owner, name) for owner in owners if isinstance(owner, Package))
         outside: list[Target] = [f"{owner}.{name}" for owner in owners if isinstance(owner, str)]
         return next(filter(None, inside), [] if name in _BUILTINS else outside)
-
-
-def is_class(target: Target) -> bool:
-    return isinstance(target, Node) and target.kind == "class"

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..names.references import References
-from ..names.resolver import Package
 from ..names.scopes import is_target, scope_of, value_of
+from ..names.targets import Package
 from ..reading.tree import Node, qualified
 from ..tables.reader import Table, read_states, read_tables
 from ..tables.states import States

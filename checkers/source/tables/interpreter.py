@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ..names.resolver import Package, Resolver, Target
+from ..names.resolver import Resolver
 from ..names.scopes import scope_of
+from ..names.targets import Package, Target
 from ..reading.tree import Module, Node
 from .calls import Caller
 from .enums import add_members

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..names.references import References
-from ..names.resolver import Target
 from ..names.scopes import annotation_of, class_of_method, parameters
+from ..names.targets import Target
 from ..reading.tree import Node
 from . import shapes
 from .changes import changers, outermost_callers
@@ -38,6 +38,7 @@ class Table:
     edges: dict[tuple[str, str], Node | None]  # with where each is written
     initial: tuple[str, ...]
     states: States
+    triggers: tuple[tuple[str, str], ...] = ()  # a library's methods, and where each leads
 
 
 def read_states(references: References, target: Target) -> States:
@@ -207,7 +208,9 @@ class _Reading:
                 initial.append(name)
             for each in states.raw if source == "*" else [] if source is None else listed(source):
                 edges.setdefault((states.named(each).name, name), at)
-        return Table(edges, tuple(dict.fromkeys(initial)), states)
+        named_triggers = (each for each in declared.triggers if isinstance(each[0], str))
+        triggers = tuple((str(name), states.named(target).name) for name, target in named_triggers)
+        return Table(edges, tuple(dict.fromkeys(initial)), states, triggers)
 
 
 def _is_library_class(owner: Class) -> bool:

@@ -155,6 +155,7 @@ class Declared:
     edges: list[tuple[Any, Any]]
     states: list[Any] = field(default_factory=list)
     initial: list[Any] = field(default_factory=list)
+    triggers: list[tuple[str, Any]] = field(default_factory=list)  # methods, and where each leads
 
 
 Evaluate = Callable[[Node, Scope], Any]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ..names.references import is_stub
-from ..names.resolver import Target, is_class
 from ..names.scopes import (
     annotation_of,
     class_of_method,
@@ -12,11 +11,12 @@ from ..names.scopes import (
     scope_of,
     value_of,
 )
+from ..names.targets import Target, is_class
 from ..reading.tree import DISPLAYS, FUNCTIONS, Node, qualified
 from ..words import words
 from .outside import Argument, OutsideCalls
 from .taint import Taint, Wrap
-from .vocabulary import GENERIC, READING_MODULES, READS, is_message_class, is_status
+from .vocabulary import GENERIC, READS, cannot_store, is_status
 from .worklist import Fact
 
 MOST_NAMESAKES = 12
@@ -30,6 +30,8 @@ class Calls(OutsideCalls):
         call, taint = argument.call, fact.taint
         function = call.kids[0]
         if call.label in ("debug", "info", "warning", "exception", "print"):
+            return
+        if taint.is_one_of_many and "Filter" in call.label:
             return
         if self.subject.is_states(function):
             self.move(fact, call, taint.as_member())
@@ -54,8 +56,9 @@ class Calls(OutsideCalls):
             if self._followed(fact.holding(taint.inner()), field, models, function):
                 return
         if not called:
+            function = self._attribute_behind(function)
             inside = self._namesakes(fact, function)
-        if any(isinstance(each, str) and each.split(".")[0] in READING_MODULES for each in called):
+        if any(isinstance(each, str) and cannot_store(each) for each in called):
             return
         if not self._followed(fact, argument, inside, function):
             self.escape(fact, argument)
@@ -76,6 +79,12 @@ class Calls(OutsideCalls):
             if any(each in called for each in self.names.dotted(reader)):
                 return True
         return False
+
+    def _attribute_behind(self, function: Node) -> Node:
+        """`task.finish`, for a call of `finish` after `finish = task.finish`."""
+        bindings = self.names.resolve(function) if function.kind == "name" else []
+        values = (value_of(each) for each in bindings if isinstance(each, Node))
+        return next((value for value in values if value and value.kind == "attr"), function)
 
     def _namesakes(self, fact: Fact, function: Node) -> list[Node]:
         """With a receiver of unknown class, the project's methods of that name."""
@@ -141,13 +150,15 @@ class Calls(OutsideCalls):
         if any(base.endswith(("Enum", "Choices")) for base in bases):
             self.move(fact, call, taint.as_bare())
             return True
-        if any(base.endswith(("Error", "Exception")) for base in bases):
+        if any(base.endswith(("Error", "Exception")) for base in bases) or subject.is_elsewhere(
+            [owner]
+        ):
             return True
         if (
             taint.form == "bare"
             and keyword
             and not taint.wraps
-            and is_message_class(owner.text)
+            and subject.is_message(owner)
             and not subject.field_ties(owner, keyword)
             and not is_status(keyword)
         ):
@@ -165,7 +176,7 @@ class Calls(OutsideCalls):
         for function in initialisers:
             for parameter, inner in _receivers(function, argument, taint, True):
                 self.enter(fact, call, parameter, inner)
-        if not initialisers and (name or is_message_class(owner.text)):
+        if not initialisers and (name or subject.is_message(owner)):
             is_tied = name and not taint.wraps and subject.field_ties(owner, name)
             is_dict = any(base.endswith("TypedDict") for base in bases)
             held = (taint.as_member() if is_tied else taint).within(

@@ -13,6 +13,7 @@ from .outside import Argument
 from .strings import Renderer, whole_string
 from .subject import Subject
 from .taint import Taint, Wrap
+from .triggers import fired
 from .vocabulary import SAME_TEXT
 from .worklist import Fact, Write
 
@@ -31,6 +32,8 @@ def find_writes(subject: Subject, references: References) -> tuple[list[Write], 
     while follower.queue:
         follower.step(follower.queue.popleft())
     follower.follow_factories()
+    for write in fired(subject):
+        follower.charge(None, write)
     return [follower.writes[key] for key in sorted(follower.writes)], len(found)
 
 
@@ -80,6 +83,8 @@ class _Follower(Calls):
                 self.method_called(fact, attribute)
         elif is_called:
             self.move(fact, call, self._result_of_method(taint, call))
+        elif name in _TAKES_ONE and (item := taint.at(None)):  # lookup = TABLE.get
+            self.move(fact, attribute, item.within(Wrap("result")))
 
     def _result_of_method(self, taint: Taint, call: Node) -> Taint | None:
         name = call.label

@@ -14,6 +14,7 @@ Mentions = Iterator[tuple[Node, Taint]]
 
 def mentions(subject: Subject, references: References) -> list[tuple[Node, Taint]]:
     found = dict([*_strings(subject), *_members(subject, references)])
+    found |= {use: Taint("member") for node in found for use in _searched_for(subject, node)}
     return sorted(found.items(), key=lambda item: (item[0].module.path, item[0].index))
 
 
@@ -30,9 +31,34 @@ def _members(subject: Subject, references: References) -> Mentions:
             for node in module.named(name, "attr"):
                 if not is_target(node) and (taint := _attribute(subject, node)):
                     yield node, taint
+    order = list(subject.states.by_name)
+    places = (str(order.index(done.name)), f"-{len(order) - order.index(done.name)}")
+    for module in project.matching(rf"{enum.text}\)\[-?\d", enum.text):  # list(Status)[-1]
+        for listing, index in (node.kids for node in module.nodes if node.kind == "sub"):
+            number = f"-{index.kids[0].text}" if index.text == "Minus" else index.text
+            is_listing = listing.label in ("list", "tuple") and len(listing.kids) == 2
+            if is_listing and number in places and subject.is_states(listing.kids[1]):
+                yield listing.parent, Taint("member")
     if isinstance(done.value, int):
         for module in project.matching(rf"\w\(\s*{done.value}\s*\)|=\s*{done.value}\b", enum.text):
             yield from ((node, Taint("bare")) for node in module.named(str(done.value), "num"))
+
+
+def _searched_for(subject: Subject, mention: Node) -> Iterator[Node]:
+    """The `s` of `next(s for s in Status if s.value == "done")`, or of such a loop."""
+    test = mention.parent
+    if test.kind != "compare" or test.text not in ("Equal", "Is"):
+        return
+    other = test.kids[test.kids[0] is mention]
+    variable = other.kids[0] if other.kind == "attr" and other.text in ("name", "value") else other
+    chosen = {"comp": 0, "if": 1}.get(test.parent.kind)
+    if variable.kind == "name" and chosen is not None:
+        for binding in subject.names.scopes.reaching(variable, variable.text):
+            loop = binding.parent
+            if loop.kind in ("for", "clause") and subject.is_states(loop.kids[1]):
+                yield from filter(
+                    test.parent.kids[chosen].holds, subject.names.scopes.uses(binding)
+                )
 
 
 def _attribute(subject: Subject, node: Node) -> Taint | None:

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from ..names.scopes import annotation_of
+from ..names.scopes import annotation_of, value_of
 from ..reading.tree import Node
+from ..words import word_set
 from . import sql
 from .stores import Stores
 from .strings import Renderer
@@ -11,25 +12,21 @@ from .taint import Taint, Wrap
 from .vocabulary import (
     ADDS,
     COLLECTS,
+    DECLARES,
     KEEPS,
     MERGES,
     PICKS,
+    SENDS,
     is_criterion,
+    is_prose,
     is_status,
     sounds_like_read,
     sounds_like_write,
 )
 from .worklist import Fact
 
-_DEFAULTS = (
-    "default",
-    "default_factory",
-    "factory",
-    "server_default",
-    "db_default",
-    "then",
-    "else_",
-)
+_DEFAULTS = word_set("db_default default default_factory else_ factory server_default then")
+_TEXTS = ("str", "fstr", "binop", "name", "call", "attr")
 _FILTER_FIRST = ("update_one", "update_many", "find_one_and_update", "replace_one")
 _TARGETS = ("target", "dest", "to", "default", "on_error")
 
@@ -51,14 +48,7 @@ class OutsideCalls(Stores):
         if call.label in ("bindparams", "params") and function.kind == "attr":
             places = [(-1, function.kids[0])]
         for at, place in places:
-            if place.holds(fact.node) or place.kind not in (
-                "str",
-                "fstr",
-                "binop",
-                "name",
-                "call",
-                "attr",
-            ):
+            if place.holds(fact.node) or place.kind not in _TEXTS:
                 continue
             if place.kind in ("name", "attr") and not self._may_be_text(place):
                 continue
@@ -110,6 +100,8 @@ class OutsideCalls(Stores):
             self.move(fact, call, taint.as_member())
         elif label in ("dict", "defaultdict", "OrderedDict", "fromkeys"):
             self.move(fact, call, _in_dict(taint, argument))
+        elif label == "SimpleNamespace" and keyword and not is_status(keyword):
+            self.move(fact, call, taint.within(Wrap("field", keyword)))
         elif label in ("asdict", "vars") and taint.outer == "field":
             self.move(fact, call, taint.inner().within(Wrap("value", taint.wraps[0].key)))
         elif label in ("zip", "enumerate", "product") and not keyword:
@@ -123,7 +115,7 @@ class OutsideCalls(Stores):
             self.move(fact, call, taint.inner().within(Wrap("item")))
         elif label == "join" and taint.form == "sql":
             self.move(fact, call, taint.iterated())
-        elif label in PICKS and not keyword:
+        elif label in PICKS and keyword is None:
             self.move(fact, call, taint.iterated() if taint.wraps else taint)
         elif label in COLLECTS and not keyword and self._is_function(call):
             is_of_dict = taint.outer in ("key", "value")
@@ -144,25 +136,24 @@ class OutsideCalls(Stores):
     def _added(self, fact: Fact, argument: Argument) -> bool:
         call, _, keyword = argument
         receiver, taint = call.kids[0].kids[0], fact.taint
-        if call.label in ADDS and not keyword and not taint.name:
-            is_entry = not taint.wraps and call.label != "insert" and len(call.kids) > 2
-            if is_entry:  # cache.put(key, state)
-                return False
-            self.into(fact, receiver, Wrap("item"), call)
-        elif call.label in ("append", "appendleft", "insert") and self._is_container(
-            receiver, call
-        ):
+        is_queued = call.label in SENDS and len(call.kids) == 2 and self._is_own_queue(receiver)
+        # As in session.add(row) and store.insert(key, state).
+        is_row = call.label in ("add", "insert") and (taint.name or len(call.kids) > 2)
+        is_kept = call.label in ADDS and (not is_row or self.is_own_container(receiver, call))
+        if (is_queued or is_kept) and not keyword:
             self.into(fact, receiver, Wrap("item"), call)
         elif call.label == "union":
             self.move(fact, call, taint)
-        elif call.label in MERGES and (taint.is_sequence or self._is_container(receiver, call)):
+        elif call.label in MERGES and (taint.is_sequence or self.is_own_container(receiver, call)):
             self.into(fact, receiver, Wrap("value", keyword) if keyword else None, call)
         else:
             return False
         return True
 
-    def _is_container(self, receiver: Node, call: Node) -> bool:
-        return call.label.startswith("append") or self.is_own_container(receiver, call)
+    def _is_own_queue(self, receiver: Node) -> bool:
+        """Whether the other end can be seen. That of a queue that was handed in cannot."""
+        values = (value_of(each) for each in self.names.resolve(receiver) if isinstance(each, Node))
+        return any(value and value.kind == "call" and "Queue" in value.label for value in values)
 
     def escape(self, fact: Fact, argument: Argument) -> None:
         """Report the state, unless the call shows that it is only looked at."""
@@ -202,14 +193,20 @@ class OutsideCalls(Stores):
     def _only_looks(self, taint: Taint, argument: Argument) -> bool:
         call, position, keyword = argument
         if self._decorates(call):
-            return keyword not in _TARGETS or taint.is_one_of_many
+            is_declared = call.label == "transition" and bool(self.subject.triggers)
+            return keyword not in _TARGETS or taint.is_one_of_many or is_declared
         if taint.form == "sql":
             return sounds_like_read(call.label) and not call.label.startswith(("fetch", "query"))
         keys = [keyword, *(wrap.key for wrap in taint.wraps)]
         return (
             sounds_like_read(call.label)
-            or taint.is_one_of_many
-            or any(isinstance(key, str) and is_criterion(key) for key in keys)
+            or (taint.is_one_of_many and not call.label.startswith("execute"))
+            or any(isinstance(key, str) and (is_criterion(key) or is_prose(key)) for key in keys)
+            or (
+                call.label in DECLARES
+                and not (call.label == "add_node" and taint.outer == "result")
+            )
+            or (call.label == "replace" and position is not None and not taint.wraps)
             or (call.label in _FILTER_FIRST and position == 0)
             or call.parent.kind == "raise"
             or _is_in_annotation(call)

@@ -11,7 +11,7 @@ from ..names.scopes import (
 from ..reading.tree import FUNCTIONS, Node
 from .guards import is_ruled_out
 from .taint import Taint, Wrap
-from .vocabulary import is_criterion, is_message_class, is_status
+from .vocabulary import is_criterion, is_prose, is_status
 from .worklist import Fact, Frame, Worklist, Write
 
 _NEW_CONTAINERS = ("dict", "list", "set", "defaultdict", "OrderedDict", "deque", "copy", "dump")
@@ -84,8 +84,9 @@ class Stores(Worklist):
             uses = self._readers_of_field(owners, name) if is_own or is_state else []
             for use in uses:
                 self.move(fact.noting(site, f"held in .{name}"), use, taint)
-            is_message = any(is_message_class(owner.text) for owner in owners)
-            is_aside = is_message or is_criterion(name) or subject.is_elsewhere(owners)
+            is_message = any(subject.is_message(owner) for owner in owners)
+            is_other = is_criterion(name) or is_prose(name) or subject.is_elsewhere(owners)
+            is_aside = is_message or is_other
             if is_state and not is_aside and not (is_own and uses):
                 self.write(fact, site, f"is stored in .{name}")
 
@@ -98,13 +99,16 @@ class Stores(Worklist):
         for binding in self._bindings(receiver):
             if self.tied(taint.within(wrap), annotation_of(binding)).form == "member":
                 taint = taint.as_member()
-        is_aside = isinstance(key, str) and is_criterion(key)
+        is_aside = isinstance(key, str) and not taint.wraps and not self._is_status_key(key)
         is_row = len(taint.wraps) == 1 and taint.outer == "value" and is_status(taint.name or "")
         is_state = taint.form == "member" and (is_row or not taint.wraps)
         if is_state and not is_aside and not self.is_own_container(receiver, site):
             self.write(fact, site, f"is stored in {receiver.label or 'a container'}[...]")
         else:
             self.into(fact.holding(taint), receiver, wrap, site)
+
+    def _is_status_key(self, key: str) -> bool:
+        return is_status(key) or key.casefold() == self.subject.field
 
     def is_own_container(self, receiver: Node, site: Node) -> bool:
         """Whether a container was made where it is filled, so that all its uses can be seen."""

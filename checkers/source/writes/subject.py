@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..names.resolver import Resolver, is_class
+from ..names.resolver import Resolver
 from ..names.scopes import annotation_of, value_of
+from ..names.targets import is_class
 from ..reading.tree import Node
 from ..tables.states import State, States
 from .taint import Taint
@@ -21,6 +22,8 @@ class Subject:
     machine: str
     column: str | None  # as table.column
     readers: tuple[str, ...]
+    table_at: Node | None = None
+    triggers: frozenset[str] = frozenset()  # the methods by which a library enters the done state
     mentions: set[Node] = field(default_factory=set)
 
     def __post_init__(self) -> None:
@@ -29,7 +32,7 @@ class Subject:
         self.spellings = tuple(dict.fromkeys([*value, *spelt]))
         *_, self.table, self.field = ["", "", *(self.column or ".").casefold().split(".")]
         symbol = self.states.symbol.text if self.states.symbol else ""
-        self._nouns = nouns(symbol) | nouns(self.machine) | nouns(self.table)
+        self.nouns = nouns(symbol) | nouns(self.machine) | nouns(self.table)
 
     def is_states(self, node: Node, depth: int = 0) -> bool:
         """Whether an expression is the enum or type of the states, by whatever name."""
@@ -69,7 +72,7 @@ class Subject:
         if base.label == "Annotated":
             return self.ties(parts[0], taint, depth)
         if base.label == "Literal":
-            return not taint.wraps and any(part in self.mentions for part in parts)
+            return not taint.wraps and any(p.kind == "attr" and p in self.mentions for p in parts)
         if not taint.wraps:
             return False
         kind, key = taint.wraps[0]
@@ -99,12 +102,19 @@ class Subject:
 
     def is_record_field(self, owner: Node, name: str) -> bool:
         """Whether setting this field gives a record its status."""
-        if is_criterion(name) or is_message_class(owner.text) or self.is_elsewhere([owner]):
+        if is_criterion(name) or self.is_message(owner) or self.is_elsewhere([owner]):
             return False
         if is_status(name) or name.casefold() == self.field:
             return True
-        is_record = nouns(owner.text) <= self._nouns or any(self.tables_of(owner))
+        is_record = nouns(owner.text) <= self.nouns or any(self.tables_of(owner))
         return is_record and self.field_ties(owner, name)
+
+    def is_message(self, owner: Node) -> bool:
+        """`PlanRequest` is about a record, but with a `RequestStatus` a `Request` is the record."""
+        if not is_message_class(owner.text) or nouns(owner.text) <= self.nouns:
+            return False
+        is_stored = any(base.startswith("django.db") for base in self.names.outside_bases(owner))
+        return not (is_stored or any(self.tables_of(owner)))
 
     def is_elsewhere(self, models: list[Node]) -> bool:
         """Whether models are stored in other tables than that of the configured column."""

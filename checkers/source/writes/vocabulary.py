@@ -1,16 +1,20 @@
 """What names say of code that cannot be read, because it is outside the project."""
 
+import sys
+
 from ..words import word_set, words
 
 # The result holds the argument as it was given.
 KEEPS = word_set(
     "Field Value cast coalesce copy deepcopy dedent cleandoc dumps field literal literal_column "
     "loads repr str type_coerce bindparam MappingProxyType frozendict OrderedDict ChainMap int "
-    "Case case Coalesce Cast text SQL RawSQL format force_str intern reveal_type encode"
+    "Case case Coalesce Cast text SQL RawSQL format force_str intern reveal_type encode "
+    "Argument Body Form Option Query"
 )
 COLLECTS = word_set("chain cycle deque filter frozenset islice iter list reversed set sorted tuple")
 PICKS = word_set("choice max min next")
-ADDS = word_set("add append appendleft insert put put_nowait push")
+ADDS = word_set("add append appendleft insert")
+SENDS = word_set("put put_nowait push")
 MERGES = word_set("extend update union")
 SAME_TEXT = word_set("casefold decode encode lower lstrip rstrip strip upper __str__")
 
@@ -22,10 +26,16 @@ READS = word_set(
     "increment index info intersection is_ is_distinct_from is_not isdisjoint isinstance isnot "
     "issubset issuperset join jsonify labels len like log not_ not_in notin_ observe and_ or_ "
     "order_by outerjoin pprint print remove secho select set_attribute set_attributes set_tag "
-    "startswith sum timing trace type warn warning where eq ne isin gettext _ gettext_lazy"
+    "startswith sum timing trace type warn warning where eq ne isin gettext _ gettext_lazy "
+    "partition removeprefix removesuffix split urlencode"
 )
-READING_MODULES = word_set(
-    "logging loguru structlog warnings operator re pytest rich argparse typing"
+DECLARES = word_set(
+    "Machine State add_conditional_edges add_edge add_node add_ordered_transitions add_state "
+    "add_states add_transition add_transitions from_enum set_entry_point set_finish_point"
+)
+_READING_MODULES = word_set("loguru pytest rich structlog") | sys.stdlib_module_names - word_set(
+    "_thread asyncio builtins concurrent copy dataclasses dbm functools heapq http multiprocessing "
+    "pickle queue sched shelve socket sqlite3 subprocess threading types urllib xmlrpc"
 )
 _READ_WORDS = word_set(
     "assert check compare count describe display exists expect fetch filter find format get has "
@@ -46,13 +56,17 @@ _STATUS_WORDS = word_set("status state stage phase lifecycle")
 _CRITERION_WORDS = word_set(
     "after allowed awaited before choices examples exclude excluded expect expected filter filters "
     "from if ignore include key match old only prev previous prior require required source until "
-    "wait wanted watch watched when where"
+    "states statuses wait wanted watch watched when where"
+)
+_PROSE = word_set(
+    "caption color colour description detail help label message msg note reason subject summary "
+    "text title tooltip"
 )
 _MESSAGE_WORDS = word_set(
     "badge column condition config criteria criterion edge error event exception expectation "
     "filter filters matcher message metric notification option options params predicate query "
     "request summaries response rule search selector settings spec style summary "
-    "tab transition view waiter warning"
+    "dto out read tab transition view waiter warning"
 )
 
 
@@ -67,6 +81,18 @@ def sounds_like_read(label: str) -> bool:
     first = parts[0] if parts else ""
     is_reading = first in _READ_WORDS or first.removeprefix("a") in ("get", "count", "exists")
     return (is_reading or "filter" in parts) and not sounds_like_write(label)
+
+
+def cannot_store(dotted: str) -> bool:
+    """Whether an outside function is of a package that keeps no records."""
+    is_printing = dotted.startswith(("sys.", "logging."))
+    is_writing = sounds_like_write(dotted.rpartition(".")[2]) or dotted.endswith("setitem")
+    return dotted.partition(".")[0] in _READING_MODULES and (is_printing or not is_writing)
+
+
+def is_prose(name: str) -> bool:
+    """Whether a field or keyword holds text for people."""
+    return name.lower() in _PROSE
 
 
 def is_criterion(name: str) -> bool:

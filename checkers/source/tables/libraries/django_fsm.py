@@ -25,13 +25,14 @@ class _Transition:
     sources: Any
     target: Any
     on_error: Any
+    method: str
 
 
 def _transition(
     field: Any, source: Any = "*", target: Any = None, on_error: Any = None, *_: Any, **__: Any
 ) -> Callable[[Function], Function]:
     def mark(method: Function) -> Function:
-        method.marks.append(_Transition(field, source, target, on_error))
+        method.marks.append(_Transition(field, source, target, on_error, method.node.text))
         return method
 
     return mark
@@ -53,15 +54,16 @@ def declared(owner: Class, field: Field, known: list[Any]) -> Declared:
         targets = move.target.allowed if isinstance(move.target, _Dynamic) else [move.target]
         named = [*listed(move.sources), *targets, move.on_error]
         states += [each for each in named if each is not None and each not in ("*", "+")]
-    edges = []
+    edges, triggers = [], []
     for move in moves:
         dynamic = isinstance(move.target, _Dynamic)
         targets = [*((move.target.allowed or states) if dynamic else [move.target]), move.on_error]
+        triggers += [(move.method, target) for target in targets if target is not None]
         for source in listed(move.sources):
             others = [each for each in states if source == "*" or each != move.target]
             for each in others if source in ("*", "+") else [source]:
                 edges += [(each, target) for target in targets if target is not None]
-    return Declared(edges, states, initial)
+    return Declared(edges, states, initial, triggers)
 
 
 def _moves(owner: Class) -> list[_Transition]:

@@ -7,12 +7,16 @@ from ..values import Class, Declared, Function, Member, Model, Outside, Unknown,
 
 
 class Transitions(Model):
-    """States record their own edges, so a list of transitions has nothing to hold."""
+    """States record their own edges, so a list of transitions keeps only where it leads."""
 
-    def __or__(self, other: Any) -> "Transitions":
-        return self
+    def __init__(self, targets: list[Any]) -> None:
+        self.targets = targets
+
+    def __or__(self, other: "Transitions") -> "Transitions":
+        return Transitions(self.targets + other.targets)
 
     def __call__(self, function: Function) -> Function:
+        function.marks.append(self)
         return function
 
 
@@ -25,14 +29,14 @@ class _Builder(Model):
     def __call__(self, *others: Any, **_: Any) -> Transitions:
         for other in filter(lambda each: each is not None, others):
             self.state.edges.append((self.state, other) if self.outward else (other, self.state))
-        return Transitions()
+        return Transitions(list(others) if self.outward else [self.state])
 
     def itself(self, **_: Any) -> Transitions:
         return self(self.state)
 
     def any(self, **_: Any) -> Transitions:
         self.state.from_any = True
-        return Transitions()
+        return Transitions([self.state])
 
 
 class State(Model):
@@ -96,7 +100,15 @@ def declared(owner: Class, find: Callable[[Any], object] | None) -> Declared:
     edges = [edge for state in names for edge in state.edges]
     edges += [(each, end) for end in names if end.from_any for each in names if not each.final]
     initial = [named(state) for state in names if state.initial]
-    return Declared([(named(a), named(b)) for a, b in edges], list(map(named, names)), initial)
+    triggers = [
+        (name, named(target))
+        for name, value in owner.everything().items()
+        for event in (value.marks if isinstance(value, Function) else [value])
+        if isinstance(event, Transitions)
+        for target in filter(None, event.targets)
+    ]
+    pairs = [(named(source), named(target)) for source, target in edges]
+    return Declared(pairs, list(map(named, names)), initial, triggers)
 
 
-NAMES = {"State": State, "States": States}
+NAMES = {"State": State, "States": States, "Event": lambda transitions=None, *_, **__: transitions}

@@ -93,9 +93,11 @@ class Machine(Model):
     def declared(self, evaluate: Evaluate) -> Declared:
         states = list(self.states.values())
         edges = [(source, target) for _, source, target in self.moves]
+        triggers = [(name, target) for name, source, target in self.moves if source != target]
         if self.automatic:  # to_<state>() from everywhere
+            triggers += [(f"to_{name}", state) for name, state in self.states.items()]
             edges += [(source, target) for source in states for target in states]
-        return Declared(edges, states, [] if self.initial is None else [self.initial])
+        return Declared(edges, states, [] if self.initial is None else [self.initial], triggers)
 
 
 def _name(state: Any) -> str:
