@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from ..spec.errors import CannotCheck, describe_invalid
 from ..spec.files import read_text
 from ..spec.options.root import Options
+from .git import repository_root
 
 MOST_BYTES = 5_000_000
 
@@ -27,11 +28,12 @@ def load_config(path: Path | None = None, *, start: Path | None = None) -> Confi
             raise CannotCheck(f"{path}: no [tool.plangate] table")
         return config
     start = start or Path.cwd()
+    top = repository_root(start)
     for folder in (start, *start.parents):
         candidate = folder / "pyproject.toml"
         if candidate.is_file() and (config := _read(candidate)):
             return config
-        if (folder / ".git").exists():
+        if folder == top:
             break
     return Config(Options.model_validate({}), start)
 

@@ -17,10 +17,11 @@ if TYPE_CHECKING:
 def suite_for(
     config: Config,
     *,
-    engine: str | Callable[[], object] | None,
-    command: str | None,
-    folder: Path,
+    engine: str | Callable[[], object] | None = None,
+    command: str | None = None,
+    folder: Path = Path(),
     import_path: Sequence[str] = (),
+    python_arguments: Sequence[str] = (),
     **numbers: float | None,
 ) -> "Suite":
     """An engine that is named here runs in `folder`; a configured one, beside the configuration."""
@@ -42,5 +43,6 @@ def suite_for(
         timeout=options.timeout,
         folder=folder,
         import_path=import_path,
+        python_arguments=python_arguments,
     )
     return Suite(target, options, config.root)

@@ -1,6 +1,8 @@
 """The `plangate` command."""
 
+import signal
 import traceback
+from functools import partial
 from typing import Any
 
 import click
@@ -8,17 +10,31 @@ import click
 from ..spec.errors import CannotCheck
 from .commands.check import check
 from .commands.conform import conform, replay
+from .commands.gate import baseline, gate
 from .commands.graph import graph
 from .commands.init import init
 from .commands.lint import lint
+from .commands.pre_push import pre_push
 from .commands.rule import rule
 from .render.text import printable
 
+_ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+
 
 class _Gate(click.Group):
-    """Gives every command the same exit codes for what stops it early."""
+    """Makes `gate` the default, and gives all commands the same exit codes for an early stop."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
+            args = ["gate", *args]
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Unwind as for Ctrl-C, which ends an engine's processes too. Under nohup, SIGHUP is off.
+        for number in _ENDING_SIGNALS:
+            if signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, signal.default_int_handler)
+                ctx.call_on_close(partial(signal.signal, number, signal.SIG_DFL))
         try:
             return super().invoke(ctx)
         except CannotCheck as error:
@@ -39,10 +55,15 @@ class _Gate(click.Group):
 def main() -> None:
     """Find the ways in which an agent orchestrator can say "done" when it is not.
 
+    With no command, it runs every check that [tool.plangate] configures.
+
     Exit codes: 0 checked and clean, 1 errors found, 2 could not check.
     """
 
 
+main.add_command(gate)
+main.add_command(baseline)
+main.add_command(pre_push)
 main.add_command(init)
 main.add_command(lint)
 main.add_command(graph)

@@ -33,6 +33,19 @@ def conformance_tests(
     return test
 
 
+def gate_tests() -> Callable[..., None]:
+    """One test for each check of bare `plangate`. Assign it to a name that starts `test_`."""
+    from .gate import CHECKS
+    from .gate_tests import run_as_test
+
+    @pytest.mark.parametrize("check", CHECKS)
+    def test(check: str, request: pytest.FixtureRequest) -> None:
+        __tracebackhide__ = True
+        run_as_test(check, request.path.parent)
+
+    return test
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("plangate")
     group.addoption("--plangate-seed", type=int, help="the seed of plangate's walks")

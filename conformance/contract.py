@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 from ..spec.commands import Command
 from .engines.link import Link
-from .outcome import Breaches, Trace
+from .outcome import Breaches, Hop, Trace
 
 if TYPE_CHECKING:
     from .session import Session
@@ -42,6 +42,10 @@ class Contract(ABC, Generic[OracleT, ReplyT]):
     @abstractmethod
     def normalised(self, command: object) -> Command:
         """A command from a file, in full form. Raises pydantic's ValidationError."""
+
+    def hops(self, oracle: OracleT) -> frozenset[Hop]:
+        """The status changes that the oracle has seen, if the contract has statuses."""
+        return frozenset()
 
     def bent(self, command: Command, oracle: OracleT) -> Command:
         """The nearest command that suits the engine's state."""

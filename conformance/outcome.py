@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from ..spec.commands import Command
 
 Trace = list[Command]
+Hop = tuple[str, str, str]  # what moved, from which status, and to which
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,7 @@ class Outcome(Struct):
     capabilities: frozenset[str] = frozenset()
     commands: int = 0
     witnesses: dict[str, int] = field(default_factory=dict)
+    hops: frozenset[Hop] = frozenset()
     failures: list[Failure] = field(default_factory=list)
     breakdown: Breakdown | None = None
 
@@ -51,6 +53,7 @@ def merged(parts: Iterable[Outcome]) -> Outcome:
             whole.engine, whole.capabilities = part.engine, part.capabilities
         whole.commands += part.commands
         witnesses.update(part.witnesses)
+        whole.hops |= part.hops
         whole.failures += part.failures
         whole.breakdown = whole.breakdown or part.breakdown
     whole.witnesses = dict(witnesses)

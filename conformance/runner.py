@@ -61,6 +61,7 @@ class _Leg:
         if broke:  # outside the handler, or later tracebacks would be chained to this one
             outcome.breakdown = breakdown_of(self._session, broke)
         outcome.witnesses = dict(self._oracle.witnesses)
+        outcome.hops = self._session.contract.hops(self._oracle)
         return outcome
 
     def _stretches(self, leg: int) -> Iterator[Stretch]:

@@ -1,5 +1,6 @@
 """The suite as a whole: conform an engine, or replay a trace on it."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,7 +55,7 @@ class Suite:
         return [
             Finding(
                 rule=known.rule,
-                path=known.trace,
+                path=os.path.relpath(self.root / known.trace),
                 message="this known failure no longer fails; remove it from known-failures",
             )
             for known in self.options.known_failures
@@ -86,4 +87,5 @@ class Suite:
             except CannotCheck as error:
                 raise CannotCheck(f"{path}: {error}") from None
         outcome.witnesses = dict(oracle.witnesses)
+        outcome.hops = session.contract.hops(oracle)
         return outcome

@@ -11,6 +11,7 @@ from ..spec.finding import Finding, Report, RuleResult
 from ..spec.rules import rule_named, rules_of_contract
 from .contracts import contract_of
 from .engines.target import Target
+from .lifecycle.edges import diagrams
 from .outcome import Breakdown, Outcome, Trace
 from .trace_file import save_trace
 
@@ -55,7 +56,12 @@ class Verdict:
             "seed": seed,
         }
         return Report(
-            summary=summary, findings=findings, rules=rules, unchecked=unchecked, facts=facts
+            summary=summary,
+            findings=findings,
+            rules=rules,
+            unchecked=unchecked,
+            facts=facts | ({"edges": sorted(outcome.hops)} if outcome.hops else {}),
+            diagrams=diagrams(outcome.hops) if outcome.hops else {},
         )
 
     def _findings(self, outcome: Outcome) -> Iterator[Finding]:

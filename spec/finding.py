@@ -1,9 +1,12 @@
 """What every check returns: findings, and how each rule fared."""
 
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal
 
+from .diagram import Diagram
 from .rules import Severity, rule_named
 
 Result = Literal["pass", "fail", "inconclusive", "unsupported", "known-failure", "waived"]
@@ -34,10 +37,11 @@ class Finding:
     trace: Sequence[Mapping[str, object]] = ()
     story: Sequence[str] = ()  # how it came about, a line for each event
     notes: Mapping[str, str] = field(default_factory=dict)  # by label: "why", "repair", "replay"
+    enforced: bool = False  # the configuration makes this warning an error
 
     @property
     def severity(self) -> Severity:
-        return rule_named(self.rule).severity
+        return "error" if self.enforced else rule_named(self.rule).severity
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +64,35 @@ class Report:
     unchecked: Sequence[str] = ()  # why part of the check did not happen
     details: Sequence[str] = ()  # lines for people, printed above the findings
     facts: Mapping[str, object] = field(default_factory=dict)  # further fields for JSON output
+    diagrams: Mapping[str, Diagram] = field(default_factory=dict)  # by title
+    check: str = "plangate"  # the command that made it
+    root: Path = Path()  # the folder that its paths are relative to
+    parts: Sequence["Report"] = ()  # the reports that it sums up, if it is of several checks
+
+    def results(self) -> list[RuleResult]:
+        """`rules`, and a failure for any other rule that has a finding."""
+        listed = {rule.rule for rule in self.rules}
+        others = dict.fromkeys(each.rule for each in self.findings if each.rule not in listed)
+        return [*self.rules, *(RuleResult(rule, "fail") for rule in others)]
+
+    def relative_to(self, root: Path) -> "Report":
+        """The same report, with its paths as they are seen from another folder."""
+
+        def moved(path: str) -> str:
+            if path.startswith("<") or "://" in path:  # standard input, or a database
+                return path
+            return os.path.relpath(self.root / path, root)
+
+        findings = [
+            replace(
+                finding,
+                path=finding.path and moved(finding.path),
+                flow=[replace(hop, path=moved(hop.path)) for hop in finding.flow],
+            )
+            for finding in self.findings
+        ]
+        parts = [part.relative_to(root) for part in self.parts]
+        return replace(self, findings=findings, parts=parts, root=root)
 
     @property
     def exit_code(self) -> int:

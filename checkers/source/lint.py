@@ -92,6 +92,7 @@ def _lint(settings: Settings) -> Report:
         findings=findings,
         rules=_results(findings, asked, skipped, witnesses),
         facts={"machines": facts},
+        root=settings.root,
     )
 
 

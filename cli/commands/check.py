@@ -18,7 +18,7 @@ from ...spec.errors import CannotCheck
 from ...spec.files import decode, read_text
 from ...spec.finding import Report, RuleResult
 from ..render.text import printable
-from ..reporting import config_option, reports
+from ..reporting import baselined, config_option, reports
 from ..selection import selectable
 
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ def _print_schema(context: click.Context, _: click.Parameter, which: str | None)
 )
 @config_option
 @reports
+@baselined(is_whole=False)
 @selectable("check")
 def check(
     plans: Sequence[str],

@@ -1,6 +1,5 @@
 """`plangate conform` and `plangate replay`."""
 
-import signal
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -10,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...spec.finding import Report
-from ...spec.options.conform import DEFAULT_STEPS, DEFAULT_TIMEOUT
-from ..config import load_config
+from ...spec.options.conform import DEFAULT_STEPS, DEFAULT_TIMEOUT, CoverageOptions
+from ..config import Config, load_config
 from ..engine_options import suite_for
 from ..reporting import config_option, reports
+from .lint import run_lint
 
 if TYPE_CHECKING:
     from ...conformance.suite import Suite
@@ -36,12 +36,30 @@ def _engine_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--seed", type=int, help="Picks the walks.  [default: 0]")
 @click.option("--steps", type=int, help=f"How many commands to send.  [default: {DEFAULT_STEPS}]")
 @click.option("--fail-fast", is_flag=True, help="Stop at the first failure.")
+@click.option("--coverage", is_flag=True, help="Show the edges and writes that were never reached.")
 @reports
-def conform(config_path: Path | None, fail_fast: bool, **flags: Any) -> Report:
+def conform(config_path: Path | None, **flags: Any) -> Report:
     """Drive an engine, and show the shortest trace that breaks each rule."""
+    return run_conform(load_config(config_path), **flags)
+
+
+def run_conform(
+    config: Config, *, fail_fast: bool = False, coverage: bool = False, **flags: Any
+) -> Report:
+    options = config.options.conform.coverage
+    is_configured_engine = not (flags.get("engine") or flags.get("command"))
+    if not coverage and not (options and is_configured_engine):
+        return _with_progress(suite_for(config, **flags), fail_fast)
+    from ...conformance.reach import measuring
+
+    with measuring(run_lint(config), options or CoverageOptions.model_validate({})) as reach:
+        suite = suite_for(config, python_arguments=reach.python_arguments, **flags)
+        return reach.joined(_with_progress(suite, fail_fast))
+
+
+def _with_progress(suite: "Suite", fail_fast: bool) -> Report:
     from tqdm import tqdm
 
-    suite = _suite(config_path, flags)
     on_terminal = sys.stderr.isatty()
     with tqdm(
         unit=" commands",
@@ -60,11 +78,4 @@ def conform(config_path: Path | None, fail_fast: bool, **flags: Any) -> Report:
 @reports
 def replay(trace: Path, config_path: Path | None, **flags: Any) -> Report:
     """Run TRACE, a saved trace or a JSON list of commands, and judge it."""
-    return _suite(config_path, flags).replay(trace)
-
-
-def _suite(config_path: Path | None, flags: dict[str, Any]) -> "Suite":
-    # Unwind as for Ctrl-C, which ends the engine's processes too.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
-    return suite_for(load_config(config_path), folder=Path.cwd(), **flags)
+    return suite_for(load_config(config_path), **flags).replay(trace)

@@ -8,22 +8,54 @@ import click
 
 from ...spec.errors import CannotCheck
 from ...spec.files import read_text
+from ..config import MOST_BYTES, load_config
+from ..gate import configured_checks, pre_push_checks
+from ..git import repository_root
+from ..hook import install_hook
 from ..render.proposal import account, as_toml
 
 
 @click.command()
 @click.option("--dry-run", is_flag=True, help="Print the configuration, and write nothing.")
-def init(dry_run: bool) -> None:
+@click.option("--hook", is_flag=True, help="Install the pre-push hook; configure only if need be.")
+@click.option("--adapter", is_flag=True, help="Write adapter.py here, to start `conform` from.")
+def init(dry_run: bool, hook: bool, adapter: bool) -> None:
     """Find this project's status machines, and configure them in pyproject.toml.
 
     Today's writers of each done state are listed as allowed, so the next new one fails.
     """
-    write_configuration(Path.cwd(), dry_run=dry_run)
+    if dry_run and (hook or adapter):
+        raise CannotCheck("--dry-run does not go with --hook or --adapter")
+    if adapter:
+        _write_adapter(Path("adapter.py"))
+    if hook:
+        _set_up_hook()
+    elif not adapter:
+        write_configuration(Path.cwd(), dry_run=dry_run)
+
+
+def _write_adapter(path: Path) -> None:
+    template = Path(__file__).parents[1] / "adapter_template.py"
+    try:
+        with path.open("xb") as file:
+            file.write(template.read_bytes())
+    except OSError as error:
+        raise CannotCheck(f"{path}: {error.strerror}") from None
+    click.echo(f"Wrote {path}. Now run `plangate conform --engine adapter:Adapter`.")
+
+
+def _set_up_hook() -> None:
+    if repository_root(Path.cwd()) is None:
+        raise CannotCheck("a hook needs a git repository; run `git init` first")
+    if not configured_checks(load_config()):
+        write_configuration(Path.cwd())
+    config = load_config()
+    checks = " and ".join(pre_push_checks(config))
+    click.echo(f"Installed {install_hook(config.root)}. Every push now runs {checks}.")
 
 
 def write_configuration(start: Path, *, dry_run: bool = False) -> None:
     from ...checkers.source.survey.proposal import propose
-    from ..config import MOST_BYTES
 
     path = _project_root(start) / "pyproject.toml"
     old = read_text(path, most_bytes=MOST_BYTES) if path.exists() else ""

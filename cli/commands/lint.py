@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ...spec.finding import Report
-from ..reporting import config_option, reports
+from ..reporting import baselined, config_option, reports
 from ..selection import selectable
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 @config_option
 @click.option("--no-cache", is_flag=True, help="Neither read nor write .plangate/cache.")
 @reports
+@baselined(is_whole=True)
 @selectable("lint")
 def lint(config_path: Path | None, no_cache: bool) -> Report:
     """Check transition tables, writers of the done state and required calls in the source.

@@ -7,20 +7,24 @@ from ...spec.finding import Report
 
 
 def as_json(report: Report) -> str:
+    parts = report.parts or [report]
     findings = [
-        {"rule": finding.rule, "severity": finding.severity} | _present(asdict(finding))
-        for finding in report.findings
+        {"check": part.check, "rule": finding.rule, "severity": finding.severity}
+        | _present(asdict(finding) | {"enforced": None})
+        for part in parts
+        for finding in part.findings
     ]
-    return json.dumps(
-        {
-            "summary": report.summary,
-            "findings": findings,
-            "rules": [_present(asdict(rule)) for rule in report.rules],
-            "unchecked": report.unchecked,
-            **report.facts,
-        },
-        indent=2,
-    )
+    rules = [
+        {"check": part.check} | _present(asdict(rule)) for part in parts for rule in part.rules
+    ]
+    content = _about(report) | {"findings": findings, "rules": rules}
+    if report.parts:
+        content["checks"] = {part.check: _about(part) for part in parts}
+    return json.dumps(content, indent=2)
+
+
+def _about(report: Report) -> dict[str, object]:
+    return {"summary": report.summary, "unchecked": report.unchecked, **report.facts}
 
 
 def _present(fields: dict[str, object]) -> dict[str, object]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from click import style
+from click import style, unstyle
 
 from ...spec.finding import Finding, Report
 
@@ -33,7 +33,18 @@ def concise(report: Report) -> str:
 
 
 def explained(finding: Finding) -> str:
-    return "\n".join(_explain(finding))
+    return "\n".join([_headline(finding), *_particulars(finding)])
+
+
+def place_of(finding: Finding) -> str:
+    parts = (finding.path, finding.line, finding.column)
+    return ":".join(str(part) for part in parts if part is not None)
+
+
+def unchecked_reasons(report: Report) -> list[str]:
+    """All that did not happen, for formats that have no place for a rule's result."""
+    unsure = [rule.rule for rule in report.rules if rule.result == "inconclusive"]
+    return [*report.unchecked, *([f"inconclusive: {', '.join(unsure)}"] if unsure else [])]
 
 
 def _details(report: Report) -> list[str]:
@@ -41,15 +52,13 @@ def _details(report: Report) -> list[str]:
 
 
 def _headline(finding: Finding) -> str:
-    parts = (finding.path, finding.line, finding.column)
-    place = ":".join(str(part) for part in parts if part is not None)
+    place = place_of(finding)
     label = style(f"{finding.severity}[{finding.rule}]", fg=_COLOURS[finding.severity], bold=True)
     message = printable(finding.message).replace("\n", " ")
     return f"{printable(place)}: {label} {message}" if place else f"{label} {message}"
 
 
-def _explain(finding: Finding) -> Iterator[str]:
-    yield _headline(finding)
+def _particulars(finding: Finding) -> Iterator[str]:
     if finding.source is not None:
         yield printable(f"  {finding.line} | {finding.source}")
     for hop in finding.flow:
@@ -61,23 +70,32 @@ def _explain(finding: Finding) -> Iterator[str]:
 
 
 def _closing(report: Report) -> Iterator[str]:
-    # Rules that were set aside are named, so that they are never taken for passes.
-    set_aside: dict[tuple[str, str], list[str]] = {}
-    for rule in report.rules:
-        if rule.reason:
-            set_aside.setdefault((rule.result, rule.reason), []).append(rule.rule)
-    for (result, reason), names in set_aside.items():
-        yield printable(f"{result}: {', '.join(names)} ({reason})")
-    for reason in report.unchecked:
-        yield printable(reason)
-    results = Counter(rule.result for rule in report.rules)
+    for part in report.parts or [report]:
+        # Rules that were set aside are named, so that they are never taken for passes.
+        set_aside: dict[tuple[str, str], list[str]] = {}
+        for rule in part.rules:
+            if rule.reason:
+                set_aside.setdefault((rule.result, rule.reason), []).append(rule.rule)
+        for (result, reason), names in set_aside.items():
+            yield printable(f"{result}: {', '.join(names)} ({reason})")
+        yield from map(printable, part.unchecked)
+    for part in report.parts:
+        yield f"{part.check:8}{verdict_line(part)}"
+    yield verdict_line(report)
+
+
+def verdict_line(report: Report) -> str:
     severities = Counter(finding.severity for finding in report.findings)
-    parts = [
-        printable(report.summary),
-        ", ".join(f"{n} {severity}{'s' * (n != 1)}" for severity, n in sorted(severities.items())),
-        "rules: " + ", ".join(f"{n} {result}" for result, n in results.most_common())
-        if results
-        else "",
-    ]
+    results = Counter(rule.result for rule in report.rules)
+    clauses = [printable(report.summary)]
+    if severities:
+        clauses.append(", ".join(f"{n} {s}{'s' * (n != 1)}" for s, n in sorted(severities.items())))
+    if results and not report.parts:
+        clauses.append("rules: " + ", ".join(f"{n} {r}" for r, n in results.most_common()))
     verdict, colour = _VERDICTS[report.exit_code]
-    yield f"{style(verdict, fg=colour, bold=True)}: {'; '.join(filter(None, parts))}"
+    return f"{style(verdict, fg=colour, bold=True)}: {'; '.join(clauses)}"
+
+
+def plain(finding: Finding) -> str:
+    """The message and all its detail, for formats that have fields for the rule and the place."""
+    return unstyle("\n".join([printable(finding.message), *_particulars(finding)]))

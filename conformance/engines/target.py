@@ -32,12 +32,15 @@ def target_of(
     timeout: float,
     folder: Path,
     import_path: Sequence[str] = (),
+    python_arguments: Sequence[str] = (),
 ) -> Target:
     if (engine is None) == (not command):
         raise CannotCheck(
             "name one engine: --engine MODULE:FACTORY for a Python adapter, --command CMD for"
             " a program, or --engine reference for plangate's own"
         )
+    if python_arguments and not isinstance(engine, str):
+        raise CannotCheck("coverage needs a Python adapter, named as MODULE:FACTORY")
     if command:
         start = partial(ProcessLink, ["/bin/sh", "-c", command], timeout=timeout, cwd=folder)
         return Target(start, f"--command {shlex.quote(command)}", folder)
@@ -50,6 +53,6 @@ def target_of(
         raise CannotCheck(f"--engine {engine}: write MODULE:FACTORY, such as adapter:Adapter")
     inherited = filter(None, [*import_path, os.environ.get("PYTHONPATH")])
     env = {"PYTHONHASHSEED": "0", **os.environ, "PYTHONPATH": os.pathsep.join(inherited)}
-    argv = [sys.executable, "-m", _HOST, name]
+    argv = [sys.executable, *python_arguments, "-m", _HOST, name]
     start = partial(ProcessLink, argv, timeout=timeout, cwd=folder, env=env)
     return Target(start, f"--engine {shlex.quote(str(engine))}", folder)

@@ -12,7 +12,7 @@ from ...strategies import Recipe, traces
 from ..contract import Contract, Stretch
 from ..drawing import examples
 from ..engines.link import EngineBroke, Link
-from ..outcome import Breaches, Trace
+from ..outcome import Breaches, Hop, Trace
 from . import rewrites, rules, sendable, story, tour
 from .oracle import Oracle
 
@@ -35,6 +35,9 @@ class Lifecycle(Contract[Oracle, Reply]):
 
     def normalised(self, command: object) -> Command:
         return normalised(command)
+
+    def hops(self, oracle: Oracle) -> frozenset[Hop]:
+        return frozenset(oracle.hops)
 
     def bent(self, command: Command, oracle: Oracle) -> Command:
         """A position past the end means the last."""

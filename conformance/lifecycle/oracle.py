@@ -25,6 +25,7 @@ class Oracle:
     def __init__(self, capabilities: frozenset[str], tolerated: Collection[str] = ()) -> None:
         self.history = History(capabilities)
         self.witnesses: Counter[str] = Counter()
+        self.hops: set[tuple[str, str, str]] = set()
         self.derailed = False  # nothing more can be judged before a reset
         self._tolerated = tolerated
         self._unsettled = False
@@ -59,6 +60,9 @@ class Oracle:
         assert after is not None
         op = step.op if step.command.get("initiative") == name else None
         rows = after.ledger[len(before.ledger) :] if before else after.ledger
+        for row in rows:
+            if row.origin is not None:
+                self.hops.add((row.entity, row.origin, row.to))
         whole = InitiativeScene(step, name, before, after, op, rows)
         if changed or op:
             self._apply(rules.ON_INITIATIVE, whole)

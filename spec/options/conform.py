@@ -1,6 +1,6 @@
 """`[tool.plangate.conform]`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
@@ -20,6 +20,13 @@ class KnownFailure(Table):
     reason: Reason
 
 
+class CoverageOptions(Table):
+    enforce: tuple[Literal["untaken-edge", "unexecuted-write"], ...] = ()
+    plan: str | None = None  # the machine, where it has another name
+    project: str | None = None
+    statuses: dict[str, str] = Field(default_factory=dict)  # as the adapter reports them
+
+
 class ConformOptions(Table):
     engine: str | None = None
     command: str | None = None
@@ -27,4 +34,5 @@ class ConformOptions(Table):
     steps: int | None = Field(None, ge=1)  # each contract has its default
     timeout: float = Field(DEFAULT_TIMEOUT, gt=0, le=86_400)
     waive: dict[RuleName, Reason] = Field(default_factory=dict)
+    coverage: CoverageOptions | None = None
     known_failures: tuple[KnownFailure, ...] = ()

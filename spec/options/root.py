@@ -1,5 +1,7 @@
 """`[tool.plangate]` as a whole."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from .check import CheckOptions
@@ -8,5 +10,6 @@ from .lint import LintOptions
 
 
 class Options(LintOptions):
+    pre_push: tuple[Literal["lint", "check", "conform", "audit"], ...] = ("lint", "check")
     check: CheckOptions = Field(default_factory=lambda: CheckOptions.model_validate({}))
     conform: ConformOptions = Field(default_factory=lambda: ConformOptions.model_validate({}))

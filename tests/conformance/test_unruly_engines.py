@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import shlex
-import shutil
 import signal
 import subprocess
 import sys
@@ -13,7 +12,7 @@ import time
 import pytest
 from driving import suite
 from engines.base import Engine
-from programs import PLANGATE, ROOT, plangate
+from programs import PLANGATE, plangate
 
 PREAMBLE = """
 import os, subprocess, sys, time
@@ -106,7 +105,7 @@ def test_an_adapter_may_print_but_cannot_exit_its_way_to_a_pass(body, code, tmp_
 
 
 def test_the_template_says_what_to_implement_next(tmp_path):
-    shutil.copy(ROOT / "examples/template/adapter.py", tmp_path)
+    assert plangate("init", "--adapter", cwd=tmp_path).returncode == 0
     done = plangate("conform", "--engine", "adapter:Adapter", cwd=tmp_path)
     assert done.returncode == 2
     assert "implement Adapter.submit(self, initiative, criteria, items) next" in done.stdout

@@ -29,6 +29,18 @@ def plangate_json(*arguments, cwd):
     return done.returncode, json.loads(done.stdout)
 
 
+def missing(what):
+    """Skip the test, but never in CI."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{what} is missing")
+
+
 def require(program):
     if not shutil.which(program):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{program} is missing")
+        missing(program)
+
+
+def tool_file(variable):
+    """A third party's file, which .ci/run installs and names in this environment variable."""
+    if not os.environ.get(variable):
+        missing(f"${variable}")
+    return Path(os.environ[variable])

@@ -1,0 +1,41 @@
+"""Bare `plangate`, and `plangate baseline`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from ...spec.errors import CannotCheck
+from ...spec.finding import Report
+from ..baseline import CHECKS as BASELINE_CHECKS
+from ..baseline import NAME, save_baseline
+from ..config import load_config
+from ..gate import CHECKS, configured_checks, run_gate
+from ..reporting import config_option, no_baseline_option, reports
+
+
+@click.command()
+@config_option
+@click.option("--only", multiple=True, type=click.Choice(CHECKS), help="Run just these checks.")
+@no_baseline_option
+@reports
+def gate(config_path: Path | None, only: Sequence[str], no_baseline: bool) -> Report:
+    """Run every configured check. This is what bare `plangate` does."""
+    return run_gate(load_config(config_path), only, use_baseline=not no_baseline)
+
+
+@click.command()
+@config_option
+def baseline(config_path: Path | None) -> None:
+    """Accept today's findings of lint, check and audit, so that only new ones fail."""
+    config = load_config(config_path)
+    if not (names := [name for name in configured_checks(config) if name in BASELINE_CHECKS]):
+        raise CannotCheck("none of lint, check and audit is configured; run `plangate init`")
+    report = run_gate(config, names, use_baseline=False)
+    unread = [each.message for each in report.findings if each.rule == "unreadable"]
+    if problems := [*report.unchecked, *unread]:
+        raise CannotCheck(
+            "\n".join([*problems, f"{NAME} is left as it was: a check did not happen"])
+        )
+    count = save_baseline(config.root, report.parts)
+    click.echo(f"Accepted {count} finding{'s' * (count != 1)} in {config.root / NAME}. Commit it.")

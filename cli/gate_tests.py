@@ -1,0 +1,29 @@
+"""A check of the gate, as a pytest test."""
+
+import warnings
+from pathlib import Path
+
+import click
+import pytest
+
+from ..spec.errors import CannotCheck
+from .config import load_config
+from .gate import NOTHING_CONFIGURED, configured_checks, run_one
+from .render.text import concise, full, printable
+
+
+def run_as_test(check: str, folder: Path) -> None:
+    __tracebackhide__ = True
+    try:
+        config = load_config(start=folder)
+    except CannotCheck as error:
+        raise pytest.fail.Exception(printable(str(error)), pytrace=False) from None
+    if not (configured := configured_checks(config)):
+        pytest.fail(NOTHING_CONFIGURED, pytrace=False)
+    if check not in configured:
+        pytest.skip(f"{check} is not configured")
+    report = run_one(config, check)
+    if report.exit_code:
+        pytest.fail(click.unstyle(full(report)), pytrace=False)
+    if report.findings:
+        warnings.warn(click.unstyle(concise(report)), stacklevel=2)
