@@ -16,6 +16,7 @@ from .commands.init import init
 from .commands.lint import lint
 from .commands.pre_push import pre_push
 from .commands.rule import rule
+from .commands.run import run
 from .render.text import printable
 
 _ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
@@ -71,3 +72,4 @@ main.add_command(check)
 main.add_command(conform)
 main.add_command(replay)
 main.add_command(rule)
+main.add_command(run)

@@ -18,6 +18,7 @@ from .receipts import judge_receipt
 
 T = TypeVar("T")
 Waiting = Generator[None, None, T]
+_APPLIED = "it has been applied"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -60,9 +61,15 @@ class StepRun:
             # While the old job lives, a probe's "not done" means only "not yet".
             self.context.tell(step, "was interrupted: looking for its job")
             yield from self._follow(self._attempt(), None)
-        if (yield from self._has_happened()):
-            yield from self._verify(past.ended if past.ended and past.ended.ok else None)
-            return "had already happened"
+        if evidence := (yield from self._evidence_that_it_happened()):
+            receipt = past.ended if past.ended and past.ended.ok else None
+            reason = yield from self._first_false(step.success, receipt, "success")
+            if not (receipt or _sees_world(step.success) or _sees_world(step.recovery)):
+                reason = "no probe of it looks at the world"
+            if not reason:
+                return "had already happened"
+            if not (self.rerun or (evidence == _APPLIED and self.context.tools.repeatable(step))):
+                raise _Stop(f"{reason}; yet {evidence}, so it is not run again")
         self._stop_if_halted()
         missing = yield from self._insist(
             partial(self.context.probes.missing_inputs, step), "the check of its inputs"
@@ -74,33 +81,27 @@ class StepRun:
         if not ended.ok:
             reason = ended.error or f"its job ended {ended.status}"
             raise _Stop(reason, "cancelled" if self.context.cancelled else "failed")
-        yield from self._verify(ended)
+        if reason := (yield from self._first_false(step.success, ended, "success")):
+            raise _Stop(reason)
         return ""
 
-    def _has_happened(self) -> Waiting[bool]:
+    def _evidence_that_it_happened(self) -> Waiting[str | None]:
         step, ended = self.step, self.past.ended
         receipt = ended if ended and ended.ok else None
-        asked = [probe for probe in step.recovery if ended or not _is_receipt(probe)]
         # A receipt alone never shows that a step has happened.
-        can_tell = not all(map(_is_receipt, asked))
-        if can_tell and (yield from self._first_false(asked, receipt, "recovery")) is None:
-            return True
-        if (
-            not ended
-            or ended.trace == "nothing"
-            or self.rerun
-            or self.context.tools.repeatable(step)
-        ):
-            return False
-        if ended.trace == "applied" or (ended.ok and not can_tell):
-            return True  # a second run would double it, so its criterion has the last word
-        if not can_tell:
-            raise _Stop("it may have happened, and has no recovery probe to tell")
-        return False
-
-    def _verify(self, receipt: Ended | None) -> Waiting[None]:
-        if reason := (yield from self._first_false(self.step.success, receipt, "success")):
-            raise _Stop(reason)
+        can_tell = _sees_world(step.recovery)
+        if can_tell and not (yield from self._first_false(step.recovery, receipt, "recovery")):
+            return "its recovery probe holds"
+        if ended and ended.trace == "applied":
+            return _APPLIED
+        if not ended or ended.trace == "nothing" or self.context.tools.repeatable(step):
+            return None
+        if can_tell:
+            return None
+        # With no recovery probe, the criterion stands in, unless the tool claims to have finished.
+        if not ended.ok and (yield from self._first_false(step.success, None, "success")):
+            return None
+        return "it may have happened and has no recovery probe to tell"
 
     def _first_false(
         self, probes: Sequence[Probe], receipt: Ended | None, role: str
@@ -204,5 +205,5 @@ def explain(error: BaseException) -> str:
     return " ".join(str(error).split()) or type(error).__name__
 
 
-def _is_receipt(probe: Probe) -> bool:
-    return isinstance(probe, JobProbe | ReturnedProbe)
+def _sees_world(probes: Sequence[Probe]) -> bool:
+    return not all(isinstance(probe, JobProbe | ReturnedProbe) for probe in probes)

@@ -184,11 +184,18 @@ def test_a_committed_step_with_a_false_criterion_runs_again_only_on_request():
     assert world.effects(0) == 2
 
 
-def test_a_step_in_doubt_with_no_recovery_probe_is_not_run_again():
-    world, plan = Played(hangs=[0]), plan_of({0: []}, recovery=[])
+@pytest.mark.parametrize(("manner", "starts"), [("lies", 1), ("fails", 2)])
+def test_with_no_recovery_probe_only_a_step_that_did_not_finish_runs_again(manner, starts):
+    world, plan = Played(**{manner: [0]}), plan_of({0: []}, recovery=[])
     world.run(plan)
-    assert "no recovery probe" in world.run(plan).steps[0].detail
-    assert len(world.starts) == 1
+    assert not world.run(plan).succeeded
+    assert len(world.starts) == starts
+
+
+def test_a_lost_receipt_is_no_success():
+    world, plan = Played(hangs=[0]), plan_of({0: []}, recovery=[], success={"job": "SUCCEEDED"})
+    world.run(plan)
+    assert "no probe of it looks at the world" in world.run(plan).steps[0].detail
 
 
 def test_a_job_that_will_not_stop_is_reported_and_never_started_twice():

@@ -1,0 +1,168 @@
+"""`plangate run`."""
+
+import math
+import os
+import pkgutil
+import sys
+from collections.abc import Callable, Collection, Sequence
+from contextlib import redirect_stdout, suppress
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...spec.errors import CannotCheck
+from ...spec.finding import Report
+from ..render.run import step_states
+from ..render.text import printable
+from ..reporting import config_option, reports
+from .check import STANDARD_INPUT, read_plan_file
+
+if TYPE_CHECKING:
+    from ..config import Config
+
+INTERRUPTED = 130
+_CANCELLED = "plangate.run.cancelled"
+
+
+def _exits_as_interrupted(command: Callable[..., None]) -> Callable[..., None]:
+    """A cancelled run prints its report, and then ends as any interrupted command does."""
+
+    @wraps(command)
+    def wrapped(**arguments: Any) -> None:
+        try:
+            command(**arguments)
+        except click.exceptions.Exit:
+            if click.get_current_context().meta.get(_CANCELLED):
+                raise click.exceptions.Exit(INTERRUPTED) from None
+            raise
+
+    return wrapped
+
+
+@click.command()
+@click.argument("plan")
+@click.option(
+    "--db", metavar="URL", envvar="PLANGATE_DB", help="A PostgreSQL URL or a SQLite file."
+)
+@click.option(
+    "--tool", "tools", metavar="NAME=MODULE:FUNCTION", multiple=True, help="Register a tool."
+)
+@click.option("--dry-run", is_flag=True, help="Check, and show what would run. Changes nothing.")
+@click.option("--allow-destructive", is_flag=True, help="Let destructive steps run.")
+@click.option(
+    "--allow-host", "hosts", metavar="HOST[:PORT]", multiple=True, help="Let HTTP probes reach it."
+)
+@click.option(
+    "--allow-folder",
+    "folders",
+    type=click.Path(file_okay=False, path_type=Path),
+    multiple=True,
+    help="Let file probes look there.  [default: the working folder]",
+)
+@click.option("--parallel", type=click.IntRange(1, 64), help="Steps at once.  [default: 4]")
+@click.option(
+    "--deadline",
+    type=click.FloatRange(0, 1e9, min_open=True),
+    metavar="SECONDS",
+    help="Stop a step's job after this long.  [default: 3600]",
+)
+@click.option(
+    "--journal",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="[default: under .plangate/runs, beside the plan]",
+)
+@click.option("--restart", is_flag=True, help="Set the journal aside, and begin a new run.")
+@click.option(
+    "--rerun",
+    metavar="STEP",
+    multiple=True,
+    help="Let a failed step run again, at the risk of a double effect.",
+)
+@click.option(
+    "--trust-journal", is_flag=True, help="Resume though the database seems to lack finished work."
+)
+@config_option
+@_exits_as_interrupted
+@reports
+def run(
+    plan: str,
+    db: str | None,
+    tools: Sequence[str],
+    hosts: Sequence[str],
+    folders: Sequence[Path],
+    parallel: int | None,
+    deadline: float | None,
+    config_path: Path | None,
+    **flags: Any,
+) -> Report:
+    """Check a step plan, and run it. The same command resumes it.
+
+    PLAN is JSON or YAML, or a reply with either in a Markdown fence; - is standard input.
+    """
+    from ...checkers.steps import parse_plan
+    from ...db.urls import parse_url
+    from ...reference_impl.executor import Limits
+    from ...reference_impl.executor.live import Settings, run_plan
+    from ..config import load_config
+
+    if deadline and math.isnan(deadline):  # NaN is inside every range
+        raise CannotCheck("--deadline takes a number of seconds")
+    config = load_config(config_path)
+    options = config.options.run
+    if not (url := options.db if db is None else db):
+        raise CannotCheck("name the database: --db postgresql://user@host/name, or --db FILE")
+    database = parse_url(url, root=config.root if db is None else Path())
+    text, name = read_plan_file(plan)
+    configured = [config.root / folder for folder in options.allow_folders or ()]
+    with redirect_stdout(sys.stderr):  # what tools print must not get into the report
+        wanted = {step.tool for step in parse_plan(text, name=name).steps}
+        settings = Settings(
+            tools=_load_tools(config, tools, wanted),
+            limits=Limits(
+                parallel=parallel or options.parallel, deadline=deadline or options.deadline
+            ),
+            allow_hosts=hosts or options.allow_hosts,
+            allow_folders=folders or ([Path()] if options.allow_folders is None else configured),
+            permitted_tools=config.options.check.tools,
+            protected=config.options.check.protected,
+            progress=_show_progress,
+            **flags,
+        )
+        report = run_plan(text, database, settings, path=None if plan == STANDARD_INPUT else name)
+    click.get_current_context().meta[_CANCELLED] = report.facts.get("cancelled")
+    steps: Any = report.facts.get("steps")
+    is_whole = not settings.dry_run and not report.exit_code
+    return replace(report, details=list(step_states(steps, is_whole=is_whole))) if steps else report
+
+
+def _show_progress(line: str) -> None:
+    with suppress(OSError):  # a closed terminal or pipe is no reason to stop halfway
+        click.echo(printable(line), err=True)
+
+
+def _load_tools(config: "Config", given: Sequence[str], wanted: Collection[str]) -> dict[str, Any]:
+    from ...db.urls import redact
+    from ...spec.steps import SQL_TOOL
+
+    targets = dict(config.options.run.tools)
+    for each in given:
+        name, _, targets[name] = each.partition("=")
+    for name, target in targets.items():
+        if name == SQL_TOOL:
+            raise CannotCheck(f"{SQL_TOOL} is built in, and cannot be replaced")
+        if ":" not in target:
+            raise CannotCheck(
+                f"the tool {name!r}: write NAME=MODULE:FUNCTION, such as load=tools:load"
+            )
+    sys.path[:0] = dict.fromkeys([os.getcwd()] * bool(given) + [str(config.root)])
+    tools = {}
+    for name, target in targets.items():
+        try:
+            tools[name] = pkgutil.resolve_name(target) if name in wanted else None
+        except (Exception, SystemExit) as error:  # noqa: BLE001 -- importing runs the user's code
+            why = redact(f"{type(error).__name__}: {error}")
+            raise CannotCheck(f"the tool {name!r}: cannot load {target}: {why}") from None
+    return tools

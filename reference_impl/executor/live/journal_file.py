@@ -1,0 +1,140 @@
+"""The journal on disk: JSON Lines, a header and then events, each synced before it counts."""
+
+import fcntl
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import msgspec
+
+from ....spec.errors import CannotCheck
+from ..history import Past
+from ..ports import Event, StepId
+
+FORMAT, VERSION = "plangate-journal", 1
+_OPENING = f'{{"format":"{FORMAT}"'.encode()
+_BOM = b"\xef\xbb\xbf"
+
+
+class Header(msgspec.Struct, frozen=True, kw_only=True):
+    format: str = FORMAT
+    version: int = VERSION
+    run: str
+    plan: str
+    database: str
+    instance: str
+    repeatable: list[StepId]  # judged on the schema as it was before the first step
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    header: Header
+    events: Sequence[Event]
+    size: int  # of its whole lines: a crash can leave half of another
+
+
+def read_journal(path: Path) -> Stored | None:
+    """None if no run has written there."""
+    with _named(path):
+        data = path.read_bytes() if path.exists() else b""
+    *lines, torn = data.removeprefix(_BOM).split(b"\n")
+    if not lines and _OPENING.startswith(torn[: len(_OPENING)]):
+        return None
+    number = 1
+    try:
+        first = json.loads(lines[0]) if lines and lines[0].startswith(b"{") else {}
+        if first.get("format") != FORMAT:
+            raise CannotCheck(f"{path}: not a plangate journal")
+        if first.get("version") != VERSION:
+            raise CannotCheck(f"{path}: a version {first.get('version')} journal; upgrade plangate")
+        header, events = msgspec.convert(first, Header), []
+        for number, line in enumerate(lines[1:], 2):  # noqa: B007 -- for the message
+            if line.strip():
+                events.append(msgspec.convert(json.loads(line), Event))
+                Past().take(events[-1])
+    except (msgspec.DecodeError, TypeError, ValueError, RecursionError) as error:
+        advice = "restore it, or remove it to rely on the recovery probes alone"
+        raise CannotCheck(f"{path}:{number}: the journal is damaged ({error}); {advice}") from None
+    return Stored(header, events, len(data) - len(torn))
+
+
+class JournalFile:
+    """Holds a lock on its file, from before it is read until it is closed."""
+
+    def __init__(self, path: Path, scrub: Callable[[Any], Any]) -> None:
+        self.path, self._scrub, self._mutex = path, scrub, Lock()
+        with _named(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = open(path, "ab", buffering=0, opener=_private)  # noqa: SIM115
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self._file.close()
+            raise CannotCheck(f"{path}: another run is using this journal") from None
+        self._events: list[Event] = []
+
+    def resume(self, stored: Stored) -> None:
+        with _named(self.path):
+            self._file.truncate(stored.size)
+        self._events = list(stored.events)
+
+    def begin(self, header: Header, *, keep_old: bool) -> None:
+        """Start afresh. The old contents are copied, since a rename would take the lock along."""
+        with _named(self.path):
+            if keep_old:
+                names = (self.path.with_name(f"{self.path.name}.{n}") for n in count(1))
+                with open(next(n for n in names if not n.exists()), "xb", opener=_private) as copy:
+                    copy.write(self.path.read_bytes())
+                    copy.flush()
+                    os.fsync(copy.fileno())
+            self._file.truncate(0)
+            self._write(header)
+            folder = os.open(self.path.parent, os.O_RDONLY)
+            os.fsync(folder)
+            os.close(folder)
+
+    def events(self) -> Sequence[Event]:
+        return list(self._events)
+
+    def append(self, event: Event) -> None:
+        data = self._scrub(event.data)
+        if event.kind == "ended":  # a password that happens to be one of our words leaves it be
+            data["trace"] = event.data["trace"]
+        at = datetime.now(UTC).isoformat(timespec="milliseconds")
+        self._write({"kind": event.kind, "step": event.step, "data": data, "at": at})
+        self._events.append(Event(event.kind, event.step, data))
+
+    def close(self) -> None:
+        with self._mutex:
+            self._file.close()
+
+    def _write(self, record: Any) -> None:
+        line = json.dumps(msgspec.to_builtins(record), separators=(",", ":")).encode() + b"\n"
+        with self._mutex, _named(self.path):
+            try:
+                while line:
+                    line = line[self._file.write(line) :]
+                os.fsync(self._file.fileno())
+            except OSError:
+                self._file.close()  # nothing may follow half a line
+                raise
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+@contextmanager
+def _named(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:  # the latter once the file is closed
+        why = error.strerror if isinstance(error, OSError) else "it is closed"
+        raise CannotCheck(f"{path}: cannot keep the journal: {why}") from None

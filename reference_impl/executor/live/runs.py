@@ -1,0 +1,214 @@
+"""A run from end to end: claim the plan, take up its journal, check, execute, report."""
+
+import time
+import uuid
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from ....checkers.steps import World, check_plan, parse_plan
+from ....checkers.steps.analysis import Analysed, analyse_plan
+from ....checkers.steps.check import Plan
+from ....checkers.steps.formats import outline_of
+from ....checkers.steps.graph import Graph
+from ....db.urls import Database, parse_url
+from ....spec.errors import CannotCheck
+from ....spec.finding import Report
+from ....spec.steps import StepPlan
+from ..history import fold
+from .backend import PAUSE, Backend, SqlError
+from .execution import execute
+from .identity import default_journal, plan_key, plan_tag, probe_tag
+from .jobs import RealClock
+from .journal_file import Header, JournalFile, Stored, read_journal
+from .obstacles import obstacles
+from .outside import Outside
+from .probes import LiveProbes
+from .reports import outcome_report, rehearsal_report, scrubbed
+from .resuming import is_blank, lost_work, mismatch
+from .secrets import Secrets
+from .settings import Settings
+from .sqlite import Sqlite
+
+# A half-run plan no longer fits the schema. The configuration, though, may have changed since.
+_RULES_ON_RESUME = ("unknown-tool", "protected-target")
+
+
+def run_plan(
+    plan: Plan, db: str | Database, settings: Settings | None = None, *, path: str | None = None
+) -> Report:
+    """Check a plan and run it, or resume it. `path` names the plan's file, if it has one.
+
+    Raises `CannotCheck` where the command would exit with 2.
+    """
+    database = parse_url(db) if isinstance(db, str) else db
+    parsed = parse_plan(plan, name=path or "plan")
+    secrets = Secrets(database, parsed)
+    try:
+        with ExitStack() as stack:
+            backend = stack.enter_context(closing(_backend(database)))
+            run = _Run(parsed, path, backend, settings or Settings(), secrets, stack)
+            return scrubbed(run.carry_out(plan), secrets)
+    except (CannotCheck, SqlError, OSError) as error:
+        raise CannotCheck(secrets.scrub(str(error))) from None
+
+
+def _backend(database: Database) -> Backend:
+    if database.dialect == "sqlite":
+        return Sqlite(database)
+    if not find_spec("psycopg"):
+        raise CannotCheck("PostgreSQL needs a driver: pip install 'plangate[postgres]'")
+    from .postgres import Postgres
+
+    return Postgres(database)
+
+
+class _Run:
+    def __init__(
+        self,
+        plan: StepPlan,
+        source: str | None,
+        backend: Backend,
+        settings: Settings,
+        secrets: Secrets,
+        stack: ExitStack,
+    ) -> None:
+        self.plan, self.source, self.backend = plan, source, backend
+        self.settings, self.secrets, self.stack = settings, secrets, stack
+        self.key, self.identity = plan_key(plan), backend.identity()
+        self.path = settings.journal or default_journal(source, self.key, self.identity.place)
+        self.journal: JournalFile | None = None
+        known = {str(step.n) for step in plan.steps}
+        if unknown := [n for n in map(str, settings.rerun) if n not in known]:
+            raise CannotCheck(f"--rerun: the plan has no step {unknown[0]!r}")
+
+    def carry_out(self, written: Plan) -> Report:
+        settings = self.settings
+        stored = self._take_over()
+        world = self.backend.world()
+        checked = self._check(written, world, is_resumed=stored is not None)
+        if checked.exit_code:
+            return replace(checked, summary=f"{checked.summary}; nothing was run")
+        graph = Graph(outline_of(self.plan))
+        steps = analyse_plan(self.plan, graph, world)
+        probes = self._probes(steps, stored)
+        if (
+            stored
+            and not settings.trust_journal
+            and (why := lost_work(stored, steps, graph, probes))
+        ):
+            raise CannotCheck(f"{self.path}: {why}")
+        pasts = fold(stored.events if stored else ())
+        left = [each for each in steps if not pasts[each.step.n].done]
+        problems = list(
+            dict.fromkeys(obstacles(left, settings.tools, probes.outside, world.grammar))
+        )
+        if settings.dry_run:
+            return rehearsal_report(checked, steps, pasts, problems)
+        if not settings.allow_destructive:
+            problems += [
+                f"step {each.step.n} is destructive; pass --allow-destructive to let it run"
+                for each in left
+                if each.step.effect == "destructive"
+            ]
+        if problems:
+            raise CannotCheck("\n".join([*problems, "nothing was run"]))
+        journal, header = self._open_journal(steps, stored)
+        outcome = execute(self.plan, probes, journal, header, settings)
+        report = outcome_report(checked, outcome, steps, fold(journal.events()))
+        return replace(report, facts={**report.facts, "journal": str(self.path)})
+
+    def _take_over(self) -> Stored | None:
+        """Shut out other runs, see off what dead ones left running, and find the run to resume."""
+        settings = self.settings
+        if not settings.dry_run:
+            self.backend.claim(self.key)
+            self.journal = self._lock_journal() if self.path.exists() else None
+        old = read_journal(self.path)
+        stored = None if old is None or settings.restart or is_blank(old) else old
+        identity, is_trusted = self.identity, settings.trust_journal
+        if stored and (why := mismatch(stored, self.key, identity, is_trusted=is_trusted)):
+            raise CannotCheck(f"{self.path}: {why}")
+        if not settings.dry_run:
+            if old and old.header.plan != self.key and old.header.database == identity.place:
+                self._outlast(old.header.plan)
+            self._outlast(self.key)
+        return stored
+
+    def _outlast(self, key: str) -> None:
+        """A statement whose client was killed runs on, and meanwhile no probe can be believed."""
+        began, is_told = time.monotonic(), False
+        while found := self.backend.sessions(plan_tag(key)):
+            self.backend.interrupt(plan_tag(key), only_undoable=True)
+            waited = time.monotonic() - began
+            what = f"an earlier run's statement is running in server process {found[0]}"
+            if waited > self.settings.limits.deadline:
+                raise CannotCheck(f"{what}; let it finish, or end it, and try again")
+            if waited > 1 and not is_told:
+                is_told = True
+                self.settings.progress(f"waiting: {what}")
+            time.sleep(PAUSE * (10 if is_told else 1))
+
+    def _check(self, written: Plan, world: World, *, is_resumed: bool) -> Report:
+        tools, protected = self.settings.permitted_tools, self.settings.protected
+        name = self.source or "plan"
+        report = check_plan(written, world, tools=tools, protected=protected, name=name)
+        if not is_resumed:
+            return report
+        findings = [each for each in report.findings if each.rule in _RULES_ON_RESUME]
+        return replace(report, findings=findings, rules=())
+
+    def _probes(self, steps: Sequence[Analysed], stored: Stored | None) -> LiveProbes:
+        folders = [Path(each).resolve() for each in self.settings.allow_folders]
+        pasts = fold(stored.events if stored else ())
+        probes = LiveProbes(
+            steps={each.step.n: each for each in steps},
+            backend=self.backend,
+            outside=Outside(folders, self.settings.allow_hosts),
+            clock=RealClock(),
+            tag=probe_tag(self.key),
+            scrub=self.secrets.scrub,
+            started={n for n, past in pasts.items() if past.attempts},
+            half_done={
+                step.n
+                for step in self.plan.steps
+                if step.sql and (pasts[step.n].handle or pasts[step.n].earlier)
+            },
+        )
+        return self.stack.enter_context(closing(probes))
+
+    def _lock_journal(self) -> JournalFile:
+        return self.stack.enter_context(closing(JournalFile(self.path, self.secrets.scrub_data)))
+
+    def _open_journal(
+        self, steps: Sequence[Analysed], stored: Stored | None
+    ) -> tuple[JournalFile, Header]:
+        journal = self.journal or self._lock_journal()
+        if stored:
+            journal.resume(stored)
+            self.settings.progress(
+                f"resuming on {self.backend.database}, from the journal {self.path}"
+            )
+            return journal, stored.header
+        self.backend.create()
+        header = Header(
+            run=uuid.uuid4().hex,
+            plan=self.key,
+            database=self.identity.place,
+            instance=self.backend.identity().instance,
+            repeatable=[each.step.n for each in steps if _is_repeatable(each)],
+        )
+        old = read_journal(self.path)
+        journal.begin(header, keep_old=old is not None and not is_blank(old))
+        self.settings.progress(f"running on {self.backend.database}, with the journal {self.path}")
+        return journal, header
+
+
+def _is_repeatable(each: Analysed) -> bool:
+    step, footprint = each.step, each.footprint
+    if step.sql is None or footprint.unreadable:
+        return step.effect == "read"
+    # A recovery probe is its author's word that a second run could do harm that we cannot see.
+    return footprint.rerun.verdict == "same" and not (footprint.unknown_calls and step.recovery)
