@@ -6,6 +6,7 @@ from typing import Any
 from ...spec.steps import JobProbe, ReturnedProbe
 from .ports import Answer, Ended
 
+LONGEST_SHOWN = 200
 # Every service has its own word, and a plan's author may not know which.
 SUCCESSES = {
     "succeeded",
@@ -23,7 +24,11 @@ def judge_receipt(probe: JobProbe | ReturnedProbe, ended: Ended) -> Answer:
     if isinstance(probe, JobProbe):
         words = {probe.job.casefold(), ended.status.casefold()}
         return Answer(len(words) == 1 or words <= SUCCESSES, f"the job ended {ended.status}")
-    return Answer(_has(ended.returned, probe.returned), f"it returned {ended.returned!r:.200}")
+    value, wanted = ended.returned, probe.returned
+    if isinstance(value, Mapping) and isinstance(wanted, Mapping):
+        value = {key: value[key] for key in wanted if key in value}
+    shown = repr(value)  # never cut, since half a password could not be masked
+    return Answer(_has(value, wanted), f"it returned {shown}" if len(shown) < LONGEST_SHOWN else "")
 
 
 def _has(value: Any, wanted: Any) -> bool:

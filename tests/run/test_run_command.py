@@ -114,7 +114,7 @@ def test_no_password_is_printed_or_stored(tmp_path, run, postgres_url, options):
         {"n": 3, "tool": "fail", "effect": "read", "args": secrets, "depends_on": [2]},
     )
     tools = [f"--tool={name}=run_command_tools:{name}" for name in ("shout", "fail")]
-    url = postgres_url.replace("postgres@", "postgres:in-the%2Fdsn@")
+    url = postgres_url.replace("postgres@", "postgres:in-the%2F?dsn@")
     done = run("plan.json", "--db", url, *tools, *options)
     assert done.exit_code == (options != ["--dry-run"]), done.output
     unreachable = run("plan.json", "--db", f"{url}_absent", *tools, *options)

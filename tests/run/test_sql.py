@@ -229,12 +229,14 @@ def test_postgres_takes_procedures_that_commit_and_isolation_levels(tmp_path, po
 def test_a_failed_concurrent_index_is_dropped_before_it_is_built_again(
     tmp_path, postgres_url, name
 ):
-    query(postgres_url, "create table t (x int); insert into t values (1), (1)")
-    probe = asks("select count(*) from pg_index where indrelid = 't'::regclass and indisvalid", 1)
-    script = f"set lock_timeout = '5s'; create unique index concurrently {name} on t (x)"
+    query(postgres_url, "create schema app; create table app.t as values (1), (1)")
+    query(postgres_url, "alter table app.t rename column1 to x")
+    valid = "select count(*) from pg_index where indrelid = 'app.t'::regclass and indisvalid"
+    probe = asks(valid, 1)
+    script = f"set search_path = app; create unique index concurrently {name} on t (x)"
     assert "duplicated" in failure(run_here(tmp_path, postgres_url, sql_step(1, script, probe)))
     assert value(postgres_url, INVALID) == 1
-    query(postgres_url, "delete from t")
+    query(postgres_url, "delete from app.t")
     assert run_here(tmp_path, postgres_url, sql_step(1, script, probe)).exit_code == 0
     assert value(postgres_url, INVALID) == 0
 
@@ -253,6 +255,22 @@ def test_what_an_interrupted_reindex_left_is_dropped(tmp_path, postgres_url):
     assert value(postgres_url, INVALID) == 1
     assert run_here(tmp_path, postgres_url, step).exit_code == 0
     assert value(postgres_url, INVALID) == 0
+
+
+@pytest.mark.parametrize(("losses", "exit_code"), [(2, 0), (3, 1)])
+def test_a_lost_deadlock_is_tried_again_but_not_for_ever(tmp_path, postgres_url, losses, exit_code):
+    query(postgres_url, "create table t (x int); create sequence tries")
+    script = f"""insert into t values (1); do $$ begin
+        if nextval('tries') <= {losses} then raise deadlock_detected; end if; end $$"""
+    report = run_here(tmp_path, postgres_url, sql_step(1, script, asks(COUNT, 1)))
+    assert (report.exit_code, value(postgres_url, "select last_value from tries")) == (exit_code, 3)
+
+
+def test_a_new_enum_value_can_be_used_in_its_own_step(tmp_path, postgres_url):
+    query(postgres_url, "create type mood as enum ('low'); create table t (x mood)")
+    script = "alter type mood add value 'high'; insert into t values ('high')"
+    step = sql_step(1, script, asks(f"{COUNT} where x = 'high'", 1))
+    assert run_here(tmp_path, postgres_url, step).exit_code == 0
 
 
 def test_a_run_goes_on_after_its_connections_were_cut(tmp_path, postgres_url):

@@ -13,6 +13,8 @@ from .outside import Forbidden, Outside
 from .python_tools import misfit
 from .scripts import end_of_work, split
 
+_CLIENT_COPY = re.compile(r"copy\b.*\b(from\s+stdin|to\s+stdout)\b", re.IGNORECASE | re.DOTALL)
+
 
 def obstacles(
     steps: Sequence[Analysed], tools: Mapping[str, Any], outside: Outside, grammar: Grammar
@@ -46,8 +48,11 @@ def _in_sql(each: Analysed, grammar: Grammar) -> Iterator[str]:
         yield f"{SQL_TOOL} takes only `q`, and would ignore {', '.join(others)}"
     if found := re.search(r"<node-\d+>", sql):
         yield f"{found[0]} is never pasted into SQL; pass it to a Python tool"
+    script = split(sql, grammar)
+    if any(_CLIENT_COPY.match(statement.text) for statement in script):
+        yield "COPY has no STDIN or STDOUT here; use a Python tool"
     try:
-        end_of_work(split(sql, grammar))
+        end_of_work(script)
     except ValueError as why:
         yield f"{why}, and each step has a connection of its own"
     seen = [footprint, *(sight.footprint for _, sight in each.success if sight)]

@@ -32,7 +32,7 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 
 _UNDOABLE = " undoable"  # ends the name of a session whose work so far would be rolled back
 _SECONDS_TO_CLAIM = 1  # the server takes a moment to notice that a killed run has gone
-_KEEPALIVES = "keepalives_idle=30&keepalives_interval=10&keepalives_count=3"
+_KEEPALIVES = "keepalives_idle=30&keepalives_interval=10&keepalives_count=3&tcp_user_timeout=60000"
 # An object is undefined or unfilled, or its type or contents are not yet those that are expected.
 _NOT_THERE = ("42P01", "42703", "42704", "42883", "42804", "42809", "3F000", "55000", "22")
 _KINDS = {"v": "view", "m": "materialized view", "S": "sequence", "i": "index", "I": "index"}
@@ -53,7 +53,7 @@ class Postgres:
         self._mutex = RLock()  # round the control connection, which holds the claim
         self._claim: int | None = None
         try:
-            self._control = self._open("plangate")
+            self._control = self._open_control()
         except SqlError as error:
             raise CannotCheck(str(error)) from None
 
@@ -107,10 +107,11 @@ class Postgres:
             yield _Link(connection, tag)
 
     def address(self, tag: str) -> str:
-        url, _, own = self.database.target.partition("?")
+        user, at, rest = self.database.target.rpartition("@")  # a password may have a ?
+        place, _, own = rest.partition("?")
         # Of two values for one setting, libpq takes the later.
         settings = (_KEEPALIVES, own.strip("&"), f"application_name={quote(tag)}")
-        return f"{url}?{'&'.join(filter(None, settings))}"
+        return f"{user}{at}{place}?{'&'.join(filter(None, settings))}"
 
     @contextmanager
     def connect(self, tag: str) -> Iterator[Connection]:
@@ -155,6 +156,12 @@ class Postgres:
         connection.autocommit, connection.prepare_threshold = True, None
         return connection
 
+    def _open_control(self) -> Connection:
+        connection = self._open("plangate")
+        with _translated(connection):  # so that the claim of a machine that vanishes soon lapses
+            connection.execute("set tcp_keepalives_idle = 30; set tcp_keepalives_interval = 10")
+        return connection
+
     def _ask(self, sql: str, parameters: Any = None) -> list[tuple[Any, ...]]:
         """Ask on the control connection. If it was cut, go on only with the claim won back."""
         with self._mutex:
@@ -162,7 +169,7 @@ class Postgres:
                 return self._control.execute(sql, parameters).fetchall()
             if not self._claim:
                 raise Disconnected(f"the connection to {self.database} is closed")
-            fresh = self._open("plangate")
+            fresh = self._open_control()
             with _translated(fresh):
                 won = fresh.execute("select pg_try_advisory_lock(%s)", (self._claim,)).fetchone()
                 if won != (True,):

@@ -10,6 +10,7 @@ from ....checkers.steps.sql.footprint import Action
 from ....spec.errors import CannotCheck
 from ....spec.steps import SqlProbe
 from ..history import Past, fold
+from ..ports import Answer
 from .backend import Identity, SqlError
 from .journal_file import Stored
 from .outside import Forbidden
@@ -54,22 +55,21 @@ def lost_work(
         for probe, sight in each.success:
             if not isinstance(probe, SqlProbe) or sight is None:
                 continue
+            try:
+                answer, error = probes.answer(each.step, probe), None
+            except (SqlError, Forbidden) as raised:
+                answer, error = Answer(False), raised
             later = (
                 other for other in acted if other is not each and not graph.waits(each.at, other.at)
             )
-            if any(_may_undo(other, each, sight) for other in later):
+            if answer.holds or any(_may_undo(other, each, sight) for other in later):
                 continue
-            try:
-                answer = probes.answer(each.step, probe)
-            except (SqlError, Forbidden) as error:
-                raise CannotCheck(
-                    f"cannot confirm that step {each.step.n} is done: {error}"
-                ) from None
-            if not answer.holds:
-                return (
-                    f"step {each.step.n} is done by this journal, but not in the database "
-                    f"(its success probe is false: {answer.seen}). {TRUST}"
-                )
+            if error:
+                raise CannotCheck(f"cannot confirm that step {each.step.n} is done: {error}")
+            return (
+                f"step {each.step.n} is done by this journal, but not in the database "
+                f"(its success probe is false: {answer.seen}). {TRUST}"
+            )
     return None
 
 

@@ -186,6 +186,8 @@ class _Run:
         self, steps: Sequence[Analysed], stored: Stored | None
     ) -> tuple[JournalFile, Header]:
         journal = self.journal or self._lock_journal()
+        if not self.settings.journal:  # journals hold rows, and belong to one machine's runs
+            self.path.with_name(".gitignore").write_text("*\n")
         if stored:
             journal.resume(stored)
             self.settings.progress(

@@ -12,6 +12,7 @@ from ....checkers.steps.sql.dialects import Grammar
 _ALONE = re.compile(
     r"(CREATE (UNIQUE )?INDEX|DROP INDEX) CONCURRENTLY |(REINDEX|ALTER TABLE) .*\bCONCURRENTLY "
     r"|(VACUUM|ALTER SYSTEM|(CREATE|DROP) (DATABASE|TABLESPACE)|REINDEX (SCHEMA|DATABASE|SYSTEM)) "
+    r"|ALTER TYPE .*\bADD VALUE "  # the value cannot be used until it is committed
     r"|PRAGMA (\w+ \. )?(JOURNAL_MODE|WAL_CHECKPOINT) "
 )
 _SETTING = re.compile(

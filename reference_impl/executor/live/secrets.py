@@ -1,5 +1,6 @@
 """Keeps the passwords of the database and of the plan out of messages and journals."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -37,8 +38,9 @@ class Secrets:
                     step.model_dump(include={"args", "success", "recovery", "reads", "writes"})
                 )
             )
+        found |= set(map(unquote, found))
         forms = {
-            form for each in found for form in (each, unquote(each), repr(unquote(each))[1:-1])
+            form for each in found for form in (each, repr(each)[1:-1], json.dumps(each)[1:-1])
         }
         patterns = [
             rf"(?<!\w){re.escape(form)}(?!\w)" if _LIKE_A_WORD.fullmatch(form) else re.escape(form)

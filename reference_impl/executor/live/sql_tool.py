@@ -82,7 +82,9 @@ class _Run:
         done, unsure = earlier.done, self._script[earlier.done : earlier.doubt or 0]
         doubtful = [each for each in unsure if each.role != "setting"]
         if doubtful and (build := IndexBuild.of(doubtful[0].text)):
+            self._restore_settings(link, done + len(unsure))  # its search path, above all
             done += len(unsure) * build.repair(link, earlier.indexes, job.tell)
+            link.execute("reset all")
         elif doubtful and not (job.is_forced or job.is_repeatable):
             # The recovery probe speaks for the whole step, and so only for its last commit.
             is_last = all(each.role != "work" for each in self._script[earlier.doubt :])
@@ -94,7 +96,10 @@ class _Run:
             self._save(Progress(again=bool(earlier.done or earlier.doubt or earlier.again)))
             return
         self._save(Progress(done=done, returned=earlier.returned, again=earlier.again))
-        for statement in self._script[:done]:
+        self._restore_settings(link, done)
+
+    def _restore_settings(self, link: Link, end: int) -> None:
+        for statement in self._script[:end]:
             if statement.role == "setting":
                 link.execute(statement.text)
 

@@ -31,12 +31,6 @@ class Sqlite:
         self._tools: dict[str, Event] = {}
         if self._path.name == ":memory:" or self._path.is_dir() or not self._path.parent.is_dir():
             raise CannotCheck(f"{database}: not a SQLite file, nor a place where one can be made")
-        if self._path.exists():
-            try:  # only a connection that may write undoes what a killed process left half written
-                with closing(sqlite3.connect(self._path, timeout=_SECONDS_TO_OPEN)) as connection:
-                    connection.execute("select count(*) from sqlite_master")
-            except sqlite3.Error as error:
-                raise CannotCheck(f"{database}: {error}") from None
 
     def identity(self) -> Identity:
         inode = self._path.stat().st_ino if self._path.exists() else "absent"
@@ -47,8 +41,14 @@ class Sqlite:
             self._path.touch()
 
     def world(self) -> World:
-        is_there = self._path.exists()
-        return World.from_database(self.database) if is_there else World.from_schema("", "sqlite")
+        if not self._path.exists():
+            return World.from_schema("", "sqlite")
+        try:  # only a connection that may write undoes what a killed process left half written
+            with closing(sqlite3.connect(self._path, timeout=_SECONDS_TO_OPEN)) as connection:
+                connection.execute("select count(*) from sqlite_master")
+        except sqlite3.Error as error:
+            raise CannotCheck(f"{self.database}: {error}") from None
+        return World.from_database(self.database)
 
     def claim(self, plan_key: str) -> None:
         path = self._path.with_name(f"{self._path.name}-plangate-{plan_key}.lock")
