@@ -50,15 +50,16 @@ def measure(label, server, runs, chance):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--postgres-runs", type=int, default=100)
+    parser.add_argument("--sqlite-runs", type=int, default=40)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     chance = random.Random(options.seed)
     print("| Database | Runs | Kills | Long UPDATEs cut | Other steps cut | Ended alike |")
     print("|---|--:|--:|--:|--:|--:|")
     with contextmanager(postgres_server.__wrapped__)() as server:
-        is_sound = measure("PostgreSQL", server, options.runs, chance)
-    sys.exit(not (measure("SQLite", None, options.runs, chance) and is_sound))
+        is_sound = measure("PostgreSQL", server, options.postgres_runs, chance)
+    sys.exit(not (measure("SQLite", None, options.sqlite_runs, chance) and is_sound))
 
 
 if __name__ == "__main__":

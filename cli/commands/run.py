@@ -65,7 +65,7 @@ def _exits_as_interrupted(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--parallel", type=click.IntRange(1, 64), help="Steps at once.  [default: 4]")
 @click.option(
     "--deadline",
-    type=click.FloatRange(0, 1e9, min_open=True),
+    type=click.FloatRange(0, min_open=True),
     metavar="SECONDS",
     help="Stop a step's job after this long.  [default: 3600]",
 )

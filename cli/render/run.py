@@ -8,6 +8,7 @@ MOST_CHANGES = 3
 LONGEST_RESULT = 400
 _LEFT = {
     "applied": "applied",
+    "part": "stopped partway",
     "unknown": "may be partly applied",
     "running": "ITS JOB MAY STILL BE RUNNING",
 }

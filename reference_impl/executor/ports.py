@@ -13,7 +13,8 @@ from ...spec.steps import FileProbe, HttpProbe, SqlProbe, Step
 StepId = int | str
 WorldProbe = SqlProbe | FileProbe | HttpProbe
 # What an attempt is known to have done to the world. A receipt is not knowledge; a commit is.
-Trace = Literal["nothing", "unknown", "applied"]
+# After "part", the tool knows which part is left, and the next attempt does only that.
+Trace = Literal["nothing", "unknown", "part", "applied"]
 
 
 @dataclass(slots=True)
@@ -26,6 +27,7 @@ class Attempt:
     results: Mapping[StepId, Any]  # what finished steps returned
     handle: Any = None  # what the tool last saved, as JSON data
     earlier: Any = None  # the last handle of the attempts before this one
+    looks_done: bool = False  # a part is left to do, and yet the probes say that it has happened
 
     def save(self, handle: Any) -> None:
         """Make `handle` durable, so that a later process can find the job. Any thread may."""

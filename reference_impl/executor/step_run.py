@@ -61,7 +61,9 @@ class StepRun:
             # While the old job lives, a probe's "not done" means only "not yet".
             self.context.tell(step, "was interrupted: looking for its job")
             yield from self._follow(self._attempt(), None)
-        if evidence := (yield from self._evidence_that_it_happened()):
+        evidence = yield from self._evidence_that_it_happened()
+        is_unfinished = past.ended is not None and past.ended.trace == "part"
+        if evidence and not is_unfinished:
             receipt = past.ended if past.ended and past.ended.ok else None
             reason = yield from self._first_false(step.success, receipt, "success")
             if not (receipt or _sees_world(step.success) or _sees_world(step.recovery)):
@@ -77,7 +79,7 @@ class StepRun:
         if missing:
             raise _Stop(f"not started, as it needs what does not exist: {', '.join(missing)}")
         self._stop_if_halted()
-        ended = yield from self._dispatch()
+        ended = yield from self._dispatch(looks_done=is_unfinished and bool(evidence))
         if not ended.ok:
             reason = ended.error or f"its job ended {ended.status}"
             raise _Stop(reason, "cancelled" if self.context.cancelled else "failed")
@@ -137,10 +139,10 @@ class StepRun:
             yield
         raise _Stop("the run was cancelled", "cancelled")
 
-    def _dispatch(self) -> Waiting[Ended]:
+    def _dispatch(self, *, looks_done: bool) -> Waiting[Ended]:
         self._record("started")
         self.context.tell(self.step, "started")
-        attempt = self._attempt()
+        attempt = replace(self._attempt(), looks_done=looks_done)
         try:
             news = self.context.tools.start(attempt)
         except Exception as error:  # the call may have got through all the same

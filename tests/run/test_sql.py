@@ -68,9 +68,26 @@ def test_a_script_resumes_after_its_last_commit(tmp_path, db):
         "BEGIN; insert into t values (1); -- one; two\nCOMMIT;\r\ninsert into t values (2), (3);"
     )
     step = sql_step(1, script, asks(COUNT, 3))
-    assert states(run_here(tmp_path, db, step))[1] == ("failed", "unknown")
+    assert states(run_here(tmp_path, db, step))[1] == ("failed", "part")
     query(db, "delete from t where x = 2")
     assert run_here(tmp_path, db, step).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "rest", ["create unique index by_y on u (y)", "insert into u values (1, 9)"]
+)
+def test_a_probe_that_sees_only_the_first_commit_does_not_end_a_script(tmp_path, db, rest):
+    query(db, "create table t (x int); create table u (x int, y int)")
+    query(db, "create unique index by_x on u (x); insert into u values (1, 0), (2, 0)")
+    step = sql_step(1, f"begin; insert into t values (1); commit; {rest}", asks(COUNT, 1))
+    assert "unique" in failure(run_here(tmp_path, db, step)).lower()
+    assert run_here(tmp_path, db, step).exit_code == 1
+    query(db, "delete from u where x = 1")
+    could_double = rest.startswith("insert")
+    if could_double:
+        assert "stopped before its statement 4" in failure(run_here(tmp_path, db, step))
+    assert run_here(tmp_path, db, step, rerun=[1] * could_double).exit_code == 0
+    assert (value(db, COUNT), value(db, "select count(*) from u")) == (1, 1 + could_double)
 
 
 def test_a_run_stopped_at_any_write_to_the_journal_doubles_nothing(tmp_path, db, monkeypatch):

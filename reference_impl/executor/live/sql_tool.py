@@ -64,7 +64,9 @@ class SqlTool:
             return "nothing"
         if reached.done >= self._end:
             return "applied"
-        return "unknown" if reached.done or reached.doubt or reached.again else "nothing"
+        if reached.again or (reached.doubt or 0) >= self._end:
+            return "unknown"
+        return "part" if reached.done or reached.doubt else "nothing"
 
 
 class _Run:
@@ -81,22 +83,33 @@ class _Run:
         job, earlier = self._job, self.progress
         done, unsure = earlier.done, self._script[earlier.done : earlier.doubt or 0]
         doubtful = [each for each in unsure if each.role != "setting"]
+        is_free = job.is_forced or job.is_repeatable
         if doubtful and (build := IndexBuild.of(doubtful[0].text)):
             self._restore_settings(link, done + len(unsure))  # its search path, above all
             done += len(unsure) * build.repair(link, earlier.indexes, job.tell)
             link.execute("reset all")
-        elif doubtful and not (job.is_forced or job.is_repeatable):
+        elif doubtful and not is_free:
             # The recovery probe speaks for the whole step, and so only for its last commit.
             is_last = all(each.role != "work" for each in self._script[earlier.doubt :])
-            if not is_last and _could_double(doubtful, job.backend.database.dialect):
+            if is_last and job.attempt.looks_done:
+                done += len(unsure)
+            elif not is_last and self._second_run(doubtful) != "same":
                 raise SqlError(
                     f"nothing can tell whether its statement {earlier.doubt} took effect"
                 )
+        rest = self._script[done:]
+        if job.attempt.looks_done and not is_free and self._second_run(rest) == "changes-again":
+            raise SqlError(f"its probes hold, though it stopped before its statement {done + 1}")
         if job.is_repeatable or earlier.done >= end:
             self._save(Progress(again=bool(earlier.done or earlier.doubt or earlier.again)))
             return
         self._save(Progress(done=done, returned=earlier.returned, again=earlier.again))
         self._restore_settings(link, done)
+
+    def _second_run(self, script: Sequence[Statement]) -> str:
+        world = World.unknown(self._job.backend.database.dialect)
+        footprint = world.footprint("\n;".join(each.text for each in script))
+        return "changes-again" if script and footprint.unreadable else footprint.rerun.verdict
 
     def _restore_settings(self, link: Link, end: int) -> None:
         for statement in self._script[:end]:
@@ -170,11 +183,6 @@ class _Run:
 
 class _Regroup(Exception):
     """A statement has turned out to need a batch of its own."""
-
-
-def _could_double(script: Sequence[Statement], dialect: str) -> bool:
-    footprint = World.unknown(dialect).footprint("\n;".join(each.text for each in script))
-    return bool(footprint.unreadable) or footprint.rerun.verdict != "same"
 
 
 def _settled(job: Job, handle: Any) -> Progress:
