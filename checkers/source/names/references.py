@@ -8,6 +8,7 @@ from .resolver import Resolver
 from .scopes import class_of_method, decorators, is_target, scope_of
 from .targets import remembered
 
+_FEW_FILES = 10
 _IMPORT = re.compile(rb"\n[ \t]*from [\w.]+ import (?:\([^)]*\)|[\w, ]*)")
 _TEST = re.compile(rb"(?:[\w)\]] (?:==|!=|is|is not|in) |\.(?:not_)?in_\()[\w.]*\Z")
 
@@ -61,7 +62,7 @@ class References:
     def to_member(self, owner: Node, name: str) -> Iterator[Node]:
         """Where a receiver's class is unknown, it counts if the name leaves little doubt."""
         is_unique = self._is_unique(owner, name)
-        is_constant = name.isupper()
+        is_rare = name.isupper() or len(self.project.holders(name)) <= _FEW_FILES
         near = {owner.module.path}
         for word in (
             *(c.text for c in self.names.lineage(owner)),
@@ -70,7 +71,7 @@ class References:
             near |= {file.path for file in self.project.holders(word)}
         search = re.compile(rf"""[."']\s*{name}\b""".encode()).search
         for file in self.project.holders(name):
-            is_likely = is_unique or is_constant or file.path in near
+            is_likely = is_unique or is_rare or file.path in near
             if (
                 is_likely
                 and search(self.project.data(file))
@@ -142,6 +143,8 @@ def is_stub(function: Node) -> bool:
     if function.kind != "def" or class_of_method(function) is None:
         return False
     body = [s for s in function.kids[-1].kids if s.kind != "expr" or s.kids[0].kind != "str"]
+    if not body and not any(base.label == "Protocol" for base in scope_of(function).kids[1].walk()):
+        return "abstractmethod" in decorators(function)  # else a hook that does nothing
     return "abstractmethod" in decorators(function) or all(
         (s.kind == "expr" and s.kids[0].kind == "ellipsis")
         or (s.kind == "raise" and s.kids[0].label == "NotImplementedError")

@@ -86,7 +86,7 @@ class Resolver:
             if annotation.kind == "sub" and annotation.kids[0].label in ("type", "Type"):
                 found = [*self.annotated(annotation.kids[1]), *self.definitions(default)]
                 return list(filter(is_class, found))
-            return list(filter(is_class, self.definitions(default)))
+            return [each for each in self.definitions(default) if isinstance(each, Node)]
         return self.definitions(value) if (value := value_of(target)) else []
 
     @remembered

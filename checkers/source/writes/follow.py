@@ -182,7 +182,7 @@ class _Follower(Calls):
         if is_target(subscript):
             return
         if fact.node is index:
-            if fact.taint == Taint("bare") and self.subject.is_states(owner):
+            if not fact.taint.wraps and self.subject.is_states(owner):
                 self.move(fact, subscript, fact.taint.as_member())
         elif index.kind == "slice":
             self.move(fact, subscript, fact.taint.shuffled())

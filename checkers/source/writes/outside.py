@@ -180,7 +180,7 @@ class OutsideCalls(Stores):
             self.write(fact, site, f"is returned to {label}()", is_certain=False)
         elif is_write and name and (is_status(name) or name == self.subject.field):
             self.write(fact, call, f"is stored in {name} by {label}()")
-        elif is_write or not any(wrap.kind == "field" for wrap in taint.wraps):
+        elif is_write or not (taint.is_drawn or any(wrap.kind == "field" for wrap in taint.wraps)):
             self.write(fact, call, f"is passed to {label or 'a function'}()", is_certain=False)
 
     def _has_field(self, model: Node, name: str) -> bool:

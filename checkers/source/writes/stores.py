@@ -70,7 +70,7 @@ class Stores(Worklist):
                 taint = taint.as_member()
             elif is_status(name) and (not is_own or fact.frame):
                 return  # the status of something else
-        is_state = taint == Taint("member")
+        is_state = taint.form == "member" and not taint.wraps
         method = site.inside("def")
         if is_state and any(subject.is_record_field(owner, name) for owner in owners):
             self.write(fact, site, f"is stored in .{name}")

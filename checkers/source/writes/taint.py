@@ -22,6 +22,7 @@ class Taint:
     form: Literal["member", "bare", "sql"]
     wraps: tuple[Wrap, ...] = ()  # outermost first
     sql: str = ""
+    is_drawn: bool = False  # it was taken out of a collection of several states
 
     @property
     def outer(self) -> str:
@@ -46,7 +47,8 @@ class Taint:
         return replace(self, wraps=(*wraps, *self.wraps))
 
     def inner(self) -> "Taint":
-        return replace(self, wraps=self.wraps[1:])
+        is_drawn = self.is_drawn or self.outer in ("choice", "key")
+        return replace(self, wraps=self.wraps[1:], is_drawn=is_drawn)
 
     def as_member(self) -> "Taint":
         return replace(self, form="member") if self.form == "bare" else self
