@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from ..spec.errors import CannotCheck
+from .commands.audit import audit
 from .commands.check import check
 from .commands.conform import conform, replay
 from .commands.gate import baseline, gate
@@ -71,5 +72,6 @@ main.add_command(graph)
 main.add_command(check)
 main.add_command(conform)
 main.add_command(replay)
+main.add_command(audit)
 main.add_command(rule)
 main.add_command(run)

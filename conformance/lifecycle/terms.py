@@ -6,6 +6,8 @@ from ...spec.commands import Json
 from ...spec.lifecycle import ITEM_STALLS, LIVE_BLOCKS, OUTCOMES, TASK_FAILED, TASK_LIVE, Stall
 from ...spec.replies import Item, Report
 
+_SHORT = frozenset({"partial", "unmet"})
+
 
 def flaw_of(items: Sequence[Json] | None) -> str | None:
     """Why a list of items is not valid, or None if it is."""
@@ -39,7 +41,7 @@ def malformation_of(verdicts: Sequence[Json], criteria: Sequence[str]) -> str | 
 
 
 def falls_short(outcomes: Iterable[str | None]) -> bool:
-    return any(outcome in ("partial", "unmet") for outcome in outcomes)
+    return not _SHORT.isdisjoint(outcomes)
 
 
 def passes(report: Report) -> bool:

@@ -1,0 +1,1 @@
+"""From one history to the rules that it breaks."""

@@ -1,0 +1,136 @@
+"""Where each report falls among a plan's hops, and which round it judged.
+
+Rows leave two things open. A report with a hop's time may be on either side of it. And with no
+`round`, a report may be the late answer of an ended round: an engine may store that, and each
+round that left EVALUATING unanswered can have one. The reading that breaks fewest rules is taken.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from .shape import Filed
+
+MOST_READINGS = 500_000
+
+
+class TooTangled(Exception):
+    """A history has more possible orders than can be tried."""
+
+
+class Moment(NamedTuple):
+    """Where a plan stands after some number of hops."""
+
+    stage: str
+    round: int  # how many have begun
+
+
+class Placing(NamedTuple):
+    after: int  # how many hops came before it
+    round: int | None  # None: some ended round
+
+
+class _Reading(NamedTuple):
+    verdict: Literal["none", "passed", "short"]  # this round's last word
+    unanswered: int  # ended rounds whose judge may yet answer
+
+
+class _Best(NamedTuple):
+    cost: tuple[int, int, int]  # reports stored when none was due, breaches, lesser oddities
+    placings: "_Placings"
+
+
+_Placings = tuple[Placing, "_Placings"] | None  # the last first
+_Readings = dict[_Reading, _Best]
+
+
+def moments(stages: Sequence[str]) -> list[Moment]:
+    """Before the first hop and after each, given the stage that each enters."""
+    found = [Moment("", 0)]
+    for stage in stages:
+        was, number = found[-1]
+        skipped_ahead = stage == "EVALUATING" and was not in ("INTEGRATING", "EVALUATING")
+        begins = skipped_ahead or stage == "INTEGRATING" != was
+        found.append(Moment(stage, number + begins))
+    return found
+
+
+def place(reports: Sequence[Filed], course: Sequence[Moment]) -> list[Placing]:
+    if any(report.round is not None and report.round > course[-1].round for report in reports):
+        # These are not counted as we count, so they say nothing.
+        reports = [replace(report, round=None) for report in reports]
+    # For each number of reports placed so far, the best way to each reading.
+    layer: dict[int, _Readings] = {0: {_Reading("none", 0): _Best((0, 0, 0), None)}}
+    tried = 0
+    for after, moment in enumerate(course):
+        if after:
+            layer = {
+                done: _hopped(readings, course[after - 1], moment, len(reports) - done)
+                for done, readings in layer.items()
+                if done == len(reports) or reports[done].latest >= after
+            }
+        done = min(layer)
+        while done < len(reports) and reports[done].earliest <= after:
+            following = layer.setdefault(done + 1, {})
+            for reading, best in layer[done].items():
+                for option in _filings(reading, best, reports[done], after, moment):
+                    _keep(following, *option)
+            done += 1
+        tried += sum(map(len, layer.values()))
+        if tried > MOST_READINGS:
+            raise TooTangled
+    placings, link = [], min(layer[len(reports)].values(), key=lambda best: best.cost).placings
+    while link:
+        placing, link = link
+        placings.append(placing)
+    return placings[::-1]
+
+
+def _hopped(readings: _Readings, was: Moment, now: Moment, reports_left: int) -> _Readings:
+    moved: _Readings = {}
+    for (verdict, unanswered), best in readings.items():
+        if now.stage == "COMPLETED" != was.stage and verdict != "passed":
+            # Of two faults, completing on a report is likelier than completing just before it.
+            best = _charged(best, breaches=1, odd=verdict == "none")
+        if was.stage == "EVALUATING" != now.stage and verdict != "short":
+            unanswered += 1
+        verdict = verdict if now.round == was.round else "none"
+        _keep(moved, _Reading(verdict, min(unanswered, reports_left)), best)
+    return moved
+
+
+def _filings(
+    reading: _Reading, best: _Best, report: Filed, after: int, now: Moment
+) -> Iterator[tuple[_Reading, _Best]]:
+    """The ways to take a report as stored at this moment."""
+    verdict, unanswered = reading
+    is_due = now.stage == "EVALUATING"
+
+    def placed(number: int | None) -> _Best:
+        return _Best(best.cost, (Placing(after, number), best.placings))
+
+    if report.round is None and unanswered:
+        # A plan completes on its round's last word, so a late report cannot come between.
+        late = _Reading("none" if verdict == "passed" and is_due else verdict, unanswered - 1)
+        yield late, _charged(placed(None), odd=1)
+    if report.round is not None and report.round != now.round:
+        yield reading, _charged(placed(report.round), undue=report.round > now.round, odd=1)
+    elif is_due or not unanswered or report.round is not None:
+        own = _Reading("short" if report.falls_short else "passed", unanswered)
+        is_late = report.round is not None and not is_due and now.stage != "INTEGRATING"
+        undue = not is_due and not is_late
+        yield (
+            own,
+            _charged(placed(now.round), undue=undue, breaches=verdict == "short", odd=is_late),
+        )
+
+
+def _charged(best: _Best, *, undue: int = 0, breaches: int = 0, odd: int = 0) -> _Best:
+    cost = best.cost
+    return _Best((cost[0] + undue, cost[1] + breaches, cost[2] + odd), best.placings)
+
+
+def _keep(readings: _Readings, reading: _Reading, best: _Best) -> None:
+    if reading not in readings or best.cost < readings[reading].cost:
+        readings[reading] = best
