@@ -23,7 +23,8 @@ from random import Random
 from plangate.spec.lifecycle import PROJECT_FOLLOWS
 
 SCHEMA = {
-    "plans": "id text, project_id text, status text, objective_criteria text, replan_generation int",
+    "plans": "id text, project_id text, status text, objective_criteria text,"
+    " replan_generation int",
     "projects": "id text, status text",
     "lifecycle_transitions": "entity_kind text, entity_id text, from_status text, to_status text,"
     " requested_by text, occurred_at text, seq int",

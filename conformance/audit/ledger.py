@@ -88,7 +88,7 @@ class Ledger:
             self.unchecked.append(f"{shortened(key)} was not checked: {reason}")
 
     def case(self, history: History) -> Case:
-        shape, has_ties = shape_of(history)
+        shape, has_ties = shape_of(history, self.machines[history.kind])
         is_short = len(shape.moves) + len(shape.reports) <= _LONGEST_REMEMBERED
         judged = (self._remembered if is_short else judge)(self._standards[history.kind], shape)
         faults = judged.faults

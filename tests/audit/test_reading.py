@@ -9,7 +9,7 @@ from random import Random
 import pytest
 from ledgers import COLUMNS, DELIVERED, HOPS, PLANS, REPORTS, TAIL, Tables, audited, blamed
 
-from plangate.conformance.audit.reading.values import instant
+from plangate.conformance.audit.reading.values import instant, whole
 from plangate.spec.errors import CannotCheck
 
 FOUND = [("missing-verdict", "late"), ("partial-pass", "partial")]
@@ -69,6 +69,13 @@ def test_one_microsecond_is_one_instant_in_every_spelling():
     spellings = ["2026-01-01T01:00:00.123+01:00", 1767225600.123, "1767225600,123", 1767225600123]
     assert len({*map(instant, spellings), instant("1767225600123000999")}) == 1
     assert instant("1701011200123") == 1701011200.123  # and not a day of the year 1701
+
+
+def test_whole_numbers_as_a_spreadsheet_shows_them():
+    assert set(map(whole, ["1004", "1004.0", "1,004", "1\xa0004", "1.004E+03"])) == {1004}
+    for unclear in ("1,000", "1.0E+03"):
+        with pytest.raises(ValueError, match=r"whole number|rounded"):
+            whole(unclear)
 
 
 def test_either_letter_case(clean, tmp_path):

@@ -114,6 +114,13 @@ def test_seq_is_believed_over_the_clocks(tmp_path):
     assert "ledger-gap" in broken(audited(tables.without("seq").sqlite(tmp_path)))
 
 
+def test_reports_numbered_by_a_counter_of_their_own_are_placed_by_time(tmp_path):
+    tables = Tables().tell("good", DELIVERED, start=1).tell("p", f"{FIRST} COMPLETED met", start=9)
+    for number, report in enumerate(tables[REPORTS], start=1):
+        report["seq"] = number
+    assert blamed(audited(tables.sqlite(tmp_path))) == [("missing-verdict", "p")]
+
+
 def test_equal_times_are_counted_only_where_no_seq_settles_them(tmp_path):
     tables = ledger(DELIVERED)
     tables[REPORTS][-1]["created_at"] = tables[HOPS][-1]["occurred_at"]

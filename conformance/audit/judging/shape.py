@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from ...lifecycle.terms import falls_short
 from ..history import History, Move, StoredReport
+from ..machine import Machine
 
 _MOVE, _TIME, _SEQ = attrgetter("move"), attrgetter("time"), attrgetter("seq")
 _OUTCOME = itemgetter("outcome")
@@ -36,7 +37,7 @@ class Shape(Struct, frozen=True, gc=False):
     lost_hops: bool
 
 
-def shape_of(history: History) -> tuple[Shape, bool]:
+def shape_of(history: History, machine: Machine) -> tuple[Shape, bool]:
     """Sorts the history's rows. Also says whether equal times left their order open."""
     hops = history.hops
     keys: list[Any] = list(map(_SEQ, hops))
@@ -54,7 +55,7 @@ def shape_of(history: History) -> tuple[Shape, bool]:
             ties = tuple([at for at in range(1, len(keys)) if keys[at - 1] == keys[at]])
     is_open, filed = bool(ties) and not by_seq, []
     if history.reports:
-        windows = _windows(history, keys if by_seq else None)
+        windows = _windows(history, keys if by_seq else None, machine)
         floor = 0
         for report, (earliest, latest) in zip(history.reports, windows, strict=True):
             floor = max(floor, earliest)
@@ -67,14 +68,17 @@ def shape_of(history: History) -> tuple[Shape, bool]:
     ), is_open
 
 
-def _windows(history: History, seqs: list[int] | None) -> list[tuple[int, int]]:
+def _windows(history: History, seqs: list[int] | None, machine: Machine) -> list[tuple[int, int]]:
     reports = history.reports
     numbered = None not in map(_SEQ, reports)
     if len(reports) > 1:
         reports.sort(key=_attempt)
         if numbered or None not in map(_TIME, reports):
             reports.sort(key=_SEQ if numbered else _TIME)
-    if numbered and seqs is not None:
+    if numbered and seqs and _has_own_counter(history, machine):
+        for report in reports:
+            report.seq = None
+    elif numbered and seqs is not None:
         return [(bisect_left(seqs, seq), bisect_right(seqs, seq)) for seq in map(_SEQ, reports)]
     times: list[Any] = list(map(_TIME, history.hops))
     if None in times:
@@ -88,6 +92,15 @@ def _windows(history: History, seqs: list[int] | None) -> list[tuple[int, int]]:
         else (bisect_left(highest, time), bisect_right(lowest, time))
         for time in map(_TIME, reports)
     ]
+
+
+def _has_own_counter(history: History, machine: Machine) -> bool:
+    """A report that seq puts before any judging, and time does not, was numbered apart."""
+    report = history.reports[0]
+    for hop in history.hops:
+        if machine.stage(hop.move.to) == "EVALUATING":
+            return (report.seq or 0) < (hop.seq or 0) and (report.time or 0) >= (hop.time or 0)
+    return False
 
 
 def _attempt(report: StoredReport) -> tuple[int, str]:

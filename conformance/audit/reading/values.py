@@ -17,7 +17,8 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NAIVE_EPOCH = _EPOCH.replace(tzinfo=None)
 _NUMBER = re.compile(r"-?\d{1,19}([.,]\d+)?")
 _WHOLE = re.compile(r"([-+]?\d{1,30})([.,]00?)?")
-_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_SCIENTIFIC = re.compile(r"(\d)(?:[.,](\d+))?E\+(\d\d?)", re.IGNORECASE)
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?![.,]000$)([,.\s])\d{3}(\1\d{3})*")  # 1.000 may be 1
 _CALENDAR = re.compile(
     r"""(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})
     (?:[T ,]+(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*([AP]M)?)?
@@ -125,9 +126,12 @@ def _text(value: Any) -> str:
     text = "" if value is None else as_text(value).strip()
     if not text:
         raise ValueError("is empty")
-    if _ROUNDED.fullmatch(text):
-        raise ValueError("was rounded by a spreadsheet; export the column as text")
-    return text
+    if found := _SCIENTIFIC.fullmatch(text):
+        digits, length = found[1] + (found[2] or ""), int(found[3]) + 1
+        if len(digits) < length:
+            raise ValueError("was rounded by a spreadsheet; export the column as text")
+        return f"{digits[:length]}.{digits[length:].rstrip('0')}".rstrip(".")
+    return re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text
 
 
 def as_text(value: Any) -> str:
