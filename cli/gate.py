@@ -9,6 +9,7 @@ from ..spec.errors import CannotCheck
 from ..spec.finding import Report
 from ..spec.options.root import Options
 from .baseline import past_baseline
+from .commands.audit import run_audit
 from .commands.check import run_check
 from .commands.conform import run_conform
 from .commands.lint import run_lint
@@ -28,6 +29,7 @@ CHECKS = {
     "conform": _Check(
         lambda options: options.conform.engine or options.conform.command, run_conform
     ),
+    "audit": _Check(lambda options: options.audit.source or options.audit.source_env, run_audit),
 }
 
 

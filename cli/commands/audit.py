@@ -1,6 +1,7 @@
 """`plangate audit`."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 import click
@@ -9,8 +10,8 @@ from ...db.urls import Database, parse_url
 from ...spec.errors import CannotCheck
 from ...spec.finding import Report
 from ..config import Config, load_config
-from ..reporting import config_option, reports
-from ..selection import selectable
+from ..reporting import baselined, config_option, reports
+from ..selection import rules_left_out, selectable
 
 
 @click.command()
@@ -19,6 +20,7 @@ from ..selection import selectable
 @click.option("--explain", metavar="PLAN", help="Show why PLAN was delivered, or why it was not.")
 @config_option
 @reports
+@baselined(is_whole=False)
 @selectable("audit")
 def audit(
     source: str | None, since: str | None, explain: str | None, config_path: Path | None
@@ -30,7 +32,10 @@ def audit(
     """
     if since is not None and explain is not None:
         raise CannotCheck("--explain reads a plan's whole history, so it takes no --since")
-    return run_audit(load_config(config_path), source, since=since, explain=explain)
+    flags = click.get_current_context().params
+    ignored = rules_left_out("audit", flags["select"], flags["ignore"])
+    config = load_config(config_path)
+    return run_audit(config, source, since=since, explain=explain, ignored=ignored)
 
 
 def run_audit(
@@ -39,6 +44,7 @@ def run_audit(
     *,
     since: str | None = None,
     explain: str | None = None,
+    ignored: Collection[str] = (),
 ) -> Report:
     """Audit the given source, or else the configured one. Arguments beat the configuration."""
     from ...conformance import audit as auditing
@@ -47,9 +53,8 @@ def run_audit(
     if since is not None:
         options = options.model_copy(update={"since": since})
     database = _configured_source(config) if source is None else _source(source, Path())
-    settings = auditing.Settings(
-        database, options, auditing.own_tables(config.options, config.root)
-    )
+    own_tables = auditing.own_tables(config.options, config.root)
+    settings = auditing.Settings(database, options, own_tables, ignored)
     return auditing.audit(settings) if explain is None else auditing.explain(settings, explain)
 
 

@@ -1,6 +1,6 @@
 """An open source of rows, with all that is needed to read and judge its histories."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -29,6 +29,7 @@ class Settings:
     database: Database  # a folder of exports stands where a SQLite file would
     options: AuditOptions
     own_tables: Mapping[str, OwnTable] = field(default_factory=dict)  # by "plan" or "project"
+    ignored: Collection[str] = ()  # rules whose findings the caller will drop
 
 
 class Case(Struct, gc=False):
@@ -41,7 +42,7 @@ class Case(Struct, gc=False):
 class Ledger:
     def __init__(self, source: Source, layout: Layout, settings: Settings) -> None:
         self.source, self.layout, self.options = source, layout, settings.options
-        options = settings.options
+        options, self.ignored = settings.options, settings.ignored
         self.machines = {
             kind: Machine(kind, getattr(options.statuses, kind), settings.own_tables.get(kind))
             for kind in STAGES

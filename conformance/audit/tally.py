@@ -82,13 +82,17 @@ class Tally:
         marks[MALFORMED] = self.hops + self._reports + self._broken[MALFORMED]
         counts = {"plan": self._kinds["plan"], "project": self._kinds["project"]}
         counts |= {"ledger row": self.hops, "report": self._reports}
-        left_out = {rule: n - self._most for rule, n in self._broken.items() if n > self._most}
+        # These keep the run from passing even if a baseline accepts every finding that is shown.
+        unshown = [
+            f"{counted(n - self._most, f'more {rule} finding')} not shown; raise `most-findings`"
+            for rule, n in self._broken.items()
+            if n > self._most and rule not in ledger.ignored
+        ]
         parts = [
             ", ".join(counted(number, noun) for noun, number in counts.items()),
             "plans that reached " + ", ".join(f"{each} {reached[each]:,}" for each in _WAY_TO_DONE),
             *remarks,
             *self._remarks(),
-            *(f"{counted(n, f'more {rule} finding')} not shown" for rule, n in left_out.items()),
         ]
         found = {
             "counts": {f"{noun.replace(' ', '_')}s": number for noun, number in counts.items()},
@@ -101,7 +105,7 @@ class Tally:
             summary="; ".join(parts),
             findings=self._findings,
             rules=self._results(marks),
-            unchecked=ledger.unchecked,
+            unchecked=[*ledger.unchecked, *unshown],
             facts=found | facts,
         )
 

@@ -61,6 +61,19 @@ def test_the_configuration_names_the_source_relative_to_itself(audit, tmp_path, 
     assert (audit().exit_code, audit("--since", "2026-01-01").exit_code) == (0, 1)
 
 
+def test_the_gate_audits_and_a_baseline_accepts_only_what_was_shown(audit, tmp_path):
+    config = '[tool.plangate.audit]\nsource = "ledger.db"\nmost-findings = 1'
+    (tmp_path / "pyproject.toml").write_text(config)
+    (tables := Tables().tell("old", "EXECUTING")).sqlite(tmp_path)
+    codes = [CliRunner().invoke(main, each).exit_code for each in ([], ["baseline"], [])]
+    assert (codes, audit().exit_code) == ([1, 0, 0], 0)
+    tables.tell("past the limit", "EXECUTING").sqlite(tmp_path)
+    assert (audit().exit_code, audit("--ignore=forbidden-edge", "--no-baseline").exit_code) == (
+        2,
+        0,
+    )
+
+
 def test_a_password_stays_out_of_the_file_and_the_output(
     audit, tmp_path, monkeypatch, postgres_url
 ):

@@ -208,7 +208,7 @@ def test_a_long_timeline_keeps_its_fault_and_findings_past_the_limit_are_counted
     assert len(report.findings[0].story) < 40
     assert any("<- forbidden-edge" in line for line in report.findings[0].story)
     assert (len(report.findings), report.facts["findings_by_rule"]) == (2, {"forbidden-edge": 5})
-    assert "3 more forbidden-edge findings not shown" in report.summary
+    assert "3 more forbidden-edge findings not shown" in report.unchecked[0]
 
 
 @pytest.mark.parametrize("limit", ["ledger.MOST_ROWS", "judging.rounds.MOST_READINGS"])
