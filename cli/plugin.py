@@ -1,6 +1,6 @@
 """The pytest plugin. It loads in every pytest run, so it imports the rest only when it is used."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pytest
@@ -15,20 +15,29 @@ def conformance_tests(
     seed: int | None = None,
     steps: int | None = None,
     timeout: float | None = None,
+    profiles: Iterable[str] = (),
 ) -> Callable[..., None]:
     """One test for each rule, all from one run. Assign the result to a name that starts `test_`.
 
     What is not given comes from `[tool.plangate.conform]`.
+    The rules of `profiles` get tests too; those of other declared profiles share the last test.
     """
+    from ..spec.profiles import Profile
     from ..spec.rules import rules_of_contract
     from .rule_tests import SharedRun
 
     run = SharedRun(engine=engine, command=command, seed=seed, steps=steps, timeout=timeout)
 
-    @pytest.mark.parametrize("rule", [rule.name for rule in rules_of_contract("lifecycle")])
+    names = [rule.name for rule in rules_of_contract("lifecycle", [*map(Profile, profiles)])]
+
+    @pytest.mark.parametrize("rule", names)
     def test(rule: str, request: pytest.FixtureRequest) -> None:
         __tracebackhide__ = True
-        run.check(rule, request)
+        try:
+            run.check(rule, request)
+        finally:
+            if rule == names[-1]:
+                run.check_others(names, request)
 
     return test
 

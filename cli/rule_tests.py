@@ -10,6 +10,7 @@ import pytest
 
 from ..spec.errors import CannotCheck
 from ..spec.finding import Report
+from ..spec.rules import rule_named
 from .config import load_config
 from .engine_options import suite_for
 from .render.text import explained, printable
@@ -33,7 +34,9 @@ class SharedRun:
             pytest.fail(click.unstyle("\n\n".join(findings)), pytrace=False)
         if report.unchecked:
             pytest.fail(printable("could not check: " + "\n".join(report.unchecked)), pytrace=False)
-        result = next(each for each in report.rules if each.rule == rule)
+        result = next((each for each in report.rules if each.rule == rule), None)
+        if result is None:
+            pytest.skip(f"unsupported: the engine does not declare {rule_named(rule).profile}")
         request.node.user_properties.append(("witnesses", result.witnesses))
         reason = printable(f"{result.result}: {result.reason}")
         if result.result == "known-failure":
@@ -42,6 +45,13 @@ class SharedRun:
             pytest.skip(reason)
         if result.result != "pass":
             pytest.fail(reason, pytrace=False)
+
+    def check_others(self, tested: list[str], request: pytest.FixtureRequest) -> None:
+        """A rule that has no test of its own must not fail unseen."""
+        __tracebackhide__ = True
+        for each in self._report.rules if self._report else ():
+            if each.rule not in tested and each.result in ("fail", "inconclusive"):
+                self.check(each.rule, request)
 
     def _run(self, request: pytest.FixtureRequest) -> Report:
         from ..conformance.outcome import Outcome

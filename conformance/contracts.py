@@ -9,12 +9,17 @@ from ..spec.replies import Hello
 from .contract import Contract
 from .engines.link import EngineBroke
 from .lifecycle.contract import Lifecycle
+from .lifecycle.profiles.contract import ProfiledLifecycle
 
 CONTRACTS: tuple[Contract[Any, Any], ...] = (Lifecycle(),)
+
+_PROFILED = ProfiledLifecycle()
 
 
 def contract_of(capabilities: Collection[str]) -> Contract[Any, Any]:
     """An engine that never said hello is reported under the first."""
+    if _PROFILED.is_asked_for(capabilities):
+        return _PROFILED
     return next((each for each in CONTRACTS if each.name in capabilities), CONTRACTS[0])
 
 

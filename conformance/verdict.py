@@ -36,7 +36,8 @@ class Verdict:
         findings = [*self._findings(outcome), *extra]
         failed = {finding.rule for finding in findings}
         rules = [
-            self._result(rule.name, outcome, failed) for rule in rules_of_contract(contract.name)
+            self._result(rule.name, outcome, failed)
+            for rule in rules_of_contract(contract.name, outcome.capabilities)
         ]
         if seed is None:
             rules = [rule for rule in rules if rule.witnesses or rule.result == "fail"]

@@ -6,7 +6,8 @@ from functools import partial
 
 from pydantic import ValidationError
 
-from ..spec.commands import Command, Json, normalised
+from ..spec import commands, profile_commands
+from ..spec.commands import Command, Json
 from ..spec.errors import describe_invalid
 from ..spec.stdio import private_stdio, serve
 from .adapter import Adapter
@@ -14,14 +15,19 @@ from .store import StoreError
 
 
 def answer(adapter: Adapter, command: Command) -> Json:
+    # With no profile on, a profile's field is as unknown as any other, and is ignored.
+    profiled = command.get("profiles") or adapter.engine.policy.profiles
     try:
-        fields = normalised(command)
+        fields = (profile_commands if profiled else commands).normalised(command)
     except ValidationError as error:
         return {"error": describe_invalid(error)}
     op = fields.pop("op")
     if op == "hello":
         return adapter.hello()
-    return {"accepted": getattr(adapter, op)(**fields), "state": adapter.state()}
+    reply = {"accepted": getattr(adapter, op)(**fields), "state": adapter.state()}
+    if adapter.engine.policy.profiles:
+        reply["profiles"] = adapter.profile_state()
+    return reply
 
 
 def main() -> None:

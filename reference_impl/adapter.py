@@ -1,154 +1,234 @@
-"""The reference engine behind protocol 1, as a Python adapter."""
+"""The reference engine behind protocol 1 and every profile, as a Python adapter."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import ParamSpec
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from ..spec.commands import PROTOCOL, Json, Settings, Verdict
-from ..spec.lifecycle import Capability, Collaborator, PlanStatus, TaskStatus
+from ..spec.commands import Json
+from ..spec.profiles import Profile, Subsystem
 from .engine import Engine
-from .faulty_store import FaultyStore
-from .model import Choice, Initiative, Item, Refused, Work
+from .model import Initiative, Item, Refused, TaskKey, Work
+from .plain_adapter import PlainAdapter, command
 from .policy import Policy
-from .scratch import Scratch
-from .sql_store import SqlStore
-from .store import Store
-from .view import view
+from .profile_view import profile_view
+from .timeouts import Part, stamped
+from .workspace import Denied
 
-P = ParamSpec("P")
-
-
-def _command(method: Callable[P, None]) -> Callable[P, bool]:
-    @wraps(method)
-    def accepted(*args: P.args, **kwargs: P.kwargs) -> bool:
-        try:
-            method(*args, **kwargs)
-        except Refused:
-            return False
-        return True
-
-    return accepted
+_NOW = 1e9  # the clock stands still, and `age` moves beginnings into the past
 
 
-def _items(items: list[Json]) -> list[Item]:
-    return [
-        Work(item["id"], item["artifacts"])
-        if item["kind"] == "work"
-        else Choice(item["id"], item["options"])
-        for item in items
-    ]
+@dataclass
+class _Memory:
+    name: str
+    retros: list[tuple[str, str]]  # shared by all: the initiative, and which memory holds it
+
+    def capture(self, key: str, initiative: Initiative) -> None:
+        self.retros.append((initiative.name, self.name))
 
 
-class Adapter:
+@dataclass
+class _World:
+    """What lies outside the engine, and so outlives a restart."""
+
+    folder: TemporaryDirectory[str] | None = None
+    memory: _Memory | None = None
+    retros: list[tuple[str, str]] = field(default_factory=list)
+    warned: list[str] = field(default_factory=list)
+    tool: Json | None = None
+
+    def clear(self) -> None:
+        if self.folder:
+            self.folder.cleanup()
+
+
+class Adapter(PlainAdapter):
     def __init__(self, postgres_url: str | None = None) -> None:
-        self.scratch = Scratch(postgres_url)
-        self._boot(Policy())
+        self.world = _World()
+        self._profile_views: dict[str, tuple[Initiative, Json]] = {}
+        super().__init__(postgres_url)
 
-    def open_store(self) -> Store:
-        """A store with nothing in memory, over what has been saved since the last reset."""
-        return SqlStore(self.scratch.connection)
-
-    def _boot(self, policy: Policy) -> None:
-        self.store = FaultyStore(self.open_store())
-        self.engine = Engine(self.store, settings=policy.settings, wired=policy.wired, profiles=())
-        self._views: dict[str, tuple[Initiative, Json]] = {}
-        self.engine.recompute()
+    def new_engine(self, policy: Policy) -> Engine:
+        world = self.world
+        engine = Engine(
+            self.store,
+            workspaces=world.folder.name if world.folder else None,
+            memory=world.memory,
+            clock=lambda: _NOW,
+            warn=lambda name, why: world.warned.append(name),
+        )
+        engine.policy = policy
+        return engine
 
     def hello(self) -> Json:
-        return {"protocol": PROTOCOL, "name": "reference", "capabilities": list(Capability)}
+        plain = super().hello()
+        return plain | {"capabilities": [*plain["capabilities"], *Profile]}
 
-    def state(self) -> Json:
-        names = self.store.names()
-        for name in names:
-            initiative = self.engine.initiative(name)
-            if name not in self._views or self._views[name][0] is not initiative:
-                self._views[name] = initiative, view(initiative)
-        return {name: self._views[name][1] for name in names}
+    def profile_state(self) -> Json:
+        """Call it once after `state`."""
+        world, plans = self.world, {}
+        for name, (initiative, _) in self.views.items():
+            if self._profile_views.get(name, (None,))[0] is not initiative:
+                self._profile_views[name] = initiative, profile_view(initiative, self.engine)
+            retros = [memory for owner, memory in world.retros if owner == name]
+            plans[name] = self._profile_views[name][1] | {"retros": retros}
+        live = [each for each, is_live in self.engine.liveness().items() if is_live]
+        shown = {"plans": plans, "live": live, "warned": world.warned, "tool": world.tool}
+        world.warned, world.tool = [], None
+        return shown
 
     def close(self) -> None:
-        self.scratch.close()
+        self.world.clear()
+        super().close()
 
-    @_command
-    def reset(self, settings: Json, wired: list[str]) -> None:
-        self.scratch.empty()
-        self._boot(Policy(Settings(**settings), frozenset(map(Collaborator, wired))))
+    def reset(
+        self,
+        settings: Json,
+        wired: list[str],
+        profiles: Sequence[str] = (),
+        files: Sequence[Json] = (),
+    ) -> bool:
+        self.world.clear()
+        self.world, self._profile_views = _World(), {}
+        if profiles:
+            self.world.folder = TemporaryDirectory(prefix="plangate-")
+            for file in files:
+                _lay(Path(self.world.folder.name), **file)
+        self.start_over(settings, wired, profiles)
+        return True
 
-    @_command
-    def restart(self) -> None:
-        self._boot(self.engine.policy)
+    def items_of(self, items: list[Json]) -> list[Item]:
+        profiles, plain = self.engine.policy.profiles, super().items_of(items)
+        if not profiles:
+            return plain
+        return [
+            replace(item, parent=sent.get("parent"), stakes=sent.get("stakes", item.stakes))
+            for item, sent in zip(plain, items, strict=True)
+        ]
 
-    @_command
-    def set(self, settings: Json) -> None:
-        self.engine.configure(Settings(**settings))
+    @command
+    def submit(
+        self, initiative: str, criteria: list[str], items: list[Json], objective: str = ""
+    ) -> None:
+        self.engine.submit(initiative, criteria, self.items_of(items), objective=objective)
 
-    @_command
-    def wire(self, collaborator: str) -> None:
-        self.engine.wire(Collaborator(collaborator))
+    @command
+    def test_run(
+        self, initiative: str, plan: int, command: str, passed: bool, **task: TaskKey | None
+    ) -> None:
+        self.engine.record_test_run(initiative, plan, _key(task), command=command, passed=passed)
 
-    @_command
-    def recompute(self) -> None:
+    @command
+    def hand_in(
+        self,
+        initiative: str,
+        plan: int,
+        author: str,
+        reviewer: str | None,
+        tool_calls: int,
+        tests: list[Json],
+        missing: int | None,
+        **task: TaskKey | None,
+    ) -> None:
+        engine, key = self.engine, _key(task)
+        for test in tests:
+            engine.record_test_run(initiative, plan, key, **test)
+        folder = engine.workspace(initiative).resolve()
+        declared = engine.brief(initiative, plan, key).artifacts
+        for path in declared:
+            if (file := (folder / path).resolve()).is_relative_to(folder):
+                _lay(folder, str(file), text="made\n")
+                if missing is not None and path in declared[missing : missing + 1]:
+                    file.unlink()
+        engine.hand_in(
+            initiative, plan, key, author=author, reviewer=reviewer, tool_calls=tool_calls
+        )
+
+    @command
+    def heartbeat(self, initiative: str, plan: int, **task: TaskKey | None) -> None:
+        self.engine.heartbeat(initiative, plan, _key(task))
+
+    @command
+    def age(
+        self,
+        initiative: str,
+        plan: int,
+        seconds: int,
+        item: str | None = None,
+        assembly: int | None = None,
+        judgement: int | None = None,
+        request: int | None = None,
+    ) -> None:
+        before = self.engine.initiative(initiative)
+        positions: dict[Part, int | None] = {
+            "items": None if item is None else before.plan.find(Work, item)[0],
+            "assemblies": assembly,
+            "judgements": judgement,
+            "requests": request,
+        }
+        ((part, position),) = ((part, n) for part, n in positions.items() if n is not None)
+        if (since := getattr(before.plan, part)[position].since) is not None:
+            after = stamped(before, part, position, since - seconds)
+            self.store.save(before, replace(after, revision=before.revision + 1))
         self.engine.recompute()
 
-    @_command
-    def submit(self, initiative: str, criteria: list[str], items: list[Json]) -> None:
-        self.engine.submit(initiative, criteria, _items(items))
-
-    @_command
-    def cancel(self, initiative: str) -> None:
-        self.engine.cancel(initiative)
-
-    @_command
-    def review(
-        self, initiative: str, plan: int, approve: bool, dispatch: str | None = None
-    ) -> None:
-        failure = dispatch and f"dispatch {dispatch}"
-        self.engine.review(initiative, plan, approve=approve, dispatch_failure=failure)
-
-    @_command
-    def task(
-        self, initiative: str, plan: int, item: str, status: str, reason: str | None = None
-    ) -> None:
-        self.engine.task(initiative, plan, item, TaskStatus(status), reason=reason)
-
-    @_command
-    def choose(self, initiative: str, plan: int, item: str, option: str) -> None:
-        self.engine.choose(initiative, plan, item, option)
-
-    @_command
-    def assembly(self, initiative: str, plan: int, assembly: int, status: str) -> None:
-        self.engine.assembly(initiative, plan, assembly, TaskStatus(status))
-
-    @_command
-    def verdict(
+    @command
+    def judge_tool(
         self,
         initiative: str,
         plan: int,
         judgement: int,
-        verdicts: list[Json],
-        fault: str | None = None,
+        tool: str,
+        path: str,
+        absolute: bool,
+        cost: float,
     ) -> None:
-        self.store.fault = fault
+        session = self.engine.judge_session(initiative, plan, judgement)
+        if absolute:
+            path = f"{self.engine.workspace(initiative).parent}/{path}"
         try:
-            self.engine.verdict(initiative, plan, judgement, [Verdict(**v) for v in verdicts])
-        finally:
-            self.store.fault = None
+            if tool == "read":
+                self.world.tool = {"text": session.read(path, cost=cost)}
+            elif tool == "list":
+                self.world.tool = {"entries": session.list(path, cost=cost)}
+            else:
+                session.spend(cost)
+                self.world.tool = {"error": f"there is no tool {tool}"}
+        except (Denied, Refused) as error:
+            self.world.tool = {"error": str(error)}
 
-    @_command
-    def judge_error(self, initiative: str, plan: int, judgement: int) -> None:
-        self.engine.judge_error(initiative, plan, judgement)
+    @command
+    def planner_available(self, available: bool) -> None:
+        self.engine.planner_available(available)
 
-    @_command
-    def planner(self, initiative: str, plan: int, request: int, items: list[Json] | None) -> None:
-        self.engine.planner(initiative, plan, request, None if items is None else _items(items))
+    @command
+    def attach(self, subsystem: str, memory: str | None) -> None:
+        if subsystem == Subsystem.RETRO:
+            self.world.memory = None if memory is None else _Memory(memory, self.world.retros)
+            self.engine.use_memory(self.world.memory)
+        self.engine.wire(Subsystem(subsystem))
 
-    @_command
-    def answer(self, initiative: str, plan: int, decision: int, approve: bool) -> None:
-        self.engine.answer(initiative, plan, decision, approve=approve)
+    @command
+    def extend(self, initiative: str, plan: int, item: str) -> None:
+        self.engine.ask_extension(initiative, plan, item)
 
-    @_command
-    def replan(self, initiative: str, plan: int, items: list[Json]) -> None:
-        self.engine.replan(initiative, plan, _items(items))
+    @command
+    def answer_extension(self, initiative: str, plan: int, item: str, approve: bool) -> None:
+        asked = self.engine.initiative(initiative).plan.extensions
+        latest = max((n for n, each in enumerate(asked) if each.item == item), default=-1)
+        self.engine.answer_extension(initiative, plan, latest, approve=approve)
 
-    @_command
-    def force(self, initiative: str, plan: int, status: str) -> None:
-        self.engine.force(initiative, plan, PlanStatus(status), reason="forced")
+
+def _key(task: dict[str, TaskKey | None]) -> TaskKey:
+    (key,) = (each for each in task.values() if each is not None)
+    return key
+
+
+def _lay(root: Path, path: str, text: str = "", link: str | None = None) -> None:
+    file = root / path
+    file.parent.mkdir(parents=True, exist_ok=True)
+    if link is None:
+        file.write_text(text, encoding="utf-8")
+    else:
+        file.symlink_to(os.path.relpath(root / link, file.parent))

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, TypeAdapter
 
 from .lifecycle import Collaborator, TaskStatus
+from .profiles import Profile
 
 PROTOCOL = 1
 
@@ -12,29 +13,29 @@ Json = dict[str, Any]
 Command = Json
 
 
-class _Message(BaseModel):
+class Message(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class Settings(_Message):
+class Settings(Message):
     auto_replan: bool = True
     max_generations: NonNegativeInt = 2
     max_attempts: PositiveInt = 3
 
 
-class WorkItem(_Message):
+class WorkItem(Message):
     id: str
     kind: Literal["work"] = "work"
     artifacts: tuple[str, ...] = ()
 
 
-class DecisionItem(_Message):
+class DecisionItem(Message):
     id: str
     kind: Literal["decision"] = "decision"
     options: tuple[str, ...] = ()
 
 
-class Verdict(_Message):
+class Verdict(Message):
     """The judge's word on one criterion. Whether it is well formed is for the engine to say."""
 
     criterion: str
@@ -45,99 +46,100 @@ class Verdict(_Message):
 Items = tuple[Annotated[WorkItem | DecisionItem, Field(discriminator="kind")], ...]
 
 
-class Bare(_Message):
+class Bare(Message):
     op: Literal["hello", "recompute", "restart"]
 
 
-class Reset(_Message):
+class Reset(Message):
     op: Literal["reset"]
     settings: Settings = Field(default_factory=Settings)
     wired: tuple[Collaborator, ...]
+    profiles: tuple[Profile, ...] = Field((), exclude_if=lambda value: not value)
 
 
-class Set(_Message):
+class Set(Message):
     op: Literal["set"]
     settings: Settings
 
 
-class Wire(_Message):
+class Wire(Message):
     op: Literal["wire"]
     collaborator: Collaborator
 
 
-class Submit(_Message):
+class Submit(Message):
     op: Literal["submit"]
     initiative: str
     criteria: tuple[str, ...]
     items: Items
 
 
-class Cancel(_Message):
+class Cancel(Message):
     op: Literal["cancel"]
     initiative: str
 
 
-class _ToPlan(_Message):
+class ToPlan(Message):
     op: str
     initiative: str
     plan: NonNegativeInt
 
 
-class Review(_ToPlan):
+class Review(ToPlan):
     op: Literal["review"]
     approve: bool
     dispatch: Literal["raised", "unsuccessful"] | None = None
 
 
-class Task(_ToPlan):
+class Task(ToPlan):
     op: Literal["task"]
     item: str
     status: TaskStatus
     reason: str | None = None
 
 
-class Choose(_ToPlan):
+class Choose(ToPlan):
     op: Literal["choose"]
     item: str
     option: str
 
 
-class Assemble(_ToPlan):
+class Assemble(ToPlan):
     op: Literal["assembly"]
     assembly: NonNegativeInt
     status: TaskStatus
 
 
-class Judge(_ToPlan):
+class Judge(ToPlan):
     op: Literal["verdict"]
     judgement: NonNegativeInt
     verdicts: tuple[Verdict, ...]
     fault: Literal["report_write", "completion_write"] | None = None
 
 
-class JudgeError(_ToPlan):
+class JudgeError(ToPlan):
     op: Literal["judge_error"]
     judgement: NonNegativeInt
 
 
-class Planner(_ToPlan):
+class Planner(ToPlan):
     op: Literal["planner"]
     request: NonNegativeInt
     items: Items | None
 
 
-class Answer(_ToPlan):
+class Answer(ToPlan):
     op: Literal["answer"]
     decision: NonNegativeInt
     approve: bool
 
 
-class Replan(_ToPlan):
+class Replan(ToPlan):
     op: Literal["replan"]
     items: Items
 
 
-class Force(_ToPlan):
+class Force(ToPlan):
     op: Literal["force"]
     status: Literal["FAILED", "COMPLETED"]
 
@@ -149,6 +151,15 @@ _COMMAND: TypeAdapter[_Setup | _Event] = TypeAdapter(
 )
 
 OPTIONAL_FIELDS = {"review": ("dispatch",), "task": ("reason",), "verdict": ("fault",)}
+
+# The ops of profiles that name exactly one of several things. The others are left out.
+_TASKS = ("item", "assembly")
+SUBJECTS = {
+    "hand_in": _TASKS,
+    "test_run": _TASKS,
+    "heartbeat": _TASKS,
+    "age": (*_TASKS, "judgement", "request"),
+}
 
 # For each op that names a position: its field, and the plan's list that it counts in.
 POSITIONS = {
@@ -165,6 +176,10 @@ def normalised(command: object) -> Command:
 
     Raises pydantic's ValidationError if it is not in form.
     """
-    fields = _COMMAND.validate_python(command).model_dump(mode="json")
+    return as_sent(_COMMAND.validate_python(command))
+
+
+def as_sent(command: Message) -> Command:
+    fields = command.model_dump(mode="json")
     optional = OPTIONAL_FIELDS.get(fields["op"], ())
     return {key: value for key, value in fields.items() if value is not None or key not in optional}

@@ -12,55 +12,55 @@ from msgspec import Struct, field
 from .lifecycle import PlanStatus, ProjectStatus, TaskStatus
 
 
-class _Part(Struct, frozen=True, gc=False):
+class Part(Struct, frozen=True, gc=False):
     """Replies hold no cycles, so the garbage collector need not track them."""
 
 
-class Hello(_Part, frozen=True):
+class Hello(Part, frozen=True):
     protocol: int
     capabilities: tuple[str, ...]
     name: str = "engine"
 
 
-class Item(_Part, frozen=True):
+class Item(Part, frozen=True):
     status: TaskStatus | None = None
     reason: str | None = None
     chosen: str | None = None
 
 
-class Assembly(_Part, frozen=True):
+class Assembly(Part, frozen=True):
     status: TaskStatus
 
 
-class Judgement(_Part, frozen=True):
+class Judgement(Part, frozen=True):
     open: bool
 
 
-class StoredVerdict(_Part, frozen=True):
+class StoredVerdict(Part, frozen=True):
     criterion: str | None = None
     outcome: str | None = None
     evidence: str | None = None
 
 
-class Report(_Part, frozen=True):
+class Report(Part, frozen=True):
     seq: int
     attempt: int
     judgement: int
     verdicts: tuple[StoredVerdict, ...]
 
 
-class Request(_Part, frozen=True):
+class Request(Part, frozen=True):
     open: bool
     reason: str | None
     granted: bool
 
 
-class Decision(_Part, frozen=True):
+class Decision(Part, frozen=True):
     open: bool
     reason: str | None
 
 
-class Plan(_Part, frozen=True):
+class Plan(Part, frozen=True):
     status: PlanStatus
     generation: int
     items: dict[str, Item]
@@ -73,7 +73,7 @@ class Plan(_Part, frozen=True):
     notifications: int = 0
 
 
-class Row(_Part, frozen=True):
+class Row(Part, frozen=True):
     seq: int
     entity: Literal["plan", "project"]
     to: str
@@ -82,7 +82,7 @@ class Row(_Part, frozen=True):
     actor: str | None = None
 
 
-class Initiative(_Part, frozen=True):
+class Initiative(Part, frozen=True):
     project: ProjectStatus
     objective_done: bool
     plans: tuple[Plan, ...]
@@ -92,6 +92,6 @@ class Initiative(_Part, frozen=True):
 State = dict[str, Initiative]
 
 
-class Reply(_Part, frozen=True):
+class Reply(Part, frozen=True):
     accepted: bool
     state: State

@@ -1,6 +1,7 @@
 """Hypothesis strategies for the lifecycle protocol. See docs/strategies.md."""
 
 from .flaws import FLAWS, MALFORMATIONS
+from .profile_recipes import profile_traces
 from .recipes import Recipe, traces
 from .values import criteria, invalid_items, items, malformed_verdicts, settings, verdicts
 
@@ -12,6 +13,7 @@ __all__ = [
     "invalid_items",
     "items",
     "malformed_verdicts",
+    "profile_traces",
     "settings",
     "traces",
     "verdicts",

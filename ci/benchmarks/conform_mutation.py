@@ -16,12 +16,14 @@ from pathlib import Path
 import msgspec
 from mutants import mutants
 
+from plangate.conformance import runner
 from plangate.conformance.engines.target import target_of
-from plangate.conformance.outcome import merged
-from plangate.conformance.runner import Run
-from plangate.spec.options.conform import DEFAULT_STEPS
+from plangate.conformance.outcome import Failure, merged
 
-MODULES = ("derive", "transitions", "evaluate", "stalls", "rollup", "events")
+MODULES = (
+    *("derive", "transitions", "evaluate", "stalls", "rollup", "events", "tasks", "trigger"),
+    *("gate", "briefs", "trees", "material", "standing", "timeouts", "extensions"),
+)
 FOLDER = Path(find_spec("plangate.reference_impl").origin).parent
 BY_RULE, BY_CRASH = "killed by a rule", "killed by a crash or a hang"
 
@@ -37,6 +39,8 @@ def trial(mutant, steps):
         )
     from memory_reference import MemoryAdapter
 
+    # A kill needs no shortest trace, and finding one is most of its cost.
+    runner.shortest_failure = lambda _, __, episode, breaches, ___: Failure(episode, breaches, [])
     digest = hashlib.sha256()
 
     class Recorded(MemoryAdapter):
@@ -45,20 +49,28 @@ def trial(mutant, steps):
             digest.update(msgspec.json.encode(state))
             return state
 
+        def profile_state(self):
+            shown = super().profile_state()
+            digest.update(msgspec.json.encode(shown | {"tool": None}))  # errors quote its folder
+            return shown
+
     target = target_of(engine=Recorded, command=None, timeout=5, folder=Path.cwd())
-    outcome = merged(Run(target, 0, steps, fail_fast=True).legs())
+    outcome = merged(runner.Run(target, 0, steps, fail_fast=True).legs())
     return BY_RULE if outcome.failures else BY_CRASH if outcome.breakdown else digest.hexdigest()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=1, help="try every Nth mutant")
-    parser.add_argument("--steps", type=int, default=DEFAULT_STEPS)
+    parser.add_argument("--steps", type=int, help="by default, those of a default run")
+    parser.add_argument("--modules", nargs="+", choices=MODULES, default=MODULES)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     reviewed = tomllib.loads(Path(__file__).with_name("survivors.toml").read_text())
     kind_of = {name: kind for kind, names in reviewed.items() for name in names}
-    every = [m for name in MODULES for m in mutants(name, (FOLDER / f"{name}.py").read_text())]
+    every = [
+        m for name in options.modules for m in mutants(name, (FOLDER / f"{name}.py").read_text())
+    ]
     chosen = every[:: options.every]
     with get_context("fork").Pool(options.jobs, maxtasksperchild=1) as pool:
         original, *results = pool.starmap(trial, [(m, options.steps) for m in (None, *chosen)], 1)

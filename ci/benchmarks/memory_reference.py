@@ -25,6 +25,6 @@ class MemoryAdapter(Adapter):
     def open_store(self):
         return self.memory
 
-    def reset(self, settings, wired):
+    def start_over(self, *arguments):
         self.memory = MemoryStore()
-        return super().reset(settings, wired)
+        super().start_over(*arguments)

@@ -4,19 +4,26 @@ import ast
 import copy
 from collections import Counter
 from dataclasses import dataclass
+from enum import EnumType
 
-from plangate.spec import lifecycle
+from plangate.spec import lifecycle, profiles
 
 COMPARISONS = {
     ast.Eq: [ast.NotEq],
     ast.NotEq: [ast.Eq],
     ast.Lt: [ast.LtE, ast.GtE],
+    ast.Gt: [ast.GtE, ast.LtE],
+    ast.GtE: [ast.Gt, ast.Lt],
     ast.In: [ast.NotIn],
     ast.NotIn: [ast.In],
     ast.Is: [ast.IsNot],
     ast.IsNot: [ast.Is],
 }
-ENUMS = ("PlanStatus", "ProjectStatus", "TaskStatus", "Stall", "Collaborator")
+ENUMS = {
+    name: value
+    for name, value in (vars(lifecycle) | vars(profiles)).items()
+    if isinstance(value, EnumType)
+}
 NAMES = {
     "any": "all",
     "all": "any",
@@ -95,7 +102,7 @@ def _changes(node):
         case ast.Name(id=name) if name in NAMES:
             yield _but(node, id=NAMES[name])
         case ast.Attribute(value=ast.Name(id=enum), attr=member) if enum in ENUMS:
-            members = list(getattr(lifecycle, enum).__members__)
+            members = list(ENUMS[enum].__members__)
             yield _but(node, attr=members[members.index(member) - 1])
         case ast.Call(func=ast.Name(id="replace"), keywords=keywords):
             yield from (_but(node, keywords=_without(keywords, n)) for n in range(len(keywords)))

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from ...spec.commands import OPTIONAL_FIELDS, Command
+from ...spec.commands import OPTIONAL_FIELDS, SUBJECTS, Command
 from .link import ErrorReply
 
 Factory = Callable[[], object]
@@ -16,6 +16,7 @@ class Methods:
         self._runner = asyncio.Runner()  # one loop for the adapter's life, made on first use
         self._factory = factory
         self._adapter: object = None
+        self._profiled = False
         self._takes: dict[str, set[str] | None] = {}
 
     def answer(self, command: Command) -> object:
@@ -23,12 +24,17 @@ class Methods:
         if op == "hello":
             self._adapter = self._finished(self._factory())
             return self._call(op, {})
-        fields = dict.fromkeys(OPTIONAL_FIELDS.get(op, ())) | command
+        fields = dict.fromkeys(OPTIONAL_FIELDS.get(op) or SUBJECTS.get(op, ())) | command
         del fields["op"]
         accepted = self._call(op, fields)
         if not isinstance(accepted, bool):
             raise ErrorReply(f"{op}() returned {accepted!r:.80}; return True or False for accepted")
-        return {"accepted": accepted, "state": self._call("state", {})}
+        reply = {"accepted": accepted, "state": self._call("state", {})}
+        if op == "reset":
+            self._profiled = "profiles" in command
+        if self._profiled:
+            reply["profiles"] = self._call("profile_state", {})
+        return reply
 
     def close(self) -> None:
         try:

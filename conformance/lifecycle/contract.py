@@ -29,6 +29,7 @@ class Lifecycle(Contract[Oracle, Reply]):
     tour_steps = TOUR_STEPS
     fallbacks = rules.FALLBACKS
     needs_one_of = rules.NEEDS_ONE_OF
+    reply_type: type[Reply] = Reply
 
     def new_oracle(self, capabilities: frozenset[str], tolerated: Collection[str]) -> Oracle:
         return Oracle(capabilities, tolerated)
@@ -57,11 +58,14 @@ class Lifecycle(Contract[Oracle, Reply]):
 
     def exchange(self, link: Link, command: Command, oracle: Oracle) -> tuple[Reply, Breaches]:
         link.send(command)
-        reply = link.receive(Reply)
+        reply = link.receive(self.reply_type)
         return reply, oracle.judge(command, reply)
 
+    def episodes(self, capabilities: frozenset[str]) -> Iterator[Trace]:
+        return tour.tour(capabilities)
+
     def tour(self, session: "Session", oracle: Oracle, steps: int) -> Iterator[Stretch]:
-        for episode in tour.tour(session.capabilities):
+        for episode in self.episodes(session.capabilities):
             played = list(session.play(episode[:steps], oracle, bend=True))
             if not played:
                 break
@@ -72,11 +76,7 @@ class Lifecycle(Contract[Oracle, Reply]):
         self, session: "Session", oracle: Oracle, steps: int, random: Random
     ) -> Iterator[Stretch]:
         recipes = examples(traces(capabilities=session.capabilities), random)
-        while steps:
-            recipe = next(recipes)
-            judged, breaches = _walk(session, recipe, oracle, min(steps, recipe.length))
-            steps -= judged
-            yield judged, breaches
+        return follow(recipes, session, oracle, steps, Reply)
 
     def rewrites(self, trace: Trace) -> Iterable[Trace]:
         return rewrites.rewrites(trace)
@@ -88,14 +88,26 @@ class Lifecycle(Contract[Oracle, Reply]):
         return story.tell(trace, replies)
 
 
-def _walk(session: "Session", recipe: Recipe, oracle: Oracle, steps: int) -> Stretch:
+def follow(
+    recipes: Iterator[Recipe], session: "Session", oracle: Oracle, steps: int, shape: type[Reply]
+) -> Iterator[Stretch]:
+    while steps:
+        recipe = next(recipes)
+        judged, breaches = _walk(session, recipe, oracle, min(steps, recipe.length), shape)
+        steps -= judged
+        yield judged, breaches
+
+
+def _walk(
+    session: "Session", recipe: Recipe, oracle: Oracle, steps: int, shape: type[Reply]
+) -> Stretch:
     """Follow a recipe up to the first breach."""
     link = session.link
     command = recipe.next_command({}, 0)
     link.send(command)
     for position in range(1, steps + 1):
         session.record(command)
-        reply = link.receive(Reply)
+        reply = link.receive(shape)
         judged = command
         if position < steps:  # the engine works on this one while the last is judged
             command = recipe.next_command(reply.state, position)

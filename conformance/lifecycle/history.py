@@ -28,6 +28,8 @@ class History:
     state: State = field(default_factory=dict)
     settings: Json = field(default_factory=dict)
     wired: frozenset[str] = frozenset()
+    profiles: frozenset[str] = frozenset()
+    planner_away: bool = False
     criteria: dict[str, list[str]] = field(default_factory=dict)  # of every name submitted
     items: dict[tuple[str, int], list[Json]] = field(default_factory=dict)  # as they were sent
     facts: dict[tuple[str, int], PlanFacts] = field(default_factory=dict)
@@ -38,6 +40,7 @@ class History:
             case "reset":
                 self.state, self.criteria, self.items, self.facts = {}, {}, {}, {}
                 self.settings, self.wired = command["settings"], frozenset(command["wired"])
+                self.profiles, self.planner_away = frozenset(command.get("profiles", ())), False
             case "set":
                 self.settings = command["settings"]
             case "wire":

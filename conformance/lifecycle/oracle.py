@@ -1,7 +1,7 @@
 """Judges an engine's replies one by one, and counts each rule's witnesses."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TypeVar
 
 from ...spec.commands import Command
@@ -22,6 +22,8 @@ Scene = TypeVar("Scene")
 class Oracle:
     """Rules in `tolerated` are judged but not reported, and the others go on being judged."""
 
+    ranking: Sequence[str] = rules.MOST_SPECIFIC_FIRST
+
     def __init__(self, capabilities: frozenset[str], tolerated: Collection[str] = ()) -> None:
         self.history = History(capabilities)
         self.witnesses: Counter[str] = Counter()
@@ -33,6 +35,10 @@ class Oracle:
 
     def judge(self, command: Command, reply: Reply) -> Breaches:
         """The rules that this reply breaks. The command must have been sendable."""
+        self._examine(command, reply)
+        return self._reported() if self._breaches or self._unsettled else self._breaches
+
+    def _examine(self, command: Command, reply: Reply) -> None:
         history, state, op = self.history, reply.state, command["op"]
         due = due_acceptance(command, history)
         history.note(command)
@@ -48,7 +54,6 @@ class Oracle:
                 if named is None or name == named or before != after:
                     self._judge_initiative(step, name, before, after)
         history.state = state
-        return self._reported() if self._breaches or self._unsettled else self._breaches
 
     def _judge_initiative(
         self, step: Step, name: str, before: Initiative | None, after: Initiative | None
@@ -73,9 +78,12 @@ class Oracle:
                 self.history.items[name, index] = step.command.get("items") or []
             elif not (index == named or plan.status in LIVE or plan != known[index]):
                 continue
-            scene = PlanScene(whole, index)
-            self._apply(rules.ON_PLAN, scene, (name, index))
-            self.history.facts[name, index] = scene.facts
+            self._judge_plan(PlanScene(whole, index))
+
+    def _judge_plan(self, scene: PlanScene) -> None:
+        plan = scene.whole.name, scene.index
+        self._apply(rules.ON_PLAN, scene, plan)
+        self.history.facts[plan] = scene.facts
 
     def _judge_loss(
         self, step: Step, name: str, before: Initiative, after: Initiative | None, vanished: str
@@ -102,7 +110,7 @@ class Oracle:
                     self._breaches[rule] = Breach(ruling.due + where, ruling.happened)
 
     def _reported(self) -> Breaches:
-        fired = [rule for rule in rules.MOST_SPECIFIC_FIRST if rule in self._breaches]
+        fired = [rule for rule in self.ranking if rule in self._breaches]
         specific = [rule for rule in fired if rule not in rules.FALLBACKS]
         # An engine that a tolerated fault left unsettled may catch up in the next command.
         kept = specific if specific or self._unsettled else fired[:1]

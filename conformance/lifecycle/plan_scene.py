@@ -15,6 +15,7 @@ from ...spec.lifecycle import (
     PlanStatus,
     Stall,
 )
+from ...spec.profiles import Profile
 from ...spec.replies import Item, Plan, Row
 from .history import PlanFacts, Round
 from .scene import InitiativeScene
@@ -164,12 +165,20 @@ class PlanScene:
         if self.before.status not in RUNNING:
             return None
         if self.not_done:
-            return item_stall([self.items[name] for name in self.not_done])
+            return item_stall([self.items[name] for name in self._deciding()])
         if self.round and self.round.outcome == "unmet":
             return Stall.EVALUATION_UNMET
         if self.assembly in TASK_FAILED and "EVALUATING" not in (self.before.status, *self.entered):
             return Stall.INTEGRATION_FAILED
         return None
+
+    def _deciding(self) -> list[str]:
+        """The items not done, less those that wait for a child."""
+        if Profile.TREES not in self.history.profiles:
+            return self.not_done
+        sent = self.history.items[self.whole.name, self.index]
+        waiting = {item.get("parent") for item in sent if item["id"] in self.not_done}
+        return [name for name in self.not_done if name not in waiting]
 
     def completing_row(self) -> Row | None:
         return next((row for row in self.rows if row.to == "COMPLETED"), None)

@@ -27,6 +27,7 @@ def _needs(command: Command, history: History) -> set[str]:
     op = command["op"]
     needs: set[str] = {_OP_NEEDS.get(op, Capability.LIFECYCLE)}
     if op == "reset":
+        needs.update(command.get("profiles", ()))
         needs |= {COLLABORATOR_NEEDS[each] for each in command["wired"]}
         if not set(command["wired"]).issuperset(collaborators_of(history.capabilities)):
             needs.add(Capability.DEGRADED)

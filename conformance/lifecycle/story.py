@@ -1,7 +1,7 @@
 """Tells a trace as lines that a person can follow: each command, and what came of it."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ...spec.commands import POSITIONS, Command, Json, Settings
 from ...spec.lifecycle import Collaborator
@@ -10,20 +10,25 @@ from ...spec.replies import Initiative, Plan, Reply, State
 _DEFAULTS = Settings().model_dump()
 
 
-def tell(trace: Sequence[Command], replies: Sequence[Reply] = ()) -> list[str]:
+def tell(
+    trace: Sequence[Command],
+    replies: Sequence[Reply] = (),
+    *,
+    more_said: Callable[[Command], Iterable[str]] = lambda command: (),
+    more_news: Callable[[Command, Reply], Iterable[str]] = lambda command, reply: (),
+) -> list[str]:
+    said = [" ".join([f"{n}. {_said(c)}", *more_said(c)]) for n, c in enumerate(trace, start=1)]
     if not replies:
-        return [f"{number}. {_said(command)}" for number, command in enumerate(trace, start=1)]
+        return said
     lines = []
     state: State = {}
-    for number, (command, reply) in enumerate(zip(trace, replies, strict=True), start=1):
-        results = [] if reply.accepted else ["refused"]
+    for line, command, reply in zip(said, trace, replies, strict=True):
+        results = list(more_news(command, reply)) if reply.accepted else ["refused"]
         for name, after in reply.state.items():
             news = ", ".join(_news(state.get(name), after)) if command["op"] != "reset" else ""
             if news:
                 results.append(news if name == command.get("initiative") else f"in {name}: {news}")
-        lines.append(
-            f"{number}. {_said(command)}" + (f" -> {'; '.join(results)}" if results else "")
-        )
+        lines.append(line + (f" -> {'; '.join(results)}" if results else ""))
         state = reply.state
     return lines
 

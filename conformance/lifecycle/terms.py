@@ -22,7 +22,16 @@ def flaw_of(items: Sequence[Json] | None) -> str | None:
             return f"item {item['id']} declares no artifact"
         if item["kind"] == "decision" and not item["options"]:
             return f"decision {item['id']} has no options"
-    return None
+    return _tree_flaw(items) if any("parent" in item for item in items) else None
+
+
+def _tree_flaw(items: Sequence[Json]) -> str | None:
+    """Take away the top level again and again: in a tree, nothing is left."""
+    left, parents = list(items), {None}
+    while level := [item for item in left if item.get("parent") in parents]:
+        left = [item for item in left if item not in level]
+        parents = {item["id"] for item in level if item["kind"] == "work"}
+    return f"the parents of {left[0]['id']} do not lead to the top by work items" if left else None
 
 
 def malformation_of(verdicts: Sequence[Json], criteria: Sequence[str]) -> str | None:

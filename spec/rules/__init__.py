@@ -2,11 +2,12 @@
 
 A rule is a table with `fires`, `why` and, for a warning, `severity`. Under it stands a table for
 each command that checks it, with a `bad` and a `good` example. A second file may add a command.
-A rule of `conform` belongs to the lifecycle, unless it names another `contract`.
+A rule of `conform` belongs to the lifecycle, unless it names another `contract`. One that names a
+`profile` is held only against engines that declare it.
 """
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -31,6 +32,7 @@ class Rule:
     severity: Severity
     examples: Mapping[str, Example]  # by the command that checks the rule
     contract: str
+    profile: str | None
 
 
 @cache
@@ -53,9 +55,10 @@ def rules_of(command: str) -> list[Rule]:
     return [rule for rule in catalogue().values() if command in rule.examples]
 
 
-def rules_of_contract(contract: str) -> list[Rule]:
+def rules_of_contract(contract: str, profiles: Collection[str] = ()) -> list[Rule]:
     """The rules that `conform` holds against an engine that declares this contract."""
-    return [rule for rule in rules_of("conform") if rule.contract == contract]
+    rules = [rule for rule in rules_of("conform") if rule.contract == contract]
+    return [rule for rule in rules if rule.profile is None or rule.profile in profiles]
 
 
 def _rule(
@@ -64,7 +67,8 @@ def _rule(
     why: str,
     severity: Severity = "error",
     contract: str = "lifecycle",
+    profile: str | None = None,
     **commands: dict[str, str],
 ) -> Rule:
     examples = {command: Example(**example) for command, example in commands.items()}
-    return Rule(name, fires, why, severity, examples, contract)
+    return Rule(name, fires, why, severity, examples, contract, profile)

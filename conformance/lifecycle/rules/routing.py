@@ -29,6 +29,8 @@ def silent_stall(scene: PlanScene) -> Ruling:
         return scene.ended
     if any(each.open for each in plan.requests) or any(each.open for each in plan.decisions):
         return True
+    if _first_route(scene) == _WAIT:
+        return False
     due = f"it is stalled ({scene.stall}), so {_first_route(scene)}"
     return Breach(due, f"it is {plan.status} with nothing open")
 
@@ -122,7 +124,7 @@ def _failed_as_stalled(scene: PlanScene) -> bool:
 
 def _first_route(scene: PlanScene) -> str:
     if _why_no_replan(scene) is None:
-        return _REQUEST
+        return _WAIT if scene.history.planner_away else _REQUEST
     return _DECISION if "escalation" in scene.history.wired else _FAILURE
 
 
@@ -141,6 +143,7 @@ def _why_no_replan(scene: PlanScene) -> str | None:
 
 def _because(scene: PlanScene) -> str:
     reason = "a request or decision is open" if _waits_on(scene) else _why_no_replan(scene)
+    reason = reason or ("the planner is unavailable" if scene.history.planner_away else None)
     return f" ({reason})" if reason else ""
 
 

@@ -1,0 +1,1 @@
+"""The optional profiles of the lifecycle contract. See docs/profiles.md."""
