@@ -13,6 +13,8 @@ prints the same, with the examples of every command.
 
 
 def family(rule):
+    if rule.profile:
+        return f"Running engines: profile {rule.profile}"
     if "conform" in rule.examples:
         return f"Running engines: {rule.contract}"
     command = next(iter(rule.examples))
