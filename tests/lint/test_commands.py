@@ -179,3 +179,9 @@ def test_init_finds_the_machines_of_libraries(tmp_path, plangate, name):
     code = snippets("libraries.snippets")[name].replace('"b"', '"done"').replace('"Z"', '"done"')
     write(tmp_path, {"app.py": code})
     assert 'transitions = "app.' in plangate("init", "--dry-run").stdout
+
+
+def test_init_finds_an_enum_whatever_follows_status_in_its_name(tmp_path, plangate):
+    code = "import enum\nclass RunStatusString(enum.Enum):\n    NEW = 1\n    SUCCESS = 2\n"
+    write(tmp_path, {"app.py": code})
+    assert 'states = "app.RunStatusString"' in plangate("init", "--dry-run").stdout

@@ -70,6 +70,8 @@ class Resolver:
             yield node
         elif node.kind in ("ifexp", "boolop"):
             yield from (*self.definitions(node.kids[0]), *self.definitions(node.kids[-1]))
+        elif node.kind == "call" and node.label == "type" and len(node.kids) == 2:
+            yield from self.classes(node.kids[1])
         elif node.kind == "sub":  # Generic[T]
             yield from filter(is_class, self.definitions(node.kids[0]))
         for target in self.resolve(node):
@@ -207,7 +209,7 @@ class Resolver:
             elif is_class(target):
                 yield target
             elif isinstance(target, Node) and (value := value_of(target)):
-                yield from self.annotated(value)
+                yield from self.annotated(value.keyword("bound") or value)  # of a TypeVar
 
     def type_names(self, annotation: Node) -> list[Target]:
         """As `resolve`, but a string is read as the names in it."""

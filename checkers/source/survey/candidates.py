@@ -15,7 +15,7 @@ from ..tables.values import Unreadable
 from ..words import words
 
 _STATUS = "Status|State|Stage|Phase|Lifecycle"
-_TYPE_NAME = re.compile(rf"\w*(?:{_STATUS})(?:e?s|Type|Enum|Choices|Kind|Value|Literal)?")
+_TYPE_NAME = re.compile(rf"\w*(?:{_STATUS})(?:e?s|[A-Z]\w*)?")
 _CHOICES_NAME = re.compile(r"(?i)\w*(?:status|state)_choices")
 _FIELD_NAME = re.compile("status|state|stage|phase")
 _TYPE_IN_FILE = (

@@ -200,7 +200,7 @@ class OutsideCalls(Stores):
         keys = [keyword, *(wrap.key for wrap in taint.wraps)]
         return (
             sounds_like_read(call.label)
-            or (taint.is_one_of_many and not call.label.startswith("execute"))
+            or (taint.is_one_of_many and not (call.label == "execute" and len(taint.wraps) == 1))
             or any(isinstance(key, str) and (is_criterion(key) or is_prose(key)) for key in keys)
             or (
                 call.label in DECLARES

@@ -11,7 +11,7 @@ from ..names.scopes import (
 from ..reading.tree import FUNCTIONS, Node
 from .guards import is_ruled_out
 from .taint import Taint, Wrap
-from .vocabulary import is_criterion, is_prose, is_status
+from .vocabulary import is_criterion, is_plural, is_prose, is_status
 from .worklist import Fact, Frame, Worklist, Write
 
 _NEW_CONTAINERS = ("dict", "list", "set", "defaultdict", "OrderedDict", "deque", "copy", "dump")
@@ -48,6 +48,8 @@ class Stores(Worklist):
             ):
                 self.write(fact, binding, f"is the default of {scope.text}.{binding.text}")
                 return
+        if taint.outer == "item" and len(taint.wraps) == 1 and is_plural(binding.text):
+            taint = taint.inner().within(Wrap("choice"))
         if binding.kind != "param" or fact.frame is None:
             fact = fact.noting(binding, f"held in {binding.text}")
         for use in self.references.to(binding):

@@ -90,6 +90,11 @@ def cannot_store(dotted: str) -> bool:
     return dotted.partition(".")[0] in _READING_MODULES and (is_printing or not is_writing)
 
 
+def is_plural(name: str) -> bool:
+    """Whether a variable lists states, though it may start with only one."""
+    return words(name)[-1:] in (("states",), ("statuses",))
+
+
 def is_prose(name: str) -> bool:
     """Whether a field or keyword holds text for people."""
     return name.lower() in _PROSE
