@@ -68,6 +68,7 @@ def _evidence(ledger: Ledger, case: Case) -> Json:
         "stage": machine.stage(history.status or (hops[-1].move.to if hops else "")),
         "round": number,
         "since": shown(hops[-1].time) if hops else None,
+        "left": hops[-1].move.origin or None if hops else None,
         "moved_by": hops[-1].actor if hops else None,
         "criteria": [{"criterion": each} for each in history.criteria or ()],
         "timeline": timeline(case),
@@ -108,7 +109,6 @@ def _project(ledger: Ledger, tally: Tally, project_id: str) -> Json:
         last = history.hops[case.judged.order[-1]] if history.hops else None
         project["status"] = history.status or (last.move.to if last else None)
         project["stage"] = ledger.machines["project"].stage(project["status"] or "")
-        project["sound"] = not case.faults
         project["since"] = shown(last.time) if last else None
     generations = dict(plans_of(ledger.source, ledger.layout, project_id))
     siblings = [each for each in ledger.histories(list(generations)) if each.kind == "plan"]

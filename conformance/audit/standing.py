@@ -35,7 +35,6 @@ def _mirrored(facts: Json) -> bool | None:
 
 
 def _not_completed(ledger: Ledger, facts: Json) -> str:
-    moved = f"by {facts['moved_by'] or '(nobody)'} at {facts['since']}" if facts["since"] else ""
     match facts["stage"]:
         case "PENDING_REVIEW":
             return "it waits for a person to approve it"
@@ -47,13 +46,18 @@ def _not_completed(ledger: Ledger, facts: Json) -> str:
             return f"parked: no assembly has passed its review gate{_last_test_run(facts)}"
         case "EVALUATING":
             return f"parked: {_unjudged(ledger, facts)}"
-        case "REJECTED":
-            return f"it was rejected {moved}".strip()
-        case "SUPERSEDED" | "FAILED" as ending:
-            cause = facts["failure_reason"] or _shortfall(facts)
-            ended = f"it {'failed, moved' if ending == 'FAILED' else 'was replanned'} {moved}"
-            return (ended if moved else f"it is {ending}") + f": {cause}" * bool(cause)
+        case "REJECTED" | "SUPERSEDED" | "FAILED":
+            return _ending(facts)
     return f"{facts['status'] or 'its status'} is no stage of the lifecycle"
+
+
+def _ending(facts: Json) -> str:
+    cause = facts["failure_reason"] or _shortfall(facts)
+    if not cause and facts["left"] == "INTEGRATING":
+        cause = "no assembly had passed its review gate"
+    actor = facts["moved_by"] or "(nobody)"
+    ended = f"{actor} ended it in {facts['left']} at {facts['since']}"
+    return (ended if facts["left"] else "it has ended") + f": {cause}" * bool(cause)
 
 
 def _last_test_run(facts: Json) -> str:

@@ -50,9 +50,9 @@ def test_a_delivery_is_shown_with_all_its_evidence(form, tmp_path, request):
         (f"{FIRST} met {TAIL}", "this round has no report"),
         (f"{FIRST} partial", "report 1 found 'a' partial"),
         (f"{FIRST} met", "the hop to COMPLETED was not written"),
-        (f"{FIRST} unmet SUPERSEDED/planner", "by planner at 2026-03-01 09:00:15Z: report 1 found"),
-        ("PENDING_REVIEW REJECTED/ana", "rejected by ana"),
-        ("PENDING_REVIEW FAILED", "it failed"),
+        (f"{FIRST} unmet SUPERSEDED/planner", "EVALUATING at 2026-03-01 09:00:15Z: report 1 found"),
+        ("PENDING_REVIEW REJECTED/ana", "ana ended it in PENDING_REVIEW"),
+        ("PENDING_REVIEW EXECUTING INTEGRATING FAILED", "no assembly had passed"),
     ],
 )
 def test_a_plan_that_is_not_delivered_says_why_and_is_no_fault(story, reason, tmp_path):

@@ -1,0 +1,6 @@
+from money import shown
+from totals import total
+
+
+def invoice(lines):
+    return f"Total: {shown(total(lines))}"

@@ -1,0 +1,2 @@
+def shown(euros):
+    return f"{euros:.2f} EUR"
