@@ -6,6 +6,7 @@ round that left EVALUATING unanswered can have one. The reading that breaks fewe
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from msgspec.structs import replace
 from .shape import Filed
 
 MOST_READINGS = 500_000
+_MOST_FAULTS_BEHIND = 2
 
 
 class TooTangled(Exception):
@@ -63,10 +65,11 @@ def place(reports: Sequence[Filed], course: Sequence[Moment]) -> list[Placing]:
     # For each number of reports placed so far, the best way to each reading.
     layer: dict[int, _Readings] = {0: {_Reading("none", 0): _Best((0, 0, 0), None)}}
     tried = 0
+    unlabelled = [0, *accumulate(report.round is None for report in reversed(reports))][::-1]
     for after, moment in enumerate(course):
         if after:
             layer = {
-                done: _hopped(readings, course[after - 1], moment, len(reports) - done)
+                done: _hopped(readings, course[after - 1], moment, unlabelled[done])
                 for done, readings in layer.items()
                 if done == len(reports) or reports[done].latest >= after
             }
@@ -87,7 +90,7 @@ def place(reports: Sequence[Filed], course: Sequence[Moment]) -> list[Placing]:
     return placings[::-1]
 
 
-def _hopped(readings: _Readings, was: Moment, now: Moment, reports_left: int) -> _Readings:
+def _hopped(readings: _Readings, was: Moment, now: Moment, may_be_late: int) -> _Readings:
     moved: _Readings = {}
     for (verdict, unanswered), best in readings.items():
         if now.stage == "COMPLETED" != was.stage and verdict != "passed":
@@ -96,8 +99,24 @@ def _hopped(readings: _Readings, was: Moment, now: Moment, reports_left: int) ->
         if was.stage == "EVALUATING" != now.stage and verdict != "short":
             unanswered += 1
         verdict = verdict if now.round == was.round else "none"
-        _keep(moved, _Reading(verdict, min(unanswered, reports_left)), best)
-    return moved
+        _keep(moved, _Reading(verdict, min(unanswered, may_be_late)), best)
+    return _undominated(moved)
+
+
+def _undominated(readings: _Readings) -> _Readings:
+    """A reading that costs more and allows no more late answers than another cannot win.
+
+    One far behind the best goes too. That is never an innocent one, and keeps the work linear.
+    """
+    allowed = min(sum(best.cost[:2]) for best in readings.values()) + _MOST_FAULTS_BEHIND
+    kept: _Readings = {}
+    cheapest: dict[str, tuple[int, int, int]] = {}
+    for reading, best in sorted(readings.items(), key=lambda each: -each[0].unanswered):
+        if sum(best.cost[:2]) > allowed:
+            continue
+        if reading.verdict not in cheapest or best.cost < cheapest[reading.verdict]:
+            kept[reading], cheapest[reading.verdict] = best, best.cost
+    return kept
 
 
 def _filings(
