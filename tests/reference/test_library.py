@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from programs import ROOT
 
 from plangate.reference_impl import (
     Denied,
@@ -17,6 +18,7 @@ from plangate.reference_impl import (
     TaskStatus,
     Verdict,
     Work,
+    open_store,
 )
 
 MET = [Verdict(criterion="it runs", outcome="met", evidence="exit 0")]
@@ -97,6 +99,21 @@ def test_an_author_under_another_spelling_is_no_reviewer_and_the_work_waits(star
     write_artifacts(engine, "w")
     assert hand_in(engine, "w", ("pytest", True), reviewer=" Ada").items[0].status == "BLOCKED"
     assert hand_in(engine, "w").status == "INTEGRATING"
+
+
+def test_a_hand_in_that_is_delivered_again_cannot_undo_the_first(start):
+    engine = deliver(start(), "w")
+    (engine.workspace("a") / "a.py").unlink()
+    with pytest.raises(Refused, match="already COMPLETED"):
+        hand_in(engine, "w")
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    manual = (ROOT / "docs" / "reference-engine.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    exec(manual.split("```python")[1].split("```")[0], {})  # noqa: S102
+    with open_store("engine.db") as store:
+        assert store.load("invoices").status == "COMPLETED"
 
 
 def test_an_exit_code_is_not_taken_for_a_result(start):
@@ -207,6 +224,17 @@ def test_a_refused_plan_says_why_it_waits(start):
     engine.task("a", 0, "w", TaskStatus.FAILED)
     standing = engine.standing("a")
     assert (standing.disposition, standing.awaiting_decision) == (Disposition.DISABLED, True)
+    engine.task("a", 0, "w", TaskStatus.IN_PROGRESS)
+    assert engine.standing("a").disposition is None
+
+
+def test_a_plan_parked_in_evaluating_says_why(start):
+    engine = deliver(start(wired=["integrate"]), "w", 0)
+    assert engine.standing("a").parked == "evaluate is not wired"
+    engine.wire("evaluate")
+    for judgement in range(3):
+        engine.judge_error("a", 0, judgement)
+    assert engine.standing("a").parked == "no judgement of this round gave a report"
 
 
 def test_a_parked_plan_is_logged_on_each_pass(start, caplog):

@@ -8,6 +8,8 @@ from multiprocessing import get_context
 from multiprocessing.connection import wait
 from random import Random
 
+from programs import plangate_json
+
 from plangate.reference_impl import Engine, Refused, Settings, Verdict, Work, open_store
 from plangate.reference_impl.dialects import Database
 
@@ -100,3 +102,7 @@ def test_racing_and_dying_processes_do_each_thing_once(postgres_url, tmp_path):
         (report,) = last.reports
         (hop,) = (hop for hop in initiative.ledger if (hop.plan, hop.to) == (2, "COMPLETED"))
         assert report.seq < hop.seq
+    code, audit = plangate_json("audit", postgres_url, cwd=tmp_path)
+    assert (code, audit["findings"]) == (0, [])
+    results = {each["rule"]: (each["result"], each["witnesses"]) for each in audit["rules"]}
+    assert results["missing-verdict"] == ("pass", len(NAMES))

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from ....spec.lifecycle import LIVE, TASK_LIVE
+from ....spec.lifecycle import ABANDONED, LIVE, TASK_LIVE
 from ....spec.profile_commands import is_plain_path
 from ....spec.profile_replies import Brief
 from ....spec.profiles import Profile, Stakes
+from ....spec.replies import Item
 from ..rules.ruling import Breach, Ruling
+from ..terms import task_is_live
 from .lowering import is_interrupted_assembly, reopened_ancestors
 from .scene import LastPlanScene, Scene
 from .timers import limit_of
@@ -53,8 +55,10 @@ def early_container(scene: Scene) -> Ruling:
     if scene.op not in ("task", "hand_in") or not scene.plan_runs:
         return False
     for name in (ancestors := reopened_ancestors(scene)):
-        if scene.plan_after.items.get(name) == scene.plan_before.items[name]:
-            return Breach(f"{name} reopens, as a part of it has", "it is still COMPLETED")
+        now = scene.plan_after.items.get(name, Item())
+        cancelled = scene.plan_after.status in ABANDONED and now.status != "COMPLETED"
+        if not (now.status is None or task_is_live(now) or cancelled):
+            return Breach(f"{name} reopens, as a part of it has", f"it is {now.status}")
     if (awaited := scene.awaited_children) and scene.completes_task:
         return Breach(f"it waits for its child {awaited[0]}", "it is COMPLETED")
     return bool(ancestors or (awaited and scene.command.get("status") in (None, "COMPLETED")))

@@ -84,13 +84,16 @@ def _set(**changes: object) -> Command:
 def _review_gate() -> Iterator[Trace]:
     yield [*EXECUTING, DONE, _hand_in(reviewer=None), REWORK, _hand_in(tool_calls=0)]
     yield [*EXECUTING, _hand_in(), assembly("COMPLETED"), _hand_in(_ROOT), verdict()]
-    two = [WORK[0] | {"artifacts": [" ", "out.md", "docs/notes.md"]}, _work("w2")]
+    two = [WORK[0] | {"artifacts": ["", " ", "out.md", "docs/notes.md"]}, _work("w2")]
     for run in UNSOUND_RUNS:
         yield [submit(two), APPROVE, _hand_in(**run), RESTART, REWORK, _hand_in()]
         yield [*EXECUTING, _hand_in(), _hand_in(_ROOT, **run), _hand_in(_ROOT)]
     own, others = to_plan("test_run", **_ITEM, **_PASS), to_plan("test_run", item="w2", **_PASS)
     untested = _hand_in(tests=[])
     yield [submit(two), own, _hand_in(), APPROVE, others, untested]
+    yield [*EXECUTING, own, REWORK, untested]
+    yield [*EXECUTING, _hand_in(reviewer=None), untested]
+    yield [submit(two), APPROVE, _hand_in(missing=2)]
     yield [*EXECUTING, own, RESTART, untested, _hand_in(_ROOT, tests=[])]
     yield [*EXECUTING, own, REPLAN, APPROVE, untested]
     yield [*EXECUTING, _hand_in(tests=[_RED, _PASS]), *[DONE, REWORK, _hand_in()] * 2]
@@ -117,7 +120,12 @@ def _trees() -> Iterator[Trace]:
     for status in ("FAILED", "SUSPENDED"):
         yield [*begun, task("IN_PROGRESS", "top"), task(status), task("FAILED", "mid"), DONE]
     # Names that a careless slug or join would run together.
-    for names in (("API v1", "api-v1", "Api-V1"), ("x/y", "x", "y"), ("..", ".", "report.md")):
+    for names in (
+        ("API v1", "api-v1", "Api-V1"),
+        ("A b", "a B", "c"),
+        ("x/y", "x", "y"),
+        ("..", ".", "report.md"),
+    ):
         parents: list[Json] = [_work(names[0]), _work(names[1]), _work(names[2], parent=names[1])]
         yield [submit(parents + [_work(f"w{n}", parent=name) for n, name in enumerate(names)])]
     for flaw in TREE_FLAWS:
