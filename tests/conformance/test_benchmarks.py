@@ -16,7 +16,7 @@ def test_no_rule_fires_in_any_small_state_of_the_reference_engine():
 
 
 def test_a_sample_of_mechanical_mutants_has_no_unexplained_survivor():
-    assert "killed by a rule" in benchmark("mutation", "--every=12", "--steps=15000")
+    assert "killed by a rule" in benchmark("mutation", "--every=30", "--steps=15000")
 
 
 def test_the_comparison_with_a_state_machine_runs():

@@ -38,10 +38,10 @@ def clock():
 
 @pytest.fixture
 def start(tmp_path, clock):
-    def started(*items, **options):
+    def started(*items, criteria=("it runs",), **options):
         options = {"workspaces": tmp_path / "all", "clock": clock} | options
         engine = Engine(SqlStore(db), **options)
-        engine.submit("a", ["it runs"], items or [Work("w", ("a.py",))], objective="Ship it")
+        engine.submit("a", criteria, items or [Work("w", ("a.py",))], objective="Ship it")
         engine.review("a", 0, approve=True)
         return engine
 
@@ -235,6 +235,10 @@ def test_a_plan_parked_in_evaluating_says_why(start):
     for judgement in range(3):
         engine.judge_error("a", 0, judgement)
     assert engine.standing("a").parked == "no judgement of this round gave a report"
+
+
+def test_a_plan_with_no_criteria_parks_and_says_so(start):
+    assert deliver(start(criteria=[]), "w", 0).standing("a").parked.endswith("no criteria")
 
 
 def test_a_parked_plan_is_logged_on_each_pass(start, caplog):

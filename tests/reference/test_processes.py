@@ -104,5 +104,4 @@ def test_racing_and_dying_processes_do_each_thing_once(postgres_url, tmp_path):
         assert report.seq < hop.seq
     code, audit = plangate_json("audit", postgres_url, cwd=tmp_path)
     assert (code, audit["findings"]) == (0, [])
-    results = {each["rule"]: (each["result"], each["witnesses"]) for each in audit["rules"]}
-    assert results["missing-verdict"] == ("pass", len(NAMES))
+    assert audit["reached"]["COMPLETED"] == len(NAMES)

@@ -157,7 +157,7 @@ def _dispositions() -> Iterator[Trace]:
     yield [*STALLED, RECOMPUTE, *ASK, RECOMPUTE]
     yield [*parked, RECOMPUTE, RECOMPUTE, REWORK, RECOMPUTE]
     yield [*INTEGRATING, *_outlast(_ROOT, figures.DISPATCH_SECONDS)]
-    yield [*INTEGRATING, assembly("IN_REVIEW"), RECOMPUTE, _age(_ROOT, 9_000)]
+    yield [*INTEGRATING, assembly("IN_PROGRESS"), RECOMPUTE, _age(_ROOT, 9_000)]
     yield [*EVALUATING, RECOMPUTE, *[JUDGE_ERROR] * 3, RECOMPUTE, RESTART, RECOMPUTE]
     yield [*STALLED, *_outlast(_REQUEST, figures.REPLAN_SECONDS) * 3, GRANT, _age(_REQUEST, 601)]
     for stalled in (STALLED, UNMET):
@@ -199,7 +199,7 @@ def _leases() -> Iterator[Trace]:
             _age(_ITEM, lease + 1),
             to_plan("heartbeat", **_ITEM),
         ]
-        yield [*INTEGRATING, assembly(status.value), _age(_ROOT, lease + 1)]
+        yield [*INTEGRATING, assembly(status.value), _age(_ROOT, 9_000)]
 
 
 # With each, how many of its first episodes give all its rules a witness.
