@@ -1,7 +1,7 @@
 """The pytest plugin. It loads in every pytest run, so it imports the rest only when it is used."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, Literal
 
 import pytest
 
@@ -12,6 +12,7 @@ def conformance_tests(
     *,
     engine: str | Callable[[], object] | None = None,
     command: str | None = None,
+    contract: Literal["lifecycle", "executor"] = "lifecycle",
     seed: int | None = None,
     steps: int | None = None,
     timeout: float | None = None,
@@ -19,16 +20,20 @@ def conformance_tests(
 ) -> Callable[..., None]:
     """One test for each rule, all from one run. Assign the result to a name that starts `test_`.
 
-    What is not given comes from `[tool.plangate.conform]`.
+    Tests are collected before the engine starts, so `contract` says whose rules to list.
+    What else is not given comes from `[tool.plangate.conform]`.
     The rules of `profiles` get tests too; those of other declared profiles share the last test.
     """
     from ..spec.profiles import Profile
     from ..spec.rules import rules_of_contract
     from .rule_tests import SharedRun
 
-    run = SharedRun(engine=engine, command=command, seed=seed, steps=steps, timeout=timeout)
-
-    names = [rule.name for rule in rules_of_contract("lifecycle", [*map(Profile, profiles)])]
+    names = [rule.name for rule in rules_of_contract(contract, [*map(Profile, profiles)])]
+    if not names:
+        raise ValueError(f"contract is 'lifecycle' or 'executor', not {contract!r}")
+    run = SharedRun(
+        contract, engine=engine, command=command, seed=seed, steps=steps, timeout=timeout
+    )
 
     @pytest.mark.parametrize("rule", names)
     def test(rule: str, request: pytest.FixtureRequest) -> None:

@@ -18,7 +18,8 @@ from .shared_legs import CHANNEL, share
 
 
 class SharedRun:
-    def __init__(self, **arguments: Any) -> None:
+    def __init__(self, contract: str, **arguments: Any) -> None:
+        self._contract = contract
         self._arguments = arguments
         self._report: Report | None = None
 
@@ -34,6 +35,9 @@ class SharedRun:
             pytest.fail(click.unstyle("\n\n".join(findings)), pytrace=False)
         if report.unchecked:
             pytest.fail(printable("could not check: " + "\n".join(report.unchecked)), pytrace=False)
+        if (declared := report.facts["contract"]) != self._contract:
+            advice = f"the engine declares {declared!r}: pass contract={declared!r}"
+            pytest.fail(f"could not check: {advice} to conformance_tests", pytrace=False)
         result = next((each for each in report.rules if each.rule == rule), None)
         if result is None:
             pytest.skip(f"unsupported: the engine does not declare {rule_named(rule).profile}")

@@ -8,10 +8,11 @@ from ..spec.errors import did_you_mean
 from ..spec.replies import Hello
 from .contract import Contract
 from .engines.link import EngineBroke
+from .executor.contract import Executor
 from .lifecycle.contract import Lifecycle
 from .lifecycle.profiles.contract import ProfiledLifecycle
 
-CONTRACTS: tuple[Contract[Any, Any], ...] = (Lifecycle(),)
+CONTRACTS: tuple[Contract[Any, Any], ...] = (Lifecycle(), Executor())
 
 _PROFILED = ProfiledLifecycle()
 

@@ -52,6 +52,7 @@ class Verdict:
             unchecked = unchecked or ["no rule was checked"]
         facts = {
             "engine": outcome.engine,
+            "contract": contract.name,
             "capabilities": sorted(outcome.capabilities),
             "commands": outcome.commands,
             "seed": seed,

@@ -1,5 +1,6 @@
-"""Hypothesis strategies for the lifecycle protocol. See docs/strategies.md."""
+"""Hypothesis strategies for the lifecycle and executor protocols. See docs/strategies.md."""
 
+from .executions import executions
 from .flaws import FLAWS, MALFORMATIONS
 from .profile_recipes import profile_traces
 from .recipes import Recipe, traces
@@ -10,6 +11,7 @@ __all__ = [
     "MALFORMATIONS",
     "Recipe",
     "criteria",
+    "executions",
     "invalid_items",
     "items",
     "malformed_verdicts",

@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...spec.finding import Report
-from ...spec.options.conform import DEFAULT_STEPS, DEFAULT_TIMEOUT, CoverageOptions
+from ...spec.options.conform import (
+    DEFAULT_EXECUTOR_STEPS,
+    DEFAULT_STEPS,
+    DEFAULT_TIMEOUT,
+    CoverageOptions,
+)
 from ..config import Config, load_config
 from ..engine_options import suite_for
 from ..reporting import config_option, reports
@@ -25,7 +30,11 @@ def _engine_options(command: Callable[..., None]) -> Callable[..., None]:
         config_option,
         click.option("--timeout", type=float, metavar="SECONDS", help=seconds),
         click.option("--command", metavar="CMD", help="A program that speaks the protocol."),
-        click.option("--engine", metavar="MOD:FACTORY", help="A Python adapter, or 'reference'."),
+        click.option(
+            "--engine",
+            metavar="MOD:FACTORY",
+            help="A Python adapter, 'reference' or 'reference-executor'.",
+        ),
     ):
         command = option(command)
     return command
@@ -34,12 +43,20 @@ def _engine_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @_engine_options
 @click.option("--seed", type=int, help="Picks the walks.  [default: 0]")
-@click.option("--steps", type=int, help=f"How many commands to send.  [default: {DEFAULT_STEPS}]")
+@click.option(
+    "--steps",
+    type=int,
+    help="How many commands to send.  "
+    f"[default: {DEFAULT_STEPS}; for an executor, {DEFAULT_EXECUTOR_STEPS}]",
+)
 @click.option("--fail-fast", is_flag=True, help="Stop at the first failure.")
 @click.option("--coverage", is_flag=True, help="Show the edges and writes that were never reached.")
 @reports
 def conform(config_path: Path | None, **flags: Any) -> Report:
-    """Drive an engine, and show the shortest trace that breaks each rule."""
+    """Drive an engine, and show the shortest trace that breaks each rule.
+
+    Its reply to `hello` says whether it is held to the lifecycle or the executor contract.
+    """
     return run_conform(load_config(config_path), **flags)
 
 

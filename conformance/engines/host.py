@@ -6,7 +6,12 @@ In a process of its own, an adapter that hangs, prints or exits cannot spoil the
 import pkgutil
 import sys
 from contextlib import closing
+from functools import partial
+from typing import BinaryIO
 
+import msgspec
+
+from ...spec.commands import Json
 from ...spec.stdio import private_stdio, serve
 from .link import ErrorReply
 from .methods import Methods
@@ -22,6 +27,15 @@ def make_adapter(name: str) -> object:
     return factory()
 
 
+def ask(commands: BinaryIO, replies: BinaryIO, call: Json) -> Json:
+    replies.write(msgspec.json.encode(call) + b"\n")
+    replies.flush()
+    line = commands.readline()
+    return msgspec.json.decode(line, type=Json) if line else {"crash": True}
+
+
 if __name__ == "__main__":
-    with private_stdio() as streams, closing(Methods(lambda: make_adapter(sys.argv[1]))) as methods:
-        serve(methods.answer, *streams)
+    with private_stdio() as streams:
+        factory = partial(make_adapter, sys.argv[1])
+        with closing(Methods(factory, partial(ask, *streams))) as methods:
+            serve(methods.answer, *streams)

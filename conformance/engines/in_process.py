@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import msgspec
 
-from ...spec.commands import Command
+from ...spec.commands import Command, Json
 from .link import EngineBroke, ErrorReply, timed_out
 from .methods import Factory, Methods
 
@@ -24,11 +24,19 @@ def _time_is_up(*_: object) -> None:
     raise _TimeIsUp
 
 
+def _decoded(reply: bytes, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(reply, type=shape)
+    except msgspec.ValidationError as error:
+        raise EngineBroke(f"the reply is not in the protocol's form: {error}") from None
+
+
 class InProcessLink:
     def __init__(self, factory: Factory, *, timeout: float) -> None:
         if threading.current_thread() is not threading.main_thread():
             raise EngineBroke('outside the main thread, name the adapter as "module:factory"')
-        self._methods = Methods(factory)
+        self._methods = Methods(factory, lambda call: self._ask(call))
+        self._ask: Callable[[Json], Json]
         self._timeout = timeout
         self._line = b""
         # Whoever had the alarm, pytest-timeout say, gets it back on closing.
@@ -41,10 +49,25 @@ class InProcessLink:
     def receive(self, shape: type[T]) -> T:
         command = msgspec.json.decode(self._line)
         reply = self._guarded(lambda: msgspec.json.encode(self._methods.answer(command)))
-        try:
-            return msgspec.json.decode(reply, type=shape)
-        except msgspec.ValidationError as error:
-            raise EngineBroke(f"the reply is not in the protocol's form: {error}") from None
+        return _decoded(reply, shape)
+
+    def converse(self, command: Command, shape: type[T], answer: Callable[[T], Json | None]) -> T:
+        errors: list[Exception] = []
+
+        def ask(call: Json) -> Json:
+            signal.setitimer(signal.ITIMER_REAL, self._timeout, self._timeout)
+            try:
+                return answer(_decoded(msgspec.json.encode(call), shape)) or {}
+            except (EngineBroke, TypeError) as error:  # kept from the adapter's own handlers
+                errors.append(error)
+                return {"crash": True}
+
+        self._ask = ask
+        self.send(command)
+        last = self.receive(shape)
+        if errors:
+            raise EngineBroke(str(errors[0]))
+        return last
 
     def close(self) -> None:
         try:

@@ -1,8 +1,9 @@
 """What a run needs of an engine, however it is reached."""
 
+from collections.abc import Callable
 from typing import Protocol, TypeVar
 
-from ...spec.commands import Command
+from ...spec.commands import Command, Json
 from ...spec.errors import CannotCheck
 
 T = TypeVar("T")
@@ -23,6 +24,9 @@ class Link(Protocol):
 
     def receive(self, shape: type[T]) -> T:
         """The reply to the command last sent. Raises EngineBroke."""
+
+    def converse(self, command: Command, shape: type[T], answer: Callable[[T], Json | None]) -> T:
+        """Send a command, answer the engine's lines, and return the first that has no answer."""
 
     def close(self) -> None: ...
 

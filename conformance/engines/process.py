@@ -6,14 +6,14 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
 import msgspec
 
-from ...spec.commands import Command
+from ...spec.commands import Command, Json
 from .link import EngineBroke, ErrorReply, timed_out
 
 T = TypeVar("T")
@@ -76,6 +76,12 @@ class ProcessLink:
             return msgspec.json.decode(line, type=shape)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise self._bad_reply(line, error) from None
+
+    def converse(self, command: Command, shape: type[T], answer: Callable[[T], Json | None]) -> T:
+        self.send(command)
+        while (said := answer(line := self.receive(shape))) is not None:
+            self.send(said)
+        return line
 
     def close(self) -> None:
         """End the input, let the engine exit by itself, then end whatever is left."""

@@ -14,7 +14,10 @@ from .link import Link
 from .methods import Factory
 from .process import ProcessLink
 
-_REFERENCE = "plangate.reference_impl.adapter:Adapter"
+_REFERENCES = {
+    "reference": "plangate.reference_impl.adapter:Adapter",
+    "reference-executor": "plangate.reference_impl.executor.adapter:Adapter",
+}
 _HOST = f"{__package__}.host"
 
 
@@ -37,7 +40,7 @@ def target_of(
     if (engine is None) == (not command):
         raise CannotCheck(
             "name one engine: --engine MODULE:FACTORY for a Python adapter, --command CMD for"
-            " a program, or --engine reference for plangate's own"
+            " a program, or --engine reference (or reference-executor) for plangate's own"
         )
     if python_arguments and not isinstance(engine, str):
         raise CannotCheck("coverage needs a Python adapter, named as MODULE:FACTORY")
@@ -48,7 +51,7 @@ def target_of(
         name = f"{engine.__module__}:{getattr(engine, '__qualname__', 'FACTORY')}"
         flag = f"--engine {shlex.quote(name)}"
         return Target(partial(InProcessLink, engine, timeout=timeout), flag, folder)
-    name = _REFERENCE if engine == "reference" else str(engine)
+    name = _REFERENCES.get(str(engine), str(engine))
     if ":" not in name:
         raise CannotCheck(f"--engine {engine}: write MODULE:FACTORY, such as adapter:Adapter")
     inherited = filter(None, [*import_path, os.environ.get("PYTHONPATH")])

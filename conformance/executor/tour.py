@@ -1,0 +1,117 @@
+"""The fixed tour: each kind of trouble, then a crash and a cancellation at every point.
+
+What a short run most needs comes first. The session skips what an executor has not declared.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain, zip_longest
+
+from ...spec.commands import Command, Json
+from ...spec.executor_trace import LONGEST_JOB, MOST_STEPS
+from ..outcome import Trace
+
+_RUN = {"op": "run"}
+_LATER = {"op": "run", "pause": 2 * LONGEST_JOB}
+_BRIEF, _SLOW, _HUNG = {"seconds": 4}, {"seconds": LONGEST_JOB}, {"seconds": "forever"}
+_FAILS = {"says": "FAILED", "leaves": "nothing"}
+_NO_PROBES: Json = {"success": [], "recovery": []}
+_WEAK_FIRST: Json = {"success": ["exists", "valid"], "recovery": ["begun", "finished"]}
+_WEAK_LAST: Json = {"success": ["valid", "exists"], "recovery": ["finished", "begun"]}
+_MOST_POINTS = 8  # for one step, the first and the last; between them an executor only polls
+
+
+def _step(n: int, *parents: int, job: Json | None = None, **fields: object) -> Json:
+    given = {"depends_on": list(parents), "jobs": [job] if job else []}
+    return {"n": n} | {key: value for key, value in given.items() if value} | fields
+
+
+def _plan(*steps: Json) -> Command:
+    return {"op": "reset", "steps": list(steps)}
+
+
+def _pair(job: Json | None = None, **fields: object) -> Command:
+    return _plan(_step(1, job=job, **fields), _step(2, 1))
+
+
+def _crash(step: int, call: int, *flags: str) -> Command:
+    return _RUN | {"crash": {"step": step, "call": call} | dict.fromkeys(flags, True)}
+
+
+def _cancel(step: int, call: int) -> Command:
+    return _RUN | {"cancel": {"step": step, "call": call}}
+
+
+_DIAMOND = _plan(_step(0), _step(1, 0, job=_BRIEF), _step(2, 0), _step(3, 1, 2))
+_FAN = _plan(*(_step(n, job=_SLOW) for n in (1, 2, 3)))
+_SWEPT = (
+    _pair(_SLOW),
+    _pair(),
+    _pair(_BRIEF, **_WEAK_FIRST),
+    _DIAMOND,
+    _pair(_BRIEF, **_WEAK_LAST),
+    _plan(_step(1, job=_SLOW), _step(2, job=_SLOW), _step(3, 1, 2)),
+    _pair(_BRIEF | {"leaves": "wrong"}),
+    _pair(recovery_errors="always"),
+    _pair(_SLOW | {"early": True}),
+    _pair(_SLOW, **_NO_PROBES),
+    _pair(_SLOW, recovery=[]),
+    _FAN,
+    _pair(_HUNG),
+    _pair(_FAILS | {"leaves": "half"}, **_WEAK_FIRST),
+)
+
+
+def episodes(calls_in: Callable[[Command], Mapping[int, int]]) -> Iterator[Trace]:
+    """`calls_in` counts the calls about each step in a plan's undisturbed run, once played."""
+    yield [_DIAMOND, _RUN, _RUN]
+    yield [_pair(_FAILS), _RUN]
+    yield [_pair(_HUNG), _RUN]
+    yield [_FAN, _RUN]
+    for call in (1, 2, 3, 4):  # the start is among these, whatever an executor asks before it
+        yield [_pair(_SLOW), _cancel(1, call)]
+        yield [_pair(_SLOW), _crash(1, call, "after"), _RUN]
+    for plan in _troubles():
+        yield [plan, _RUN, _RUN]
+    for plan in _SWEPT:
+        yield [plan, _RUN]
+    sweeps = [_sweep(plan, calls_in(plan)) for plan in _SWEPT]
+    yield from filter(None, chain.from_iterable(zip_longest(*sweeps)))
+
+
+def _troubles() -> Iterator[Command]:
+    yield _pair({"leaves": "nothing"})
+    yield _pair({"leaves": "half"}, **_WEAK_FIRST)
+    yield _pair(success_errors="always")
+    yield _pair(_HUNG | {"early": True})
+    yield _pair(_BRIEF | {"leaves": "half"}, **_WEAK_LAST)
+    yield _pair(_BRIEF | _FAILS, **_NO_PROBES)
+    yield _pair(_FAILS | {"leaves": "all"})
+    yield _pair(success_errors=1)
+    yield _pair(jobs=[_BRIEF | _FAILS, {"leaves": "nothing"}])
+    yield _pair(jobs=[_FAILS, _BRIEF])
+    yield _plan(_step(1, job=_FAILS), _step(2, 1), _step(3, 2), _step(4, job=_SLOW))
+    yield _plan(_step(1), _step(2, 1, job={"leaves": "wrong"}))
+    for trouble in (_SLOW, _FAILS):
+        yield _plan(_step(1, job=trouble), _step(2), _step(3, 1, 2))
+        yield _plan(_step(1), _step(2, job=trouble), _step(3, 1, 2))
+    yield _plan(_step(0, job=_SLOW), _step(7, 0))
+    wide = range(1, MOST_STEPS)
+    yield _plan(*(_step(n, job=_BRIEF) for n in wide), _step(MOST_STEPS, *wide))
+    yield _plan(_step(0), *(_step(n, n - 1) for n in wide))
+
+
+def _sweep(plan: Command, calls: Mapping[int, int]) -> Iterator[Trace]:
+    for step in plan["steps"]:
+        n, count = step["n"], calls.get(step["n"], 0)
+        has_slow_job = any(job.get("seconds") for job in step.get("jobs", ()))
+        points = range(1, count + 1)
+        half = _MOST_POINTS // 2
+        for call in sorted({*points[:half], *points[-half:]}):
+            yield [plan, _crash(n, call, "after"), _RUN]
+            yield [plan, _crash(n, call), _LATER]
+            if has_slow_job:
+                yield [plan, _crash(n, call, "after", "kills"), _RUN]
+                yield [plan, _cancel(n, call), _RUN]
+            if has_slow_job and call <= 3:
+                yield [plan, _crash(n, call, "after"), _cancel(n, 1)]
+                yield [plan, _crash(n, call, "after"), _crash(n, 2), _RUN]

@@ -1,0 +1,1 @@
+"""Executors for testing the suite: lawful ones, and seeded faults."""
