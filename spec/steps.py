@@ -25,7 +25,9 @@ Scalar = bool | int | float | str | None
 
 
 def step_id(value: Any) -> int | str:
-    """Give `2` and `"2"` one identity."""
+    """Give `2`, `2.0` and `"2"` one identity."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
     if isinstance(value, bool) or not isinstance(value, int | str) or value == "":
         raise ValueError("a step's id is a whole number or a string")
     is_number = isinstance(value, str) and re.fullmatch(r"0|[1-9][0-9]{0,17}", value)
@@ -33,7 +35,7 @@ def step_id(value: Any) -> int | str:
 
 
 def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else () if value in (None, "") else [value]
+    return value if isinstance(value, list | tuple) else () if value in (None, "", {}) else [value]
 
 
 def _lowered(value: Any) -> Any:

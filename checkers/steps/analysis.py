@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
 
-from ...spec.steps import SQL_TOOL, Probe, SqlProbe, Step, StepPlan
+from ...spec.steps import SQL_TOOL, FileProbe, HttpProbe, Probe, SqlProbe, Step, StepPlan
 from .declared import apply_declared
 from .formats import references
 from .graph import Graph
 from .probes import Sight, look
 from .sql.catalog import Name
 from .sql.cursor import Unreadable
-from .sql.files import folders
+from .sql.files import file_name, folders, overlap
 from .sql.footprint import Access, Action, Footprint, Missing
 from .sql.session import Session
 from .sql.statements import analyse, run_statement
@@ -38,6 +38,22 @@ class Analysed:
         """Nothing says what it touches."""
         is_derived = self.step.tool == SQL_TOOL and not self.footprint.unreadable
         return not is_derived and not self.is_declared
+
+    def sees(self, seen: Seen, change: Access) -> bool:
+        """Whether one of its probes could notice that change."""
+        probe, sight = seen
+        if sight:
+            return sight.sees(change)
+        if not isinstance(probe, FileProbe):
+            return isinstance(probe, HttpProbe)
+        path, changed = file_name(probe.file), change.name
+        if str(changed).lower().endswith(f".{path.name}".lower()) or str(changed) == path.name:
+            return True  # a file with a name such as model.weights, which we took for a table
+        if overlap(path, changed):
+            return True
+        # A tool may leave a marker that it did not declare.
+        is_input = Access(Action.READS, path) in self.footprint.accesses
+        return not is_input and not self.step.sql and probe.file in self.step.args.values()
 
 
 def analyse_plan(plan: StepPlan, graph: Graph, world: World) -> list[Analysed]:
@@ -87,14 +103,15 @@ def _join_folders(steps: Sequence[Analysed]) -> None:
     for name in sorted(written):
         for folder in folders(name):
             inside.setdefault(folder, []).append(name)
+    patterns = sorted(name for name in written if "*" in name.name)
     for each in steps if written else ():
         accesses = each.footprint.accesses
         for action, name, _ in list(accesses):
             if name.kind != "file" or action != Action.READS:
                 continue
-            others = [folder for folder in folders(name) if folder in written] + inside.get(
-                name, []
-            )
+            others = [folder for folder in folders(name) if folder in written]
+            others += inside.get(name, [])
+            others += [pattern for pattern in patterns if fnmatchcase(name.name, pattern.name)]
             if "*" in name.name:
                 others += [other for other in sorted(written) if fnmatchcase(other.name, name.name)]
             for other in others:

@@ -12,6 +12,7 @@ from ...spec.finding import Finding, Report, RuleResult
 from ...spec.rules import rules_of
 from ...spec.steps import StepPlan
 from .analysis import Analysed, analyse_plan
+from .collector import without_full_collections
 from .criteria import criterion_faults
 from .documents import Document, read_document
 from .existence import Existence
@@ -19,7 +20,7 @@ from .formats import Outline, outline_of, outlines
 from .graph import Fault, Graph
 from .ordering import ordering_faults
 from .policy import label_faults, protection_faults, tool_faults
-from .shape import flat_chain_faults, shared_probe_faults
+from .shape import coarse_step_faults, flat_chain_faults, shared_probe_faults
 from .sql.footprint import Footprint
 from .world import World
 
@@ -41,6 +42,7 @@ class Examined:
     faults: Sequence[Fault]
 
 
+@without_full_collections()
 def check_plan(
     plan: Plan,
     world: World | None = None,
@@ -82,6 +84,24 @@ def check_plan(
 @cache
 def _rule_names() -> list[str]:
     return [rule.name for rule in rules_of("check")]
+
+
+def merged(found: Sequence[Report]) -> Report:
+    """One report, in which each rule has the worst result of the plans that could answer it."""
+    if len(found) == 1:
+        return found[0]
+    order = ("fail", "pass", "unsupported")
+    rules: list[RuleResult] = [
+        min(results, key=lambda each: order.index(each.result))
+        for results in zip(*(report.rules for report in found), strict=True)
+    ]
+    plans = [plan for report in found for plan in report.facts["plans"]]  # type: ignore[attr-defined]
+    return Report(
+        summary=f"{len(found)} plans, {sum(plan['steps'] for plan in plans)} steps",
+        findings=[finding for report in found for finding in report.findings],
+        rules=rules,
+        facts={"plans": plans},
+    )
 
 
 def feedback(report: Report) -> str:
@@ -148,6 +168,7 @@ def _step_faults(
         yield from label_faults(each)
         yield from protection_faults(each, protected)
         yield from criterion_faults(each, world.dialect)
+        yield from coarse_step_faults(each)
     yield from shared_probe_faults(steps, graph)
 
 

@@ -4,7 +4,7 @@ from math import inf
 
 from sqlglot import exp
 
-from .sql.idempotence import COMPARISONS, conjuncts, constant
+from .sql.expressions import COMPARISONS, conjuncts, constant
 
 Bounds = tuple[float, float]  # of a value that is never null; false is 0 and true is 1
 
@@ -29,7 +29,7 @@ def _has_no_rows(query: exp.Expr) -> bool:
 
 
 def _bounds(node: exp.Expr) -> Bounds | None:
-    if isinstance(node, exp.Alias | exp.Paren | exp.Cast):
+    if isinstance(node, exp.Alias | exp.Paren | exp.Cast | exp.Filter):
         return _bounds(node.this)
     if isinstance(node, exp.Subquery):
         inner = node.this
@@ -70,7 +70,7 @@ def _is_one_row(query: exp.Expr) -> bool:
     if not query.expressions or any(query.args.get(key) for key in ("group", "having", "limit")):
         return False
     is_bare = not query.args.get("from_") and not query.args.get("where")
-    return is_bare or isinstance(query.expressions[0].unalias(), exp.AggFunc)
+    return is_bare or isinstance(query.expressions[0].unalias(), exp.AggFunc | exp.Filter)
 
 
 def _has_opposites(tests: list[exp.Expr]) -> bool:

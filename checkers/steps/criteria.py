@@ -1,23 +1,19 @@
 """Rules about a step's success and recovery probes."""
 
-import json
 from collections.abc import Iterator, Sequence
 
 from ...spec.errors import did_you_mean
 from ...spec.steps import (
     PROBE_KINDS,
-    FileProbe,
     HttpProbe,
     JobProbe,
     Prose,
     ReturnedProbe,
-    SqlProbe,
 )
 from .analysis import Analysed, Seen
 from .graph import Fault
 from .repairs import probe_advice
-from .sql.catalog import TEMPORARY, Name, describe
-from .sql.files import file_name, folders
+from .sql.catalog import Name, describe
 from .sql.footprint import Access, Action
 
 
@@ -51,14 +47,6 @@ def criterion_faults(each: Analysed, dialect: str) -> Iterator[Fault]:
             if (rule, problem) not in said:  # one probe often serves as both
                 said.add((rule, problem))
                 yield fault(rule, (key, index), f"the {key} probe of {who} {problem}")
-    if missed := _unprobed(each):
-        message = (
-            f"{who} changes unrelated things, and its success probes miss "
-            f"{', '.join(map(str, missed))}: it passes when half done"
-        )
-        yield Fault(
-            "coarse-step", each.at, ("success",), message, "split the step, or probe each change"
-        )
 
 
 def _probe_problems(
@@ -90,7 +78,7 @@ def _probe_problems(
     elif (
         sound
         and changes
-        and not any(_sees(each, seen[i], change) for i in sound for change in changes)
+        and not any(each.sees(seen[i], change) for i in sound for change in changes)
     ):
         changed = ", ".join(dict.fromkeys(describe(c.name, c.part) for c in changes[:3]))
         problem = (
@@ -99,28 +87,12 @@ def _probe_problems(
         yield "vacuous-probe", sound[0], problem
 
 
-def _sees(each: Analysed, seen: Seen, change: Access) -> bool:
-    probe, sight = seen
-    if sight:
-        return sight.sees(change)
-    if not isinstance(probe, FileProbe):
-        return isinstance(probe, HttpProbe)
-    path = file_name(probe.file)
-    if str(change.name).lower().endswith(f".{path.name}".lower()) or str(change.name) == path.name:
-        return True  # a file with a name such as model.weights, which we took for a table
-    if change.name in (path, *folders(path)) or path in folders(change.name):
-        return True
-    # A tool may leave a marker that it did not declare.
-    is_input = Access(Action.READS, path) in each.footprint.accesses
-    return not is_input and not each.step.sql and probe.file in each.step.args.values()
-
-
 def _index_by_name(
     each: Analysed, seen: Sequence[Seen], sound: list[int]
 ) -> tuple[int, Name] | None:
     """An index that some probe looks up, and that none asks `indisvalid` of."""
     footprint = each.footprint
-    sights = [(i, sight) for i in sound if (sight := seen[i][1]) and sight.inspects]
+    sights = [(i, sight.inspection) for i in sound if (sight := seen[i][1]) and sight.inspection]
     tables = {
         access.name for access in footprint.changes(direct=True) if access.action == Action.INDEXES
     }
@@ -141,50 +113,3 @@ def _index_by_name(
         if looking and not any("indisvalid" in sight.text for _, sight in looking):
             return looking[0][0], index
     return None
-
-
-def _unprobed(each: Analysed) -> list[Name]:
-    """Where a step changes several unrelated things, those that no success probe sees."""
-    footprint = each.footprint
-    changes = [
-        change
-        for change in footprint.changes(direct=True)
-        if change.name.kind in ("relation", "file", "index")
-        and change.name.schema != TEMPORARY
-        and change.name not in footprint.scaffolding
-        and not (change.action == Action.ANNOTATES and each.step.sql)
-    ]
-    if len({change.name for change in changes}) < 2:
-        return []
-    leaders: dict[Name, Name] = {}
-
-    def leader(name: Name) -> Name:
-        while (up := leaders.get(name, name)) != name:
-            leaders[name] = name = leaders.get(up, up)
-        return name
-
-    changed = {change.name for change in footprint.changes()}
-    indexes = [
-        (e.parent, e.name) for e in footprint.made.values() if e.kind == "index" and e.parent
-    ]
-    for one, other in (*footprint.related, *indexes):
-        if one in changed and other in changed:
-            leaders[leader(other)] = leader(one)
-    probed = {
-        leader(change.name)
-        for change in footprint.changes()
-        if any(_sees(each, seen, change) for seen in each.success)
-    }
-    missed = [name for name in dict.fromkeys(leader(c.name) for c in changes) if name not in probed]
-    return missed if probed else []
-
-
-def probe_identities(each: Analysed) -> set[str]:
-    """The success probes that look at the world, in a form that ignores layout and case."""
-    return {
-        f"{sight.text} = {json.dumps(probe.equals)}"
-        if sight and isinstance(probe, SqlProbe)
-        else repr(probe)
-        for probe, sight in each.success
-        if isinstance(probe, FileProbe | HttpProbe) or (sight and sight.text and not sight.fixed)
-    }

@@ -8,13 +8,15 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...spec.errors import CannotCheck
+from .fences import plan_span
 
 MOST_BYTES = 30_000_000
 MOST_DEPTH = 100
 
 Pointer = Sequence[int | str]
 
-_FENCE = re.compile(r"^ {0,3}(`{3,}|~{3,})(.*)\n", re.MULTILINE)
+_UNFENCED = "text stands beside the JSON; give one plan alone, or put it in a Markdown fence"
+_JSON_PLAN = re.compile(r'^\{\s*"steps"', re.MULTILINE)
 _BETWEEN = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
@@ -74,7 +76,8 @@ class JsonDocument(Document):
         try:
             self.data = json.loads(text[start:end], object_pairs_hook=self._object)
         except json.JSONDecodeError as error:
-            raise self.error(start + error.pos, f"not valid JSON: {error.msg}") from None
+            problem = _UNFENCED if error.msg == "Extra data" else f"not valid JSON: {error.msg}"
+            raise self.error(start + error.pos, problem) from None
         except RecursionError:
             raise self.error(start, f"nested deeper than the limit of {MOST_DEPTH}") from None
         except ValueError:
@@ -124,32 +127,15 @@ def _values(value: Any) -> Iterable[Any]:
 def read_document(text: str, name: str) -> Document:
     if len(text) > MOST_BYTES:
         raise CannotCheck(f"{name}: larger than the limit of {MOST_BYTES:,} characters")
-    start, end = _body(text, name)
+    start, end = plan_span(text, name)
     start = end - len(text[start:end].removeprefix("\ufeff"))
     if not (body := text[start:end].lstrip()):
         raise CannotCheck(f"{name}: the plan is empty")
     suffix = name.lower().rpartition(".")[2]
     if suffix not in ("yaml", "yml") and body[0] in "[{":
         return JsonDocument(text, name, end - len(body), end)
+    if suffix not in ("yaml", "yml") and body[0] not in "#-" and _JSON_PLAN.search(body):
+        raise Document(text, name).error(end - len(body), _UNFENCED)
     from .yaml_documents import YamlDocument
 
     return YamlDocument(text, name, start, end)
-
-
-def _body(text: str, name: str) -> tuple[int, int]:
-    """Where the plan is: in the fence that holds JSON or YAML, or else everywhere."""
-    bodies, opening = [], None
-    for fence in _FENCE.finditer(text + "\n") if "```" in text or "~~~" in text else ():
-        if opening is None:
-            opening = fence
-        elif fence[1].startswith(opening[1]):
-            if opening[2].strip().lower() in ("", "json", "yaml", "yml"):
-                bodies.append((opening.end(), fence.start()))
-            opening = None
-    if opening is not None and not bodies:
-        raise CannotCheck(f"{name}: a Markdown fence is never closed; was the reply cut off?")
-    if len(bodies) > 1:
-        bodies = [(a, b) for a, b in bodies if re.search(r"steps|task", text[a:b])] or bodies
-    if len(bodies) > 1:
-        raise CannotCheck(f"{name}: {len(bodies)} Markdown fences could be the plan; keep one")
-    return bodies[0] if bodies else (0, len(text))

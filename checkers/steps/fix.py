@@ -2,7 +2,11 @@
 
 import json
 import re
+import shutil
+import tempfile
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from ...spec.errors import CannotCheck
 from .check import Examined, examine, parse_plan, read_plan
@@ -46,6 +50,22 @@ def add_missing_edges(
                 f"{name}: cannot add the edges alone; is depends_on shared by a YAML alias?"
             )
         added += [(outline.plan.steps[at].n, each) for at, ids in edges.items() for each in ids]
+
+
+def fix_file(path: Path, text: str, world: World) -> tuple[str, list[tuple[int | str, int | str]]]:
+    """As `add_missing_edges`, and replaces in one move the file that `text` was read from."""
+    fixed, edges = add_missing_edges(text, world, name=str(path))
+    if edges:
+        target = path.resolve()
+        try:
+            mark = BOM_UTF8 if target.read_bytes().startswith(BOM_UTF8) else b""
+            with tempfile.NamedTemporaryFile(dir=target.parent, delete=False) as draft:
+                draft.write(mark + fixed.encode())
+            shutil.copymode(target, draft.name)
+            Path(draft.name).replace(target)
+        except OSError as error:
+            raise CannotCheck(f"{path}: cannot write the fix: {error.strerror}") from None
+    return fixed, edges
 
 
 def _proven(examined: Examined) -> Edges:

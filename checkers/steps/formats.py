@@ -8,10 +8,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from ...spec.errors import CannotCheck, did_you_mean
-from ...spec.steps import MOST_STEPS, StepPlan, step_id
+from ...spec.steps import MOST_STEPS, SQL_TOOL, StepPlan, step_id
 from .documents import Document, Pointer
 
 _GRAPH_RULES = ("duplicate-step", "unknown-dependency", "dependency-cycle")
+_OUR_KEYS = {"effect", "depends_on", "success"}
 _CALL_LISTS = ("task_nodes", "output", "steps", "nodes", "plan", "calls")
 _REFERENCE = re.compile(r"<node-(\d{1,9})>|\$([A-Za-z_]\w*)(?:[.\[][^$\n]{0,200})?\$")
 
@@ -163,17 +164,18 @@ def _id(document: Document, value: Any, pointer: Pointer) -> int | str:
 def _calls(document: Document) -> list[Outline]:
     """Lists of calls whose arguments name earlier results, as in TaskBench and NESTFUL."""
     data = document.data
+    lists: list[tuple[tuple[str, ...], Any]] = [((), data)]
     if isinstance(data, dict):
         lists = [((key,), data.get(key)) for key in _CALL_LISTS]
-    else:
-        lists = [((), data)]  # type: ignore[list-item]
+        if isinstance(result := data.get("result"), dict):  # as TaskBench saves a model's answer
+            lists.append((("result", "task_nodes"), result.get("task_nodes")))
     for base, calls in lists:
         if not isinstance(calls, list) or not all(isinstance(call, dict) for call in calls):
             continue
-        if any(call.keys() & {"effect", "depends_on", "success"} for call in calls):
+        if any(call.keys() & _OUR_KEYS or call.get("tool") == SQL_TOOL for call in calls):
             continue  # ours, perhaps with a mistake
         labelled = any("label" in call and "arguments" in call for call in calls)
-        if labelled or base == ("task_nodes",) or next(references(calls), None) is not None:
+        if labelled or "task_nodes" in base or next(references(calls), None) is not None:
             tasks = [_call(document, call, at, base) for at, call in enumerate(calls)]
             rules = (*_GRAPH_RULES, "forward-dependency", "unknown-tool")
             return [Outline("argument references", tasks, rules)]

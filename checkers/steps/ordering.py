@@ -116,9 +116,7 @@ def _pair(earlier: Analysed, later: Analysed, own: dict[Name, list[Access]]) -> 
     feeding = [pair for pair in both if _feeds(*pair)]
     clashing = [(a, b) for a, b in both if _clashes(a, b, _manner(earlier, a), _manner(later, b))]
     feeds = min(feeding, key=lambda pair: pair[0].action != Action.MAKES, default=None)
-    if (
-        feeds and feeds[0].action == Action.MAKES
-    ):  # then the order is plain, and needs no second word
+    if feeds and feeds[0].action == Action.MAKES:  # the order is plain, and needs no second word
         clashing = [(a, b) for a, b in clashing if {a.action, b.action} & _LOSES]
     clashes = max(clashing, key=lambda pair: sum(_weight(each) for each in pair), default=None)
     return Pair(earlier.at, later.at, feeds, clashes)
@@ -206,9 +204,9 @@ def _outcome(
         result = "if the removal comes first, the other step fails"
     elif Action.INDEXES in actions:
         result = "one can time out behind the other"
-    if name.kind != "relation" or not (first.step.sql and second.step.sql):
+    held, wanted = first.footprint.locks.get(name), second.footprint.locks.get(name)
+    if name.kind != "relation" or not (first.step.sql and second.step.sql and held and wanted):
         return result
-    held, wanted = first.footprint.locks[name], second.footprint.locks[name]
     if dialect == "postgres" and held.blocks(wanted):
         waiter, holder = f"step {second.step.n}", f"step {first.step.n}"
         return f"{result}; {waiter}'s {wanted} lock waits on {holder}'s {held} lock"

@@ -1,5 +1,6 @@
 """Rules that hold a step against its own label, and against the configuration."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 
@@ -10,6 +11,8 @@ from .graph import Fault, Graph
 from .sql.catalog import EVERY_COLUMN, TEMPORARY
 from .sql.footprint import Access, Action
 
+# Side effects that outlive the connection.
+_LASTS = re.compile(r"calls (nextval|setval|pg_\w+_backend)|alters (system|default privileges)")
 _HARMLESS_TO_COLUMNS = (Action.ANNOTATES, Action.INDEXES, Action.INSERTS, Action.ALTERS)
 
 
@@ -25,7 +28,7 @@ def label_faults(each: Analysed) -> Iterator[Fault]:
         yield Fault("unreadable-sql", each.at, ("args", "q"), message, repair)
     changes = [str(change) for change in footprint.changes() if change.name.schema != TEMPORARY]
     if step.effect == "read":
-        changes += [what for what in footprint.side_effects if what.endswith(("val", "backend"))]
+        changes += [what for what in footprint.side_effects if _LASTS.fullmatch(what)]
     does = list(footprint.destroys.values()) or (changes if step.effect == "read" else [])
     if does and step.effect != "destructive":
         right = "destructive" if footprint.destroys else "write"

@@ -1,16 +1,18 @@
 """Warnings about how a plan is cut into steps."""
 
+import json
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from ...spec.steps import FileProbe, HttpProbe, SqlProbe
 from .analysis import Analysed
-from .criteria import probe_identities
 from .graph import Fault, Graph
-from .sql.catalog import Name
+from .sql.catalog import TEMPORARY, Name
+from .sql.footprint import Action
 
 
 def shared_probe_faults(steps: Sequence[Analysed], graph: Graph) -> Iterator[Fault]:
-    probes = [probe_identities(each) for each in steps]
+    probes = [_identities(each) for each in steps]
     for each in steps:
         at = each.at
         if each.step.effect == "read" or not probes[at]:
@@ -25,6 +27,63 @@ def shared_probe_faults(steps: Sequence[Analysed], graph: Graph) -> Iterator[Fau
             )
             repair = "merge the two steps, or probe what this one adds"
             yield Fault("shared-probe", at, ("success",), message, repair)
+
+
+def _identities(each: Analysed) -> set[str]:
+    """The success probes that look at the world, in a form that ignores layout and case."""
+    return {
+        f"{sight.text} = {json.dumps(probe.equals)}"
+        if sight and isinstance(probe, SqlProbe)
+        else repr(probe)
+        for probe, sight in each.success
+        if isinstance(probe, FileProbe | HttpProbe) or (sight and sight.text and not sight.fixed)
+    }
+
+
+def coarse_step_faults(each: Analysed) -> Iterator[Fault]:
+    if missed := _unprobed(each):
+        message = (
+            f"step {each.step.n} changes unrelated things, and its success probes miss "
+            f"{', '.join(map(str, missed))}: it passes when half done"
+        )
+        repair = "split the step, or probe each change"
+        yield Fault("coarse-step", each.at, ("success",), message, repair)
+
+
+def _unprobed(each: Analysed) -> list[Name]:
+    """Where a step changes several unrelated things, those that no success probe sees."""
+    footprint = each.footprint
+    changes = [
+        change
+        for change in footprint.changes(direct=True)
+        if change.name.kind in ("relation", "file", "index")
+        and change.name.schema != TEMPORARY
+        and change.name not in footprint.scaffolding
+        and not (change.action == Action.ANNOTATES and each.step.sql)
+    ]
+    if len({change.name for change in changes}) < 2:
+        return []
+    leaders: dict[Name, Name] = {}
+
+    def leader(name: Name) -> Name:
+        while (up := leaders.get(name, name)) != name:
+            leaders[name] = name = leaders.get(up, up)
+        return name
+
+    changed = {change.name for change in footprint.changes()}
+    indexes = [
+        (e.parent, e.name) for e in footprint.made.values() if e.kind == "index" and e.parent
+    ]
+    for one, other in (*footprint.related, *indexes):
+        if one in changed and other in changed:
+            leaders[leader(other)] = leader(one)
+    probed = {
+        leader(change.name)
+        for change in footprint.changes()
+        if any(each.sees(seen, change) for seen in each.success)
+    }
+    missed = [name for name in dict.fromkeys(leader(c.name) for c in changes) if name not in probed]
+    return missed if probed else []
 
 
 def flat_chain_faults(steps: Sequence[Analysed], graph: Graph) -> Iterator[Fault]:

@@ -17,6 +17,10 @@ from .sql.statements import analyse, is_statement, run_statement
 MOST_SCHEMA_BYTES = 50_000_000
 
 _SHAPING = {"CREATE", "ALTER", "DROP", "RENAME", "DO", "SET", "USE", "ATTACH"}
+_NOT_TABLES = {
+    *("OPERATOR", "CAST", "RULE", "TEXT", "TRANSFORM", "CONVERSION", "ACCESS", "LARGE"),
+    *("FUNCTION", "PROCEDURE", "POLICY", "TRIGGER"),
+}
 _CLIENT_ONLY = re.compile(
     r"^COPY [^\n]* FROM stdin;\r?\n.*?^\\\.|^\\[a-z](?:[^\n']|'[^\n']*')*+$|^DELIMITER [^\n]*",
     re.MULTILINE | re.DOTALL,
@@ -87,15 +91,5 @@ def _defines_tables(statement: Cursor) -> bool:
     statement.at = 0
     if statement.take("CREATE", "ALTER", "DROP"):
         statement.take("OR REPLACE")
-        harmless = (
-            "OPERATOR",
-            "CAST",
-            "RULE",
-            "TEXT",
-            "TRANSFORM",
-            "CONVERSION",
-            "ACCESS",
-            "LARGE",
-        )
-        return statement.word not in (*harmless, "FUNCTION", "PROCEDURE", "POLICY", "TRIGGER")
+        return statement.word not in _NOT_TABLES
     return not is_statement(statement)

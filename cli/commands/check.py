@@ -2,9 +2,7 @@
 
 import json
 import os
-import shutil
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from glob import glob
@@ -16,7 +14,7 @@ import click
 from ...spec.dialects import Dialect
 from ...spec.errors import CannotCheck
 from ...spec.files import decode, read_text
-from ...spec.finding import Report, RuleResult
+from ...spec.finding import Report
 from ..render.text import printable
 from ..reporting import baselined, config_option, reports
 from ..selection import selectable
@@ -91,7 +89,7 @@ def run_check(
     fix: bool = False,
 ) -> Report:
     """Check the given plans, or else the configured ones. Arguments beat the configuration."""
-    from ...checkers.steps import check_plan
+    from ...checkers.steps.check import check_plan, merged
 
     options, paths = config.options.check, plans or _configured_plans(config)
     if fix and STANDARD_INPUT in paths:
@@ -109,7 +107,7 @@ def run_check(
             unchecked.append(str(error))
     if not found:
         raise CannotCheck("\n".join(unchecked))
-    return replace(found[0] if len(found) == 1 else _merged(found), unchecked=unchecked)
+    return replace(merged(found), unchecked=unchecked)
 
 
 def load_world(
@@ -163,35 +161,9 @@ def _configured_plans(config: "Config") -> list[str]:
 
 
 def _fix(path: Path, text: str, world: "World") -> str:
-    from ...checkers.steps import add_missing_edges
+    from ...checkers.steps.fix import fix_file
 
-    fixed, edges = add_missing_edges(text, world, name=str(path))
-    if edges:
-        target = path.resolve()
-        try:
-            mark = target.read_bytes().removesuffix(text.encode())  # a BOM, if it had one
-            with tempfile.NamedTemporaryFile(dir=target.parent, delete=False) as draft:
-                draft.write(mark + fixed.encode())
-            shutil.copymode(target, draft.name)
-            os.replace(draft.name, target)
-        except OSError as error:
-            raise CannotCheck(f"{path}: cannot write the fix: {error.strerror}") from None
+    fixed, edges = fix_file(path, text, world)
     for step, parent in edges:
         click.echo(printable(f"{path}: step {step} now depends on step {parent}"), err=True)
     return fixed
-
-
-def _merged(found: Sequence[Report]) -> Report:
-    """One report, in which each rule has the worst result of the plans that could answer it."""
-    order = ("fail", "pass", "unsupported")
-    rules: list[RuleResult] = [
-        min(results, key=lambda each: order.index(each.result))
-        for results in zip(*(report.rules for report in found), strict=True)
-    ]
-    plans = [plan for report in found for plan in report.facts["plans"]]  # type: ignore[attr-defined]
-    return Report(
-        summary=f"{len(found)} plans, {sum(plan['steps'] for plan in plans)} steps",
-        findings=[finding for report in found for finding in report.findings],
-        rules=rules,
-        facts={"plans": plans},
-    )

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import psycopg
@@ -14,7 +15,11 @@ from plangate.db.urls import parse_url
 from plangate.spec.rules import rules_of
 
 CASES = Path(__file__).parent / "cases"
-PLANS = [json.loads(line) for line in (CASES / "plans.jsonl").read_text().splitlines()]
+PLANS = [
+    json.loads(line)
+    for name in ("plans.jsonl", "shop_plans.jsonl")
+    for line in (CASES / name).read_text().splitlines()
+]
 STATEMENTS = [json.loads(line) for line in (CASES / "statements.jsonl").read_text().splitlines()]
 SCHEMA = (CASES / "statements_schema.sql").read_text()
 ODDITIES = """
@@ -53,6 +58,8 @@ UNREADABLE = {161}
 OTHER_RELATIONS = {122, 172}
 WEAKER_FIRST_LOCK = {154, 155, 156}  # VACUUM: only the first lock that it waited for was seen
 
+world_of = cache(World.from_schema)
+
 
 def check_example(text):
     notes = dict(re.findall(r"^# (\w+): (.*)", text, re.MULTILINE))
@@ -72,7 +79,7 @@ def test_a_rules_bad_example_breaks_it_alone_and_its_good_one_is_clean(rule):
 
 @pytest.mark.parametrize("case", PLANS, ids=lambda case: case["name"])
 def test_a_labelled_plan_gets_its_findings_and_no_other(case):
-    report = check_plan(case["plan"], World.from_schema(case["schema"], case["dialect"]))
+    report = check_plan(case["plan"], world_of(case.get("schema", SCHEMA), case["dialect"]))
     found = {(finding.rule, finding.step) for finding in report.findings}
     expected = set(map(tuple, case["expect"]))
     assert expected <= found

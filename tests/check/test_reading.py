@@ -1,6 +1,7 @@
 """Plans as people and models save them, in our format and in others."""
 
 import json
+import textwrap
 
 import pytest
 import yaml
@@ -29,6 +30,12 @@ def rules(text, **options):
         "\ufeff# é😀\r\n" + YAML.replace("\n", "\r\n"),
         f"Here is the plan:\n\n```json\n{JSON}\n```\n\nRun it with:\n```sh\nplangate run\n```",
         f"~~~\r\n{YAML}~~~",
+        f'```jsonc title="plan.json"\n{JSON}\n```',
+        f"The plan: ```json\n{JSON}```",
+        "1. The plan\n" + textwrap.indent(f"```yaml\n{YAML}```", "    "),
+        f"{YAML}description: |\n  ```\n  make\n  ```\n",
+        f"```yaml\n{YAML}description: |\n    ```\n    make\n    ```\n```",
+        JSON.replace('"n": 2', '"n": 2.0'),
     ],
 )
 def test_any_way_of_saving_gives_the_same_findings_on_the_right_lines(text):
@@ -73,6 +80,12 @@ TOWER = "a0: &a0 []\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 
         ('{"steps": [{"n": 1, "tool": "t"}]}', r"steps\[0\].effect: Field required"),
         ('{"tasks": [{"id": 1, "dependsOn": [2]}]}', "did you mean 'dependencies'"),
         ("```json\n{", "never closed"),
+        (f"Here it is:\n{JSON}", "plan:1:1: text stands beside the JSON"),
+        (f"{JSON}\nAnything else?", "text stands beside the JSON"),
+        (
+            '{"steps": [{"n": 1, "tool": "run_sql", "args": {"q": "$a$"}}]}',
+            "effect: Field required",
+        ),
         (f"```\n{JSON}\n```\n```\n{JSON}\n```", "2 Markdown fences"),
         (BOMB, "expands past the limit"),
         ("a: &a [*a]", "expands past the limit"),
@@ -169,6 +182,10 @@ def test_a_dotted_id_written_as_a_number_keeps_its_last_zero():
 
 def nodes(*arguments):
     return {"task_nodes": [{"task": "t", "arguments": [each]} for each in arguments]}
+
+
+def test_calls_are_found_in_a_saved_answer():
+    assert rules({"id": "7", "result": nodes("a", "<node-5>")}) == [("unknown-dependency", 1)]
 
 
 def calls(*arguments):

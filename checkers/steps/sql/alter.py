@@ -4,21 +4,17 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from .catalog import Constraint, Entry, Part, column
-from .create import OTHER_KINDS, ROUTINE_KINDS, other_kind
+from .alter_objects import alter_object
+from .catalog import Constraint, Entry, Part, Routine, column
 from .cursor import Cursor
-from .definitions import (
-    add_column,
-    add_constraint,
-    column_type,
-    starts_constraint,
-)
+from .definitions import add_column, add_constraint, column_type, need_called, starts_constraint
 from .drop import drop_index, drop_views_on
 from .footprint import Action, Lock, Rerun
 from .idempotence import Assignments
+from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .moves import move
 from .session import Session
-from .tables import Table, index_name
+from .tables import Table, index_name, need_index
 
 _RELATIONS = (
     *("TABLE", "VIEW", "MATERIALIZED VIEW", "FOREIGN TABLE", "DYNAMIC TABLE", "EXTERNAL TABLE"),
@@ -42,7 +38,7 @@ def alter(session: Session, code: Cursor) -> None:
         code.expect("ON")
         _part(Table(session, session.relation(code.name())), part, code)
     elif kind := code.take(*ROUTINE_KINDS, *OTHER_KINDS):
-        _other(session, code, other_kind(kind))
+        alter_object(session, code, other_kind(kind, session.grammar.name))
     else:
         raise code.unexpected("something to alter")
 
@@ -50,11 +46,12 @@ def alter(session: Session, code: Cursor) -> None:
 def _relation(session: Session, code: Cursor, kind: str) -> None:
     optional = bool(code.take("IF EXISTS"))
     code.take("ONLY")
-    parts = code.name()
-    made_up = kind == "SEQUENCE" or (kind == "INDEX" and parts[-1].endswith(("_pkey", "_key")))
-    entry = session.relation(parts, optional=optional or made_up)
-    if entry.absent and kind == "INDEX":
-        entry = replace(entry, kind="index")
+    code.check_is_one_statement()
+    name = session.resolve(code.name())
+    if kind == "INDEX":
+        entry = replace(need_index(session, name, optional=optional), kind="index")
+    else:
+        entry = session.need(name, optional=optional or kind == "SEQUENCE")
     if not code:
         raise code.unexpected("a change")
     with session.within("guarded", optional and entry.absent and session.catalog.complete):
@@ -113,6 +110,8 @@ def _action(table: Table, item: Cursor, previous: str, optional: bool) -> str:
             session.read(*use)
     elif item.take("OWNER TO", "COMMENT", "ALGORITHM", "LOCK"):
         session.touch(Action.ANNOTATES, table.name, lock=Lock.ACCESS_EXCLUSIVE)
+    elif how := item.take("ENABLE TRIGGER", "DISABLE TRIGGER"):
+        _switch_triggers(table, item, enabled=how.startswith("ENABLE"))
     elif item.take(*_SETTINGS):
         is_light = item.word in ("(", "ON")
         lock = Lock.SHARE_ROW_EXCLUSIVE if item.has("TRIGGER") else Lock.ACCESS_EXCLUSIVE
@@ -122,6 +121,17 @@ def _action(table: Table, item: Cursor, previous: str, optional: bool) -> str:
     else:
         raise item.unexpected("a change such as ADD, DROP, ALTER or RENAME")
     return verb
+
+
+def _switch_triggers(table: Table, item: Cursor, *, enabled: bool) -> None:
+    only = None if item.take("ALL", "USER") else item.column()
+    switched = {
+        part: replace(each, enabled=enabled)
+        for part, each in table.entry.parts.items()
+        if isinstance(each, Routine) and only in (None, part.name)
+    }
+    table.set(replace(table.entry, parts={**table.entry.parts, **switched}))
+    table.session.touch(Action.ALTERS, table.name, lock=Lock.SHARE_ROW_EXCLUSIVE)
 
 
 def _add(table: Table, item: Cursor) -> None:
@@ -186,14 +196,16 @@ def _alter_column(table: Table, item: Cursor, verb: str) -> None:
     session.touch(
         Action.ALTERS, table.name, part, Lock.SHARE_UPDATE_EXCLUSIVE if is_light else None
     )
-    if item.take("ADD GENERATED"):
+    if item.take("SET DEFAULT"):
+        need_called(table, item)
+    elif item.take("ADD GENERATED"):
         session.hazard(table.name, Rerun("error", f"{name} is already an identity column"))
     elif item.take("DROP IDENTITY", "DROP EXPRESSION") and not item.take("IF EXISTS"):
         session.hazard(table.name, Rerun("error", f"{name} is already a plain column"))
     elif item.take("SET NOT NULL") or verb != "ALTER":
         session.read(table.name, name)
     elif item.take("TYPE", "SET DATA TYPE", "SET TYPE"):
-        column_type(table, item)
+        column_type(table, item, name)
         session.read(table.name, name)
         item.until(("USING",))
         if item.take("USING"):
@@ -243,37 +255,3 @@ def _partition(table: Table, child: Entry, *, attaches: bool) -> None:
         session.read(child.name)
     session.footprint.related.append((child.name, table.name))
     session.catalog.put(replace(child, parent=table.name if attaches else None))
-
-
-def _other(session: Session, code: Cursor, kind: str) -> None:
-    optional = bool(code.take("IF EXISTS"))
-    parts = code.name()
-    entry = session.mention(parts, kind) or Entry(session.resolve(parts, kind), kind)
-    if code.word == "(":
-        code.skip()
-    if how := code.take("RENAME TO", "SET SCHEMA"):
-        new = code.name()[-1]
-        name = (
-            entry.name._replace(name=new) if how == "RENAME TO" else entry.name._replace(schema=new)
-        )
-        move(session, entry, name, optional=optional)
-        inside = (
-            [e for e in session.catalog.entries.values() if e.name.schema == parts[-1]]
-            if kind == "schema"
-            else []
-        )
-        with session.within("indirect"):
-            for each in inside:
-                if current := session.find(each.name):
-                    move(session, current, each.name._replace(schema=new), optional=True)
-    elif not code:
-        raise code.unexpected("a change")
-    else:
-        session.touch(Action.ANNOTATES if code.word == "OWNER" else Action.ALTERS, entry.name)
-        once = code.take("ADD VALUE", "RENAME", "ADD", "DROP") and code.word not in (
-            "IF",
-            "DEFAULT",
-            "NOT",
-        )
-        if once and not code.has("IF EXISTS"):
-            session.hazard(entry.name, Rerun("error", f"{entry.name} has already been changed"))

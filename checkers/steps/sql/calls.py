@@ -1,12 +1,14 @@
-"""Follows calls into functions, procedures, triggers and DO blocks."""
+"""Follows calls into functions, procedures and triggers."""
 
 import re
 
 from sqlglot import exp
 
+from .blocks import run_block
 from .catalog import Entry, Routine
-from .cursor import TOO_DEEP, Cursor, Unreadable, statements, tokenize
+from .cursor import TOO_DEEP, Unreadable, tokenize
 from .footprint import Action, Rerun
+from .reruns import Hazard
 from .session import Session
 
 MOST_CALLS_DEEP = 12
@@ -20,8 +22,6 @@ _ACTS_ON_SERVER = re.compile(
     r"|get_lock|release_(all_)?locks?|load_extension|writefile|system\$(abort|cancel)\w+"
 )
 _ONLY_LOOKS = re.compile(r"to_reg\w+|pg_\w+|has_\w+_privilege|\w+_description|format_type")
-_STARTS = {"SELECT", "WITH", "INSERT", "UPDATE", "DELETE"}
-_INERT = {"RAISE", "NULL", "GET", "EXIT", "CONTINUE", "FETCH", "CLOSE", "MOVE", "LEAVE", "SIGNAL"}
 
 
 def call(session: Session, node: exp.Anonymous) -> None:
@@ -81,13 +81,13 @@ def check_body(session: Session, body: str) -> None:
 def fire_triggers(session: Session, table: Entry, event: str, *, again: bool) -> None:
     """`again` says whether a second run would still find rows to fire them on."""
     for trigger in table.parts.values():
-        if isinstance(trigger, Routine) and event in trigger.events:
+        if isinstance(trigger, Routine) and trigger.enabled and event in trigger.events:
             with session.within("indirect"), session.within("guarded", not again):
                 follow(session, trigger.body)
 
 
 def run_body(session: Session, body: str) -> None:
-    key = (body, session.guarded, session.indirect)
+    key = (body, session.guarded, session.conditional, session.indirect)
     if key in session.called:
         return
     if len(session.calling) >= MOST_CALLS_DEEP:
@@ -103,90 +103,9 @@ def run_body(session: Session, body: str) -> None:
         session.calling.pop()
 
 
-def run_block(session: Session, block: Cursor) -> None:
-    """Read procedural code for the SQL in it. Whatever an IF or a handler guards can run twice."""
-    catches = block.has("EXCEPTION WHEN")
-    conditions, declaring = 0, False
-    with session.within("has_variables"):
-        for statement in statements(block):
-            if statement.take("< <", "<<"):  # a label
-                statement.until(("DECLARE", "BEGIN", "LOOP", "FOR", "WHILE"))
-            while word := statement.take(*_CONTROL):
-                if word in ("DECLARE", "BEGIN", "BEGIN ATOMIC"):
-                    declaring = word == "DECLARE"
-                conditions += (word in ("IF", "CASE")) - (word in ("END IF", "END CASE"))
-                _header(session, statement, word)
-                if word.startswith("END"):
-                    statement.at = len(statement.words)  # its label
-            if statement and not declaring:
-                with session.within("guarded", catches or conditions > 0):
-                    _body_statement(session, statement)
-
-
-_CONTROL = (
-    *("BEGIN ATOMIC", "BEGIN", "DECLARE", "EXCEPTION", "IF", "ELSIF", "ELSEIF", "ELSE", "CASE"),
-    *("WHEN", "LOOP", "WHILE", "FOREACH", "FOR", "END IF", "END CASE", "END LOOP", "END WHILE"),
-    "END",
-)
-
-
-def _header(session: Session, statement: Cursor, word: str) -> None:
-    """Step over the condition of an IF or a loop, reading any query in it."""
-    if word in ("IF", "ELSIF", "ELSEIF", "WHEN", "CASE", "WHILE", "FOR", "FOREACH"):
-        header = statement.until(("THEN", "LOOP", "DO"))
-        statement.skip()
-        if word == "FOR":
-            header.until(("IN",))
-            header.skip()
-        with session.within("guarded"):
-            _queries_in(session, header)
-
-
-def _queries_in(session: Session, code: Cursor) -> None:
-    if code.word == "EXECUTE":
-        raise Unreadable("it builds SQL as it runs, with EXECUTE")
-    if code.word in _STARTS:
-        _body_statement(session, code)
-        return
-    while code:
-        if code.word == "(" and code.ahead(1) in _STARTS:
-            session.run(code.group())
-        else:
-            code.at += 1
-
-
-def _body_statement(session: Session, statement: Cursor) -> None:
-    if statement.take("PERFORM"):
-        session.run(tokenize(session.grammar, f"select {statement.text()}"))
-    elif statement.take("RETURN QUERY", "RETURN", "ASSERT", "OPEN") or _assigns(statement):
-        _queries_in(session, statement)
-    elif statement.word not in _INERT:
-        session.run(_without_into(statement.slice(statement.at)))
-
-
-def _assigns(statement: Cursor) -> bool:
-    return ":=" in (statement.ahead(1), statement.ahead(3)) or statement.ahead(1) in ("=", ".")
-
-
-def _without_into(statement: Cursor) -> Cursor:
-    """Here `SELECT ... INTO x` and `RETURNING ... INTO x` fill variables."""
-    while statement.until(("INTO",)) is not None and statement.take("INTO"):
-        start = statement.at - 1
-        if statement.ahead(-2) not in ("INSERT", "MERGE", "REPLACE", "IGNORE"):
-            statement.take("STRICT")
-            statement.take("@", ":")
-            statement.name()
-            while statement.take(","):
-                statement.name()
-            del statement.tokens[start : statement.at], statement.words[start : statement.at]
-            break
-    statement.at = 0
-    return statement
-
-
 def note_sequence_use(session: Session, tree: exp.Expr) -> None:
     """A query that draws from a sequence draws again when it is repeated."""
     for function in tree.find_all(exp.Anonymous):
         if function.name.lower() == "nextval" and not session.guarded:
             rerun = Rerun("changes-again", "it advances the sequence again")
-            session.reruns.hazards.append((rerun, frozenset()))
+            session.reruns.note_hazard(Hazard(rerun))

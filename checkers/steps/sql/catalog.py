@@ -35,6 +35,12 @@ Use = tuple[Name, str | None]  # a relation, and one of its columns or just its 
 Link = Literal["view", "index", "child", "referrer"]
 
 
+def is_made_up(name: str) -> bool:
+    """Whether a server may have chosen it for a constraint, index or sequence, out of our sight."""
+    suffix = name.rstrip("0123456789").rpartition("_")[2]
+    return suffix in ("pkey", "fkey", "key", "check", "excl", "null", "idx", "seq")
+
+
 def describe(name: Name, part: Part | None) -> str:
     if part is None or part == EVERY_COLUMN:
         return str(name)
@@ -55,6 +61,7 @@ class Routine:
 
     body: str
     events: frozenset[str] = frozenset()
+    enabled: bool = True
 
 
 class Removal(NamedTuple):
@@ -68,7 +75,7 @@ class Entry:
 
     name: Name
     kind: str = "table"
-    columns: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()  # of a type: the columns that have it
     open: bool = False  # it may have other columns too
     absent: bool = False  # a stand-in for something that was asked for and is not there
     planned: bool = False  # a step made it
@@ -78,6 +85,7 @@ class Entry:
     lineage: Mapping[str, tuple[Use, ...]] = field(default_factory=dict)  # and for each column
     parts: Mapping[Part, Constraint | Routine | None] = field(default_factory=dict)
     removed: Mapping[Part, Removal] = field(default_factory=dict)
+    generated: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # from which columns
     body: str | None = None  # of a function
     problem: str | None = None  # why its definition could not be read
 
@@ -105,6 +113,7 @@ class Catalog:
     databases: dict[str, str] = field(default_factory=dict)  # the first seen round each schema
     attached: set[str] = field(default_factory=set)  # schemas whose contents we cannot see
     search_path: list[str] = field(default_factory=list)  # if not the dialect's default
+    labels: dict[str, Name] = field(default_factory=dict)  # that steps add to enum types
     _links: dict[tuple[Link, Name], dict[Name, None]] = field(default_factory=dict)
     _schemas: dict[str, dict[str, None]] = field(default_factory=dict)  # by a relation's name
 
@@ -116,6 +125,7 @@ class Catalog:
             dict(self.databases),
             set(self.attached),
             self.search_path,
+            dict(self.labels),
             {key: dict(names) for key, names in self._links.items()},
             {key: dict(schemas) for key, schemas in self._schemas.items()},
         )

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from sqlglot import exp
 
 from .catalog import Entry, Name, column
+from .choices import Choice
 from .cursor import Unreadable
+from .expressions import ARITHMETIC, draws_fresh_values
 from .footprint import Action, Rerun
-from .idempotence import Assignments, draws_fresh_values, refills, skips_existing_rows
+from .idempotence import Assignments, same_rows, skips_existing_rows
 from .queries import Reader
 from .rows import note_added_rows, supplies_a_key, write
 from .scopes import Scope
@@ -76,7 +78,7 @@ class _Change:
             self._upsert(target, conflict, query)
         repeats = not (self._adds_nothing_new(target, query) or self._meets_a_key(target, columns))
         if repeats:
-            note_added_rows(session, target, columns, sources)
+            note_added_rows(session, target, columns, sources, node)
         write(session, target, Action.INSERTS, columns, again=repeats)
 
     def _meets_a_key(self, target: Entry, columns: Sequence[str]) -> bool:
@@ -108,7 +110,7 @@ class _Change:
         if any(skips_existing_rows(each, lambda t: self._is(t, target)) for each in searched):
             return True
         return any(
-            refills(each, self.node) for each in self.session.reruns.deletes.get(target.name, ())
+            same_rows(each, self.node) for each in self.session.reruns.deletes.get(target.name, ())
         )
 
     def _upsert(self, target: Entry, conflict: exp.Expr, query: exp.Expr | None) -> None:
@@ -180,24 +182,29 @@ class _Change:
             else:
                 named = tables.find_all(exp.Table) if tables and not qualifier else ()
                 is_same = any(self._is(each, table) for each in named)
-            return (
-                name
-                if is_same and reference.find_ancestor(exp.Add, exp.Sub, exp.Mul, exp.DPipe)
-                else None
-            )
+            return name if is_same and reference.find_ancestor(*ARITHMETIC) else None
 
-        assignments = Assignments(values, own)
-        again = not assignments.exclude(*filters)
+        assignments, choice = Assignments(values, own), self._choice(table)
+        again = not (assignments.exclude(*filters) or choice.is_used_up(values))
+        if not self.session.looping and choice.moves_on(values):
+            again = True
+            self._note_batch(table, "updates")
         self.node.meta[_ONCE] = not again
-        if again and (name := assignments.unsettled()):
+        if again and (name := assignments.unsettled() or choice.feeds_back(values)):
             how = "a fresh value" if draws_fresh_values(values[name]) else "its own new value"
             reason = f"it computes {table.name}.{name} again, from {how}"
             self.session.hazard(table.name, Rerun("changes-again", reason))
         write(self.session, table, Action.UPDATES, list(values), again=again)
 
+    def _choice(self, target: Entry) -> Choice:
+        return Choice.of(self.node, lambda table: self._is(table, target), self.reading.fold)
+
+    def _note_batch(self, target: Entry, verb: str) -> None:
+        reason = f"its LIMIT chooses other rows of {target.name}, and it {verb} those too"
+        self.session.hazard(target.name, Rerun("changes-again", reason))
+
     def delete(self) -> None:
         node, session = self.node, self.session
-        node.meta[_ONCE] = True
         named = node.args.get("tables") or []
         targets = [self._target(node.this or next(iter(named), None))]
         for table in node.args.get("using") or ():
@@ -208,8 +215,13 @@ class _Change:
         where = node.args.get("where")
         is_filtered = len(self.scope.sources) > 1 or node.args.get("limit")
         for target in targets:
-            write(session, target, Action.DELETES, again=False)
-            session.reruns.drain(target.name)
+            again = not session.looping and bool(self._choice(target).batches())
+            node.meta[_ONCE] = not again
+            write(session, target, Action.DELETES, again=again)
+            if again:
+                self._note_batch(target, "deletes")
+                continue
+            session.reruns.drain(target.name, where)
             if where and where.this != exp.true():
                 session.reruns.deletes.setdefault(target.name, []).append(where)
             elif not is_filtered:

@@ -1,97 +1,14 @@
-"""Loading, maintenance, grants and settings."""
+"""Maintenance, grants and settings."""
 
-from .calls import run_block, run_body
-from .catalog import EVERY_COLUMN, Entry, Name, column
-from .create import OTHER_KINDS, ROUTINE_KINDS, other_kind
+from .blocks import run_block
+from .calls import run_body
+from .catalog import EVERY_COLUMN, Name, column
 from .cursor import Cursor, Unreadable, tokenize
-from .files import file_name
+from .files import location
 from .footprint import Action, Lock
-from .rows import note_added_rows, write
+from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .session import Session
-from .tables import Table
-
-
-def _location(code: Cursor) -> Name | None:
-    """A quoted path or a stage, if that is what comes next."""
-    if code.word.startswith("@"):
-        code.skip()
-        return file_name(code.tokens[code.at - 1].text)
-    path = code.string()
-    return None if path is None else file_name(path)
-
-
-def _load(session: Session, table: Entry, columns: list[str], *, repeats: bool = True) -> None:
-    Table(session, table).use(columns, reads=False)
-    if repeats:
-        note_added_rows(session, table, columns)
-    write(session, table, Action.INSERTS, columns)
-
-
-def _unload(session: Session, code: Cursor) -> None:
-    if code.word == "(":
-        session.run(code.group())
-        return
-    table = Table(session, session.relation(code.name()))
-    if code.word == "(":
-        table.use(code.columns())
-    else:
-        session.read(table.name, EVERY_COLUMN.name)
-
-
-def copy(session: Session, code: Cursor) -> None:
-    is_snowflake = bool(code.take("INTO"))
-    if is_snowflake and (target := _location(code)):
-        code.expect("FROM")
-        _unload(session, code)
-        session.touch(Action.MAKES, target)
-        return
-    subject = code.until(("FROM", "TO"))
-    is_export = code.expect("FROM", "TO") == "TO"
-    if code.take("PROGRAM"):
-        raise Unreadable("it runs a program")
-    if path := _location(code):
-        session.touch(Action.MAKES if is_export else Action.READS, path)
-    if is_export:
-        _unload(session, subject)
-    else:
-        table = session.relation(subject.name())
-        # Snowflake remembers the files that it has loaded, and skips them.
-        repeats = not is_snowflake or code.has("FORCE = TRUE")
-        _load(session, table, subject.columns() if subject else [], repeats=repeats)
-
-
-def _paths(code: Cursor) -> list[Name]:
-    return [file_name(t.text) for t in code.tokens if "://" in t.text]
-
-
-def load(session: Session, code: Cursor) -> None:
-    """MySQL's and BigQuery's LOAD DATA; or else the loading of an extension."""
-    if not code.take("DATA"):
-        setting(session, code)
-    elif session.grammar.name == "bigquery":
-        overwrites = code.expect("INTO", "OVERWRITE") == "OVERWRITE"
-        name = session.resolve(code.name())
-        session.make(Entry(name, open=True), if_absent=True)
-        session.reruns.renewed.discard(name)
-        _load(session, session.need(name), [], repeats=not overwrites)
-        for path in _paths(code):
-            session.touch(Action.READS, path)
-    else:
-        code.until(("INFILE",))
-        code.expect("INFILE")
-        if source := _location(code):
-            session.touch(Action.READS, source)
-        skips = code.take("REPLACE", "IGNORE")
-        code.expect("INTO TABLE")
-        _load(session, session.relation(code.name()), [], repeats=not skips)
-
-
-def export(session: Session, code: Cursor) -> None:
-    code.expect("DATA")
-    for path in _paths(code.until(("AS",))):
-        session.touch(Action.MAKES, path)
-    code.expect("AS")
-    session.run(code.slice(code.at))
+from .tables import Table, need_index
 
 
 def refresh(session: Session, code: Cursor) -> None:
@@ -115,7 +32,7 @@ def maintain(session: Session, code: Cursor) -> None:
         code.skip()
     while code.take("FULL", "FREEZE", "VERBOSE", "ANALYZE", "TABLE", "LOCAL"):
         pass
-    if code.take("INTO") and (path := _location(code)):
+    if code.take("INTO") and (path := location(code)):
         session.touch(Action.MAKES, path)
     for item in code.items():
         table = session.relation(item.name(), optional=session.grammar.name == "sqlite")
@@ -124,10 +41,7 @@ def maintain(session: Session, code: Cursor) -> None:
         if verb == "ANALYZE" or code.words.count("ANALYZE"):  # statistics describe the rows
             session.read(table.name)
         if item.take("USING"):
-            session.touch(
-                Action.NAMES,
-                session.need(table.name._replace(name=item.name()[-1]), optional=True).name,
-            )
+            session.touch(Action.NAMES, table.name._replace(name=item.name()[-1]))
 
 
 def reindex(session: Session, code: Cursor) -> None:
@@ -138,11 +52,11 @@ def reindex(session: Session, code: Cursor) -> None:
     code.take("CONCURRENTLY")
     session.footprint.side_effects.append("runs REINDEX")
     if code and kind in ("", "INDEX", "TABLE"):
-        parts = code.name()
-        entry = session.relation(parts, optional=parts[-1].endswith(("_pkey", "_key")))
+        entry = need_index(session, session.resolve(code.name()))
         is_index = entry.kind == "index" or kind == "INDEX"
         for index in [entry] if is_index else session.catalog.linked("index", entry.name):
             session.touch(Action.ALTERS, index.name)
+            session.footprint.related.append((index.parent or index.name, index.name))
         if table := entry.parent if is_index else entry.name:
             session.touch(Action.INDEXES, table, lock=lock)
 
@@ -204,7 +118,7 @@ def _annotate(session: Session, objects: Cursor, lock: Lock) -> None:
         elif kind in ("", "SEQUENCE", "INDEX"):
             name = session.relation(parts, optional=bool(kind)).name
         else:
-            name = session.resolve(parts, other_kind(kind))
+            name = session.resolve(parts, other_kind(kind, session.grammar.name))
         session.touch(Action.ANNOTATES, name, lock=lock)
 
 
@@ -257,6 +171,8 @@ def setting(session: Session, code: Cursor) -> None:
     if verb == "ROLLBACK" and not session.has_variables:
         raise Unreadable("it rolls its own work back")
     session.footprint.side_effects.append(f"runs {verb}")
+    if verb in ("COMMIT", "END"):
+        session.commit()
     code.take("LOCAL", "SESSION")
     if verb == "SET" and code.take("SEARCH_PATH", "SCHEMA"):
         code.take("TO", "=")

@@ -8,24 +8,12 @@ from .calls import check_body
 from .catalog import EVERY_COLUMN, TEMPORARY, Entry, Name, Part, Routine, Use, column
 from .changes import reader
 from .cursor import Cursor, Unreadable
-from .definitions import (
-    copy_shape,
-    define,
-)
+from .definitions import copy_shape, define
 from .footprint import Action, Lock, Rerun
+from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .session import Session
 from .tables import Table, index_name
 
-# Objects that we know only by name.
-OTHER_KINDS = (
-    *("SCHEMA", "TYPE", "DOMAIN", "EXTENSION", "ROLE", "USER MAPPING", "USER", "GROUP", "DATABASE"),
-    *("STATISTICS", "AGGREGATE", "COLLATION", "PUBLICATION", "SUBSCRIPTION", "SERVER"),
-    *("TABLESPACE", "EVENT TRIGGER", "EVENT", "FOREIGN DATA WRAPPER", "LANGUAGE", "SECRET"),
-    *("TEXT SEARCH CONFIGURATION", "TEXT SEARCH DICTIONARY", "STAGE", "FILE FORMAT", "WAREHOUSE"),
-    *("TASK", "PIPE", "TAG", "MASKING POLICY", "MODEL"),
-)
-ROUTINE_KINDS = ("TABLE FUNCTION", "FUNCTION", "PROCEDURE", "ROUTINE", "MACRO")
-_SYNONYMS = {"domain": "type", "user": "role", "group": "role"}
 _MODIFIERS = (
     *("GLOBAL", "LOCAL", "TEMPORARY", "TEMP", "VOLATILE", "UNLOGGED", "TRANSIENT", "SECURE"),
     *("MATERIALIZED", "RECURSIVE", "UNIQUE", "FULLTEXT", "SPATIAL", "VIRTUAL", "EXTERNAL"),
@@ -36,10 +24,6 @@ _QUERY_ENDINGS = (
     *("WITH NO DATA", "WITH DATA", "WITH CHECK OPTION"),
     *("WITH LOCAL CHECK OPTION", "WITH CASCADED CHECK OPTION"),
 )
-
-
-def other_kind(phrase: str) -> str:
-    return "function" if phrase in ROUTINE_KINDS else _SYNONYMS.get(phrase.lower(), phrase.lower())
 
 
 @dataclass(slots=True)
@@ -86,10 +70,10 @@ def create(session: Session, code: Cursor) -> None:
         Table(session, session.relation(code.name())).add(part, guarded=making.or_replace)
     elif kind := code.take("SEQUENCE", "STREAM"):
         making.make(Entry(making.named(), kind.lower(), open=True))
+        _need_tables_after(session, code, "ON TABLE", "ON VIEW")
     elif kind := code.take(*OTHER_KINDS):
         code.take("AUTHORIZATION")
-        is_schema = kind == "DATABASE" and session.grammar.name == "mysql"
-        kind = "schema" if is_schema else other_kind(kind)
+        kind = other_kind(kind, session.grammar.name)
         making.make(Entry(name := making.named(kind), kind))
         if kind == "statistics":
             code.until(("FROM",))
@@ -97,12 +81,22 @@ def create(session: Session, code: Cursor) -> None:
             session.touch(Action.ANNOTATES, session.relation(code.name()).name)
         elif code.take("CLONE") or kind == "database":
             session.catalog.attached.add(name.name)
+        _need_tables_after(session, code, "FOR TABLE")
     else:
         raise code.unexpected("something to create")
 
 
+def _need_tables_after(session: Session, code: Cursor, *phrases: str) -> None:
+    for item in code.items() if code.take(*phrases) else ():
+        item.take("TABLE")
+        item.take("ONLY")
+        if item.word != "TABLES":
+            session.touch(Action.NAMES, session.relation(item.name()).name)
+
+
 def _table(making: _Create) -> None:
     session, code = making.session, making.code
+    code.check_is_one_statement()
     table = Table(session, Entry(making.named()), is_new=True)
     if code.take("PARTITION OF"):
         _inherit(table, session.relation(code.name()), Lock.ACCESS_EXCLUSIVE)
@@ -137,7 +131,7 @@ def _table(making: _Create) -> None:
         entry = replace(entry, open=True)
     making.make(replace(entry, open=True) if making.modifiers & {"VIRTUAL", "EXTERNAL"} else entry)
     if vanishes:
-        session.remove(entry, how="dropped it on commit")
+        session.until_commit.append(entry.name)
 
 
 def _inherit(table: Table, parent: Entry, lock: Lock) -> None:
@@ -196,6 +190,7 @@ def _view(making: _Create) -> None:
 
 def _index(making: _Create) -> None:
     session, code = making.session, making.code
+    code.check_is_one_statement()
     lock = Lock.SHARE_UPDATE_EXCLUSIVE if code.take("CONCURRENTLY") else Lock.SHARE
     making.if_absent = bool(code.take("IF NOT EXISTS"))
     label = code.name() if code.word != "ON" else []
@@ -243,9 +238,12 @@ def _on_table(making: _Create, kind: str) -> None:
     session, code = making.session, making.code
     guarded = bool(code.take("IF NOT EXISTS")) or making.or_replace
     part = Part(kind, code.name()[-1])
-    events = frozenset(code.until(("ON",)).words)
+    events = code.until(("ON",))
     code.expect("ON")
     table = Table(session, session.relation(code.name()))
+    events.until(("OF",))
+    if events.ahead(-1) == "UPDATE" and events.take("OF"):
+        table.use([item.column() for item in events.until(("OR",)).items()], reads=False)
     if kind == "policy":
         while code.until(("USING", "CHECK")) is not None and code.take("USING", "CHECK"):
             table.expression(code.group(), reads=False)
@@ -258,7 +256,9 @@ def _on_table(making: _Create, kind: str) -> None:
         start = code.at
         session.mention(code.name(), "function")
         body = f"call {code.slice(start, code.at).text()}()"
-    table.add(part, Routine(body, events), guarded=guarded, lock=Lock.SHARE_ROW_EXCLUSIVE)
+    table.add(
+        part, Routine(body, frozenset(events.words)), guarded=guarded, lock=Lock.SHARE_ROW_EXCLUSIVE
+    )
     if session.grammar.name != "postgres":  # elsewhere DROP TRIGGER does not name the table
         session.catalog.put(
             Entry(session.new_name([part.name], "trigger"), "trigger", parent=table.name)

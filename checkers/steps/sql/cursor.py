@@ -5,6 +5,7 @@ it does not know, so the outline of DDL is read from the tokens.
 """
 
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 
 from sqlglot import exp
 from sqlglot.errors import ParseError, SqlglotError
@@ -12,6 +13,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from .dialects import Grammar
 
+MOST_CHARACTERS = 2_000_000
 MOST_NESTING = 32
 MOST_STRUCTS = 8  # each level doubles the time that sqlglot takes
 TOO_DEEP = f"it is nested deeper than the limit of {MOST_NESTING}"
@@ -19,6 +21,11 @@ TOO_DEEP = f"it is nested deeper than the limit of {MOST_NESTING}"
 STRINGS = {kind for kind in TokenType if kind.name.endswith("STRING")}
 _QUOTED = STRINGS | {TokenType.IDENTIFIER}
 _ROUTINES = {"TRIGGER", "FUNCTION", "PROCEDURE", "EVENT"}
+_SECOND_STATEMENTS = (
+    *("CREATE TABLE", "CREATE INDEX", "CREATE UNIQUE", "CREATE VIEW", "CREATE OR REPLACE"),
+    *("ALTER TABLE", "DROP TABLE", "DROP VIEW", "INSERT INTO", "DELETE FROM", "MERGE INTO"),
+)
+_VERBS = {"UPDATE", *(phrase.split()[0] for phrase in _SECOND_STATEMENTS)}
 
 
 class Unreadable(Exception):
@@ -193,6 +200,22 @@ class Cursor:
         if openers:
             raise Unreadable("a bracket is never closed")
 
+    def check_commas(self) -> None:
+        """sqlglot forgives a comma at the end of a list, and most servers do not."""
+        if not self.grammar.allows_trailing_commas:
+            for word, after in pairwise([*self.words, ")"]):
+                if word == "," and after in (")", "FROM", "WHERE"):
+                    raise Unreadable("a comma has nothing after it")
+
+    def check_is_one_statement(self) -> None:
+        """Where we skip options that we do not know, a second statement could pass for some."""
+        rest = self.slice(self.at)
+        while rest.until(_VERBS) is not None and rest:
+            is_update = rest.word == "UPDATE" and rest.ahead(-1) not in ("ON", "FOR", "KEY")
+            if (is_update and rest.has("SET")) or rest.take(*_SECOND_STATEMENTS):
+                raise Unreadable("a semicolon is missing between two statements")
+            rest.skip()
+
 
 def tokenize(grammar: Grammar, sql: str) -> Cursor:
     try:
@@ -222,3 +245,10 @@ def statements(whole: Cursor) -> Iterator[Cursor]:
             blocks -= words[at + 1 : at + 2] not in (["IF"], ["LOOP"], ["WHILE"], ["REPEAT"])
     if start < len(words):
         yield whole.slice(start)
+
+
+def script(grammar: Grammar, sql: str) -> list[Cursor]:
+    """The statements of one step or probe."""
+    if len(sql) > MOST_CHARACTERS:
+        raise Unreadable(f"it is longer than the limit of {MOST_CHARACTERS:,} characters")
+    return list(statements(tokenize(grammar, sql)))

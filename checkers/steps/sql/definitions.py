@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from .catalog import Constraint, Entry, Part, column
-from .cursor import Cursor, Unreadable, tokenize
+from .catalog import Constraint, Entry, Part, column, is_made_up
+from .cursor import Cursor, tokenize
 from .footprint import Action, Lock, Rerun
 from .tables import Table, index_name
 
@@ -12,62 +12,15 @@ _CONSTRAINTS = {"CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK"}
 _MYSQL_INDEXES = {"KEY", "INDEX", "FULLTEXT", "SPATIAL"}
 _AFTER_TYPE = {
     *_CONSTRAINTS,
-    *[
-        "(",
-        "[",
-        "<",
-        "NOT",
-        "NULL",
-        "DEFAULT",
-        "REFERENCES",
-        "GENERATED",
-        "COLLATE",
-        "AS",
-        "ON",
-        "COMMENT",
-        "OPTIONS",
-        "ARRAY",
-    ],
-    *[
-        "WITH",
-        "WITHOUT",
-        "VARYING",
-        "PRECISION",
-        "UNSIGNED",
-        "SIGNED",
-        "ZEROFILL",
-        "CHARACTER",
-        "CHARSET",
-        "BINARY",
-    ],
-    *[
-        "AUTO_INCREMENT",
-        "AUTOINCREMENT",
-        "IDENTITY",
-        "FIRST",
-        "AFTER",
-        "STORAGE",
-        "COMPRESSION",
-        "MASKING",
-        "TAG",
-    ],
-    *[
-        "YEAR",
-        "MONTH",
-        "DAY",
-        "HOUR",
-        "MINUTE",
-        "SECOND",
-        "INVISIBLE",
-        "VISIBLE",
-        "SRID",
-        "KEY",
-        "USING",
-        "CHAR",
-        "VARCHAR",
-    ],
-    "CHARACTER SET",
+    *("(", "[", "<", "NOT", "NULL", "DEFAULT", "REFERENCES", "GENERATED", "COLLATE", "AS", "ON"),
+    *("COMMENT", "OPTIONS", "ARRAY", "WITH", "WITHOUT", "VARYING", "PRECISION", "UNSIGNED"),
+    *("SIGNED", "ZEROFILL", "CHARACTER", "CHARACTER SET", "CHARSET", "BINARY", "AUTO_INCREMENT"),
+    *("AUTOINCREMENT", "IDENTITY", "FIRST", "AFTER", "STORAGE", "COMPRESSION", "MASKING", "TAG"),
+    *("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND", "INVISIBLE", "VISIBLE", "SRID", "KEY"),
+    *("USING", "CHAR", "VARCHAR"),
 }
+_AFTER_DEFAULT = {*_CONSTRAINTS, "REFERENCES", "AS"}
+_FILLED = {"DEFAULT", "AS", "SERIAL", "BIGSERIAL", "NOT"}  # a new column with one has values
 
 
 def starts_constraint(item: Cursor) -> bool:
@@ -78,11 +31,9 @@ def starts_constraint(item: Cursor) -> bool:
 
 def add_column(table: Table, item: Cursor, *, guarded: bool = False) -> None:
     name = item.column()
-    column_type(table, item)
+    column_type(table, item, name)
     table.add(column(name), guarded=guarded)
-    if not (table.is_new or guarded) and not {"DEFAULT", "AS", "SERIAL", "BIGSERIAL", "NOT"} & {
-        *item.words
-    }:
+    if not (table.is_new or guarded) and _FILLED.isdisjoint(item.words):
         table.session.footprint.empty.add((table.name, column(name)))
     label = None
     while item:
@@ -93,17 +44,41 @@ def add_column(table: Table, item: Cursor, *, guarded: bool = False) -> None:
         elif item.take("REFERENCES"):
             reference = _reference(table, item, [name], validates=False)
             _store(table, label, "FOREIGN KEY", reference, guarded=True)
-        elif item.take("NEXTVAL") and item.word == "(":
-            if sequence := item.group().string():
-                name_ = table.session.resolve(tokenize(item.grammar, sequence).name())
-                table.session.touch(Action.NAMES, table.session.need(name_).name)
+        elif item.take("DEFAULT"):
+            need_called(table, item.until(_AFTER_DEFAULT))
         elif item.take("AS") and item.word == "(":
-            table.expression(item.group())
+            _generate(table, name, item.group())
         else:
             item.skip()
 
 
-def column_type(table: Table, item: Cursor) -> None:
+def _generate(table: Table, name: str, code: Cursor) -> None:
+    fold = table.session.grammar.column
+    names = (fold(token.text, not code.words[at]) for at, token in enumerate(code.tokens))
+    inputs = tuple(each for each in names if each in table.entry.columns)
+    generated = {**table.entry.generated, name: inputs}
+    table.set(replace(table.entry, generated=generated))
+    table.expression(code)
+
+
+def need_called(table: Table, default: Cursor) -> None:
+    """The functions and sequences that a column's default calls on."""
+    session = table.session
+    while default:
+        if default.take("NEXTVAL ("):
+            if sequence := default.string():
+                name = session.resolve(tokenize(default.grammar, sequence).name())
+                session.touch(Action.NAMES, session.need(name, optional=is_made_up(name.name)).name)
+                session.footprint.related.append((name, table.name))
+        elif default.word.isidentifier() and default.ahead(1) in ("(", "."):
+            parts = default.name()
+            if default.word == "(":
+                session.mention(parts, "function")
+        else:
+            default.at += 1
+
+
+def column_type(table: Table, item: Cursor, name: str) -> None:
     grammar = table.session.grammar.name
     if grammar == "sqlite" or (grammar == "duckdb" and item.word in ("AS", "GENERATED")):
         return  # a type is optional, and may be any words
@@ -111,8 +86,9 @@ def column_type(table: Table, item: Cursor) -> None:
         raise item.unexpected("a type")
     is_ours = item.tokens[item.at].token_type.name in ("VAR", "IDENTIFIER")
     parts = item.name()
-    if is_ours:
-        table.session.mention(parts, "type")
+    kind = table.session.mention(parts, "type") if is_ours else None
+    if kind and name not in kind.columns:
+        table.session.catalog.put(replace(kind, columns=(*kind.columns, name)))
     if item and item.word not in _AFTER_TYPE:
         raise item.unexpected("a constraint after the column's type")
 
@@ -130,6 +106,7 @@ def add_constraint(table: Table, item: Cursor) -> None:
     if item.take("USING INDEX"):
         index = table.session.need(index_name(table.session, table.name, item.name()[-1]))
         table.session.remove(index, how="made it a constraint")
+        table.session.footprint.related.append((table.name, index.name))
         _store(table, label or index.name.name, kind, Constraint(index.columns, unique=True))
     elif kind == "CHECK":
         used = table.expression(item.group(), reads=validates)
@@ -195,12 +172,6 @@ def _store(
 
 def define(table: Table, elements: Cursor) -> None:
     """Read the bracketed list of a CREATE TABLE."""
-    if elements.words[-1:] == [","] and table.session.grammar.name in (
-        "postgres",
-        "sqlite",
-        "mysql",
-    ):
-        raise Unreadable("a comma has no column after it")
     for item in elements.items():
         if item.take("LIKE"):
             copy_shape(

@@ -70,6 +70,10 @@ class Grammar:
     def enforces_keys(self) -> bool:
         return self.name not in ("snowflake", "bigquery")
 
+    @property
+    def allows_trailing_commas(self) -> bool:
+        return self.name in ("duckdb", "snowflake", "bigquery")
+
     def is_system(self, schema: str, table: str) -> bool:
         if schema.lower() in _SYSTEM_SCHEMAS or (
             self.name == "mysql" and schema in ("mysql", "sys")

@@ -2,32 +2,23 @@
 
 from dataclasses import replace
 
-from .catalog import EVERY_COLUMN, Constraint, Entry, Name, Part
-from .create import OTHER_KINDS, ROUTINE_KINDS, other_kind
+from .catalog import EVERY_COLUMN, Constraint, Entry, Name, Part, column, is_made_up
 from .cursor import Cursor
-from .footprint import Action, Lock
+from .footprint import Access, Action, Lock
+from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .session import Session
-from .tables import Table, index_name
+from .tables import Table, index_name, need_index
 
 _HOLD_DATA = (
     *("TABLE", "TEMPORARY TABLE", "MATERIALIZED VIEW", "DYNAMIC TABLE", "SNAPSHOT TABLE"),
     "ICEBERG TABLE",
 )
 _HOLD_NONE = ("VIEW", "FOREIGN TABLE", "EXTERNAL TABLE", "SEQUENCE", "STREAM")
+_ON_TABLES = ("INDEX", "TRIGGER", "POLICY", "RULE")
 
 
 def drop(session: Session, code: Cursor) -> None:
-    kinds = (
-        *ROUTINE_KINDS,
-        *_HOLD_DATA,
-        *_HOLD_NONE,
-        "INDEX",
-        "TRIGGER",
-        "POLICY",
-        "RULE",
-        *OTHER_KINDS,
-    )
-    if not (kind := code.take(*kinds)):
+    if not (kind := code.take(*ROUTINE_KINDS, *_HOLD_DATA, *_HOLD_NONE, *_ON_TABLES, *OTHER_KINDS)):
         raise code.unexpected("something to drop")
     lock = Lock.SHARE_UPDATE_EXCLUSIVE if code.take("CONCURRENTLY") else Lock.ACCESS_EXCLUSIVE
     guarded, cascades = bool(code.take("IF EXISTS")), code.has("CASCADE")
@@ -39,19 +30,19 @@ def drop(session: Session, code: Cursor) -> None:
         if kind == "INDEX":
             name = index_name(session, table.name, parts[-1]) if table else session.resolve(parts)
             drop_index(session, name, table, guarded, lock)
-        elif kind in ("TRIGGER", "POLICY", "RULE"):
+        elif kind in _ON_TABLES:
             _drop_part(session, Part(kind.lower(), parts[-1]), table, guarded)
         elif kind in _HOLD_DATA or kind in _HOLD_NONE:
-            made_up = kind == "SEQUENCE" and parts[-1].endswith("_seq")
+            made_up = kind == "SEQUENCE" and is_made_up(parts[-1])
             entry = session.relation(parts, optional=guarded or made_up)
             if kind in _HOLD_DATA or kind == "VIEW":
                 session.destroy(entry.name, f"drops {entry.name}")
+            _release(session, entry)
             _drop_relation(session, entry, guarded=guarded, cascades=cascades)
             item.take("CASCADE CONSTRAINTS", "CASCADE", "RESTRICT")
             item.end()
         else:
-            is_schema = kind == "DATABASE" and session.grammar.name == "mysql"
-            _drop_other(session, parts, "schema" if is_schema else other_kind(kind), guarded)
+            _drop_other(session, parts, other_kind(kind, session.grammar.name), guarded)
 
 
 def drop_index(
@@ -64,7 +55,7 @@ def drop_index(
     if table and not session.find(name):  # MySQL's, declared with the table
         Table(session, table).drop(Part("constraint", name.name), guarded=guarded)
         return
-    index = session.need(name, optional=guarded or name.name.endswith(("_idx", "_key")))
+    index = need_index(session, name, optional=guarded)
     session.remove(index, if_present=guarded)
     if index.parent:
         session.touch(Action.INDEXES, index.parent, lock=lock)
@@ -79,6 +70,13 @@ def _drop_part(session: Session, part: Part, table: Entry | None, guarded: bool)
         session.remove(Entry(name, part.kind), if_present=guarded)
     else:
         Table(session, table).drop(part, guarded=guarded)
+
+
+def _release(session: Session, view: Entry) -> None:
+    """Until a view has gone, what it uses can be neither dropped nor retyped. No lock is taken."""
+    for name, used in view.all_uses() if session.grammar.views_follow_renames else ():
+        part = column(used) if used and used != EVERY_COLUMN.name else None
+        session.footprint.accesses.setdefault(Access(Action.NAMES, name, part), False)
 
 
 def _drop_relation(session: Session, entry: Entry, *, guarded: bool, cascades: bool) -> None:
@@ -103,10 +101,10 @@ def _drop_relation(session: Session, entry: Entry, *, guarded: bool, cascades: b
                 catalog.put(replace(child, parts=kept))
 
 
-def drop_views_on(session: Session, table: Name, column: str | None = None) -> None:
+def drop_views_on(session: Session, table: Name, used: str | None = None) -> None:
     for view in session.catalog.linked("view", table):
         uses = view.all_uses()
-        if column is None or (table, column) in uses or (table, EVERY_COLUMN.name) in uses:
+        if used is None or (table, used) in uses or (table, EVERY_COLUMN.name) in uses:
             with session.within("indirect"):
                 _drop_relation(session, view, guarded=True, cascades=True)
 

@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+from fnmatch import fnmatchcase
 
 from .catalog import Name
+from .cursor import Cursor
 
 _EXTENSIONS = """
     arrow avro bak bin bz2 ckpt csv db docx duckdb dump feather gz h5 html ipynb joblib jpeg jpg
@@ -28,3 +30,18 @@ def folders(name: Name) -> list[Name]:
     """The folders round a file, innermost first."""
     cuts = [slash.start() for slash in re.finditer(r"(?<=[^/:])/", name.name)]
     return [name._replace(name=name.name[:cut]) for cut in reversed(cuts)]
+
+
+def overlap(path: Name, other: Name) -> bool:
+    """Whether they are one file, one is in the other, or the other is a pattern that fits."""
+    is_matched = other.kind == "file" and "*" in other.name and fnmatchcase(path.name, other.name)
+    return is_matched or other in (path, *folders(path)) or path in folders(other)
+
+
+def location(code: Cursor) -> Name | None:
+    """A quoted path or a stage, if that is what comes next."""
+    if code.word.startswith("@"):
+        code.skip()
+        return file_name(code.tokens[code.at - 1].text)
+    path = code.string()
+    return None if path is None else file_name(path)

@@ -1,22 +1,13 @@
 """Whether an assignment or an insert leaves the same rows when it is repeated."""
 
-import operator
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from sqlglot import exp
 
-COMPARISONS: dict[type[exp.Expr], Callable[[Any, Any], bool]] = {
-    exp.EQ: operator.eq,
-    exp.NullSafeEQ: operator.eq,
-    exp.NEQ: operator.ne,
-    exp.NullSafeNEQ: operator.ne,
-    exp.LT: operator.lt,
-    exp.LTE: operator.le,
-    exp.GT: operator.gt,
-    exp.GTE: operator.ge,
-}
+from .expressions import COMPARISONS, conjuncts, constant, draws_fresh_values, function_name
+
 # f(f(x)) = f(x), where x is the first argument and the others do not depend on it.
 _SETTLE_FIRST = {
     *("lower", "upper", "initcap", "trim", "btrim", "abs", "round", "floor", "ceil", "trunc"),
@@ -26,46 +17,8 @@ _SETTLE_FIRST = {
     *("jsonb_set", "jsonset", "jsonremove", "jsonb_strip_nulls", "jsonstripnulls"),
     *("json_patch", "json_merge_patch", "jsonbdeleteatpath", "object_delete", "to_jsonb"),
 }
-_SETTLE_ANY = {
-    "coalesce",
-    "greatest",
-    "least",
-    "max",
-    "min",
-    "and",
-    "or",
-    "bitwiseor",
-    "bitwiseand",
-}
-_FRESH_VALUES = {"rand", "uuid", "nextval", "uuid_generate_v4", "gen_random_uuid", "randomblob"}
-
-
-def function_name(node: exp.Expr) -> str:
-    return node.name.lower() if isinstance(node, exp.Anonymous) else node.key
-
-
-def constant(node: exp.Expr) -> Any:
-    """The value of a literal, or `...` for anything else."""
-    node = node.unnest()
-    if isinstance(node, exp.Cast):
-        return constant(node.this)
-    if isinstance(node, exp.Null | exp.Boolean):
-        return node.this
-    return node.to_py() if node.is_string or node.is_number else ...
-
-
-def conjuncts(*conditions: exp.Expr | None) -> Iterator[exp.Expr]:
-    pending = list(filter(None, conditions))
-    while pending:
-        node = pending.pop()
-        if isinstance(node, exp.Where | exp.Paren | exp.And):
-            pending += node.iter_expressions()
-        else:
-            yield node
-
-
-def draws_fresh_values(value: exp.Expr) -> bool:
-    return any(function_name(call) in _FRESH_VALUES for call in value.find_all(exp.Func))
+_SETTLE_ANY = {"coalesce", "greatest", "least", "max", "min", "and", "or"}
+_SETTLE_ANY |= {"bitwiseor", "bitwiseand"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,8 +77,15 @@ class Assignments:
             if isinstance(test, exp.EQ | exp.In) and self._named(test.this) == name
             for listed in test.expressions or filter(None, [test.expression])
         }
-        if any(new is not ... and mapping.get(new, new) != new for new in mapping.values()):
-            return False
+        # So does an ELSE that catches the new values.
+        is_table = all(
+            isinstance(test, exp.EQ | exp.In) and self._named(test.this) == name
+            for test, _ in branches[:-1]
+        )
+        otherwise = constant(branches[-1][1]) if is_table and ... not in mapping else ...
+        for new in {*mapping.values(), otherwise} - {...}:
+            if mapping.get(new, new if otherwise is ... else otherwise) != new:
+                return False
         return all(
             self._settles(result, name) or Assignments({name: result}, self.own).exclude(test)
             for test, result in branches
@@ -157,10 +117,13 @@ class Assignments:
         value = self.values.get(self._named(test.this) or "") if isinstance(test, exp.In) else None
         if value is not None and test.expressions and constant(value) is not ...:
             return (constant(value) in map(constant, test.expressions)) == negated
-        if isinstance(test, exp.Like | exp.ILike) and not negated:
+        if isinstance(test, exp.Like | exp.ILike):
+            values = [self.values[name] for name in self.assigned_in(test)]
+            if negated:
+                return any(_may_match(value, test.expression) for value in values)
             # Rows that match a pattern have that part cut out or replaced.
             edits = (exp.Replace, exp.RegexpReplace, exp.Substring, exp.SplitPart)
-            return any(self.values[name].find(*edits) for name in self.assigned_in(test))
+            return any(value.find(*edits) for value in values)
         return negated and not isinstance(test, exp.In | exp.Between)  # lacks what is then added
 
     def _comparison_fails(self, test: exp.Expr, negated: bool) -> bool:
@@ -178,12 +141,24 @@ class Assignments:
         if ... in (left, right):
             if (left, right) == (..., ...) or negated:
                 return False
+            if isinstance(test, exp.EQ) and isinstance(sides[0], exp.Length):
+                lengthened = self.values.get(self._named(sides[0].this) or "")
+                return isinstance(lengthened, exp.DPipe | exp.Concat)
             if not any(self._named(side) in self.values for side in sides):
                 return isinstance(test, exp.NEQ)  # left(sku, 2) <> 'X-': lacks what is then added
             turns_positive = isinstance(after[0], exp.Neg | exp.Abs) and right == 0
             # Or it chose one old value, and writes one computed from that.
             return isinstance(test, exp.EQ) or (isinstance(test, exp.LT) and turns_positive)
         return isinstance(left, str) == isinstance(right, str) and compare(left, right) == negated
+
+
+def _may_match(value: exp.Expr, pattern: exp.Expr) -> bool:
+    """Whether the new value can be meant to fit a LIKE pattern that the old one did not."""
+    added = [each.name.lower() for each in value.find_all(exp.Literal)]
+    if not (added and pattern.is_string and isinstance(value, exp.DPipe | exp.Concat)):
+        return True
+    pieces = [piece for piece in re.split(r"[%_\\]", pattern.name.lower()) if piece]
+    return not pieces or any(piece in text or text in piece for piece in pieces for text in added)
 
 
 def _settles_once(value: exp.Expr, others: list[exp.Expr]) -> bool:
@@ -213,8 +188,12 @@ def skips_existing_rows(query: exp.Expr, is_target: Callable[[exp.Table], bool])
         join = table.parent
         if isinstance(join, exp.Join) and (join.kind == "ANTI" or join.side == "LEFT"):
             where = join.parent.args.get("where") if join.parent else None
-            nulls = (each for each in conjuncts(where) if isinstance(each, exp.Is))
-            if join.kind == "ANTI" or any(isinstance(e.expression, exp.Null) for e in nulls):
+            nulls = {
+                each.this.text("table").lower()
+                for each in conjuncts(where)
+                if isinstance(each, exp.Is) and isinstance(each.expression, exp.Null)
+            }
+            if join.kind == "ANTI" or nulls & {"", table.alias_or_name.lower()}:
                 return True
         node: exp.Expr = table
         while node.parent is not None and node is not query:
@@ -229,8 +208,8 @@ def skips_existing_rows(query: exp.Expr, is_target: Callable[[exp.Table], bool])
     return False
 
 
-def refills(deleted: exp.Expr, insert: exp.Expr) -> bool:
-    """Whether an earlier delete looks meant to clear the rows that this insert then adds."""
+def same_rows(deleted: exp.Expr, insert: exp.Expr) -> bool:
+    """Whether a delete's condition looks meant for the rows that an insert copies."""
 
     def marks(node: exp.Expr) -> set[str]:
         return {each.name for each in node.find_all(exp.Literal, exp.Table)}

@@ -200,7 +200,7 @@ class Reader:
                 return _UNKNOWN
             if parts[-1].endswith("*") or (session.calling and len(parts) == 1):
                 return _UNKNOWN  # BigQuery's wildcard, or a trigger's transition table
-        entry = session.need(name_)
+        entry = session.need(name_, optional=name_.name.endswith("_seq"))  # a serial column's
         self._use(entry, None)
         return entry
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
+from sqlglot import exp
+
 from .calls import fire_triggers
 from .catalog import EVERY_COLUMN, Entry, Name, column
 from .footprint import Action, Lock, Rerun
+from .reruns import Hazard
 from .session import Session
 
 _EVENTS = {Action.INSERTS: "INSERT", Action.UPDATES: "UPDATE", Action.DELETES: "DELETE"}
@@ -61,14 +64,18 @@ def _follow_keys(
 
 
 def note_added_rows(
-    session: Session, target: Entry, columns: Sequence[str], sources: Iterable[Name] = ()
+    session: Session,
+    target: Entry,
+    columns: Sequence[str],
+    sources: Iterable[Name] = (),
+    insert: exp.Expr | None = None,
 ) -> None:
     """Note what adding the same rows a second time does."""
     if session.grammar.enforces_keys and supplies_a_key(session, target, columns):
         rerun = Rerun("error", f"its rows are already in {target.name}, which has a unique key")
     else:
         rerun = Rerun("changes-again", f"it adds its rows to {target.name} a second time")
-    session.hazard(target.name, rerun, frozenset(sources) - {target.name})
+    session.hazard(target.name, Hazard(rerun, frozenset(sources) - {target.name}, insert))
 
 
 def supplies_a_key(session: Session, table: Entry, columns: Sequence[str]) -> bool:

@@ -9,7 +9,7 @@ from .catalog import EVERY_COLUMN, TEMPORARY, Catalog, Entry, Name, Part, Remova
 from .cursor import Cursor, Unreadable
 from .dialects import Grammar
 from .footprint import ROW_CHANGES, STRUCTURAL, Access, Action, Footprint, Lock, Missing, Rerun
-from .reruns import Reruns
+from .reruns import Event, Hazard, Reruns
 
 _USUAL_LOCKS = {
     Action.NAMES: Lock.ACCESS_SHARE,
@@ -19,7 +19,7 @@ _USUAL_LOCKS = {
     **dict.fromkeys(ROW_CHANGES, Lock.ROW_EXCLUSIVE),
     **dict.fromkeys((*STRUCTURAL, Action.REPLACES), Lock.ACCESS_EXCLUSIVE),
 }
-Mode = Literal["guarded", "indirect", "has_variables"]
+Mode = Literal["guarded", "conditional", "tolerant", "looping", "indirect", "has_variables"]
 
 
 class Session:
@@ -42,16 +42,25 @@ class Session:
         self._run, self._waits_on = run, waits_on
         self.search_path = catalog.search_path or [grammar.default_schema]
         self.footprint, self.reruns = Footprint(), Reruns()
-        self.guarded = False  # under IF, or with errors caught
+        self.guarded = False  # as with IF EXISTS: it can run twice, whatever is there
+        self.conditional = False  # it may not run, so what it makes may be there already
+        self.tolerant = False  # a test or a handler allows for what it needs being absent
+        self.looping = False  # it is repeated until nothing is left to do
         self.indirect = False
         self.has_variables = False  # so a bare name need not be a column
         self.calling: list[str] = []  # the bodies being read, innermost last
-        self.called: set[tuple[str, bool, bool]] = set()
+        self.called: set[tuple[str, bool, bool, bool]] = set()
+        self.until_commit: list[Name] = []  # tables made with ON COMMIT DROP
         self._read: set[tuple[Name, str | None, bool]] = set()
 
     def run(self, statement: Cursor) -> None:
         self._read.clear()
         self._run(self, statement)
+
+    def commit(self) -> None:
+        while self.until_commit:
+            if entry := self.find(self.until_commit.pop()):
+                self.remove(entry, how="dropped it on commit")
 
     def sibling(self) -> "Session":
         """A session at the same point of the plan, with a footprint of its own."""
@@ -106,11 +115,11 @@ class Session:
         """The entry; or a stand-in, with a note that it is missing unless it is `optional`."""
         if entry := self.find(name):
             return entry
-        if not optional and not self.guarded:
+        if not optional:
             removal = self.catalog.removed.get(name, (None, None))[1]
             unseen = name.schema.partition(".")[0] in self.catalog.attached
             certain = bool(removal) or (self.catalog.complete and not unseen)
-            self.footprint.missing[Missing((name,), None, certain, removal)] = None
+            self._note(Missing((name,), None, certain, removal))
         return Entry(name, open=True, absent=True)
 
     def relation(self, parts: Sequence[str], *, optional: bool = False) -> Entry:
@@ -121,8 +130,8 @@ class Session:
         name = self.resolve(parts, kind)
         if entry := self.find(name):
             self.touch(Action.NAMES, name)
-        elif not self.guarded:
-            self.footprint.missing[Missing((name,), None, False)] = None
+        else:
+            self._note(Missing((name,), None, False))
         return entry
 
     def has(self, entry: Entry, part: Part) -> bool:
@@ -139,9 +148,11 @@ class Session:
         removal = next((each.removed[part] for each in entries if part in each.removed), None)
         certain &= all(part in each.removed or not each.open for each in entries)
         near = tuple(name for each in entries for name in each.columns) if certain else ()
-        if not self.guarded:
-            names = tuple(each.name for each in entries)
-            self.footprint.missing[Missing(names, part, certain, removal, near)] = None
+        self._note(Missing(tuple(each.name for each in entries), part, certain, removal, near))
+
+    def _note(self, missing: Missing) -> None:
+        if not (self.guarded or self.tolerant):
+            self.footprint.missing[missing] = None
 
     def touch(
         self, action: Action, name: Name, part: Part | None = None, lock: Lock | None = None
@@ -167,6 +178,7 @@ class Session:
                 continue
             if entry.kind == "view":
                 pending += [(*each, True) for each in self.behind(entry, read_column)]
+            pending += [(name, each, True) for each in entry.generated.get(read_column or "", ())]
             pending += [(c.name, read_column, True) for c in self.catalog.linked("child", name)]
         self.indirect = was_indirect
 
@@ -182,18 +194,15 @@ class Session:
                 self.need_part(base, column(used))
         return uses
 
-    def hazard(self, table: Name, rerun: Rerun, sources: frozenset[Name] = frozenset()) -> None:
-        if (
-            not self.guarded
-            and table not in self.reruns.renewed
-            and table not in self.reruns.emptied
-        ):
-            self.reruns.hazards.append((rerun, sources))
+    def hazard(self, table: Name, risk: Rerun | Hazard) -> None:
+        is_fresh = table in self.reruns.renewed or table in self.reruns.emptied
+        if not (self.guarded or is_fresh):
+            self.reruns.note_hazard(risk if isinstance(risk, Hazard) else Hazard(risk))
 
     def event(self, name: Name, part: Part | None, *, makes: bool, guarded: bool) -> None:
         if part is None or name not in self.reruns.renewed:
-            self.reruns.events.setdefault((name, part), []).append((makes, guarded or self.guarded))
-        if makes and (guarded or self.guarded):
+            self.reruns.note_event((name, part), Event(makes, guarded or self.guarded))
+        if makes and (guarded or self.guarded or self.conditional):
             self.footprint.ensured.add((name, part))
 
     def make(self, entry: Entry, *, if_absent: bool = False, or_replace: bool = False) -> None:
@@ -202,10 +211,10 @@ class Session:
         dropped_here = name in self.catalog.removed and (name, None) in self.reruns.events
         if entry.kind != "index" or entry.parent not in self.reruns.renewed:
             self.event(name, None, makes=True, guarded=if_absent or or_replace)
-        if existing and not or_replace and (if_absent or self.guarded):
+        if existing and not or_replace and (if_absent or self.guarded or self.conditional):
             self.touch(Action.MAKES if existing.planned else Action.ANNOTATES, name)
             return
-        if dropped_here or not if_absent:
+        if dropped_here or not (if_absent or self.conditional):
             self.reruns.renewed.add(name)
         if entry.kind == "view" and dropped_here and self.catalog.removed[name][0].kind == "view":
             self.footprint.destroys.pop(name, None)  # a way to replace it

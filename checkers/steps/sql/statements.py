@@ -6,20 +6,19 @@ from dataclasses import replace
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from . import commands
+from . import commands, transfers
 from .alter import alter
 from .calls import note_sequence_use
 from .catalog import TEMPORARY, Name
 from .changes import reader
 from .create import create
-from .cursor import TOO_DEEP, Cursor, Unreadable, statements, tokenize
+from .cursor import TOO_DEEP, Cursor, Unreadable, script
 from .drop import drop, truncate
 from .footprint import PASSIVE, Action, Footprint
+from .mentions import note_mentions
 from .moves import rename_tables
 from .rows import note_added_rows, write
 from .session import Session
-
-MOST_CHARACTERS = 2_000_000
 
 _SETTINGS = (
     "BEGIN START COMMIT END ROLLBACK SAVEPOINT RELEASE SET RESET USE PRAGMA DECLARE DISCARD "
@@ -31,9 +30,9 @@ _HANDLERS: dict[str, Callable[[Session, Cursor], None]] = {
     "RENAME": rename_tables,
     "DROP": drop,
     "TRUNCATE": truncate,
-    "COPY": commands.copy,
-    "LOAD": commands.load,
-    "EXPORT": commands.export,
+    "COPY": transfers.copy,
+    "LOAD": transfers.load,
+    "EXPORT": transfers.export,
     "REFRESH": commands.refresh,
     "REINDEX": commands.reindex,
     "COMMENT": commands.comment,
@@ -57,9 +56,7 @@ def analyse(session: Session, sql: str) -> Footprint:
     """Run a step's SQL against the session's catalog. What is unreadable is noted, not raised."""
     footprint = session.footprint
     try:
-        if len(sql) > MOST_CHARACTERS:
-            raise Unreadable(f"it is longer than the limit of {MOST_CHARACTERS:,} characters")
-        if not (found := list(statements(tokenize(session.grammar, sql)))):
+        if not (found := script(session.grammar, sql)):
             raise Unreadable("it holds no statement")
         for statement in found:
             session.run(statement)
@@ -67,6 +64,7 @@ def analyse(session: Session, sql: str) -> Footprint:
         footprint.unreadable = str(error)
     except RecursionError:
         footprint.unreadable = TOO_DEEP
+    session.commit()
     footprint.rerun = session.reruns.verdict(footprint)
     return footprint
 
@@ -77,6 +75,8 @@ def is_statement(code: Cursor) -> bool:
 
 def run_statement(session: Session, code: Cursor) -> None:
     code.check_brackets()
+    code.check_commas()
+    note_mentions(session, code)
     if code.word == "BEGIN" and code.ahead(1) in {*QUERIES, *ROW_STATEMENTS, *_HANDLERS}:
         code = code.slice(1)  # a block in a BigQuery or Snowflake script
     if handler := _HANDLERS.get(code.word):

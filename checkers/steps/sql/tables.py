@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from .catalog import Constraint, Entry, Name, Part, Removal, Routine, column, renamed
+from .catalog import Constraint, Entry, Name, Part, Removal, Routine, column, is_made_up, renamed
 from .changes import reader
 from .cursor import Cursor
 from .footprint import Action, Lock, Rerun
@@ -18,6 +18,14 @@ def index_name(session: Session, table: Name, name: str) -> Name:
     if session.grammar.name == "mysql":
         return Name("index", str(table), name.lower())
     return table._replace(name=name)
+
+
+def need_index(session: Session, name: Name, *, optional: bool = False) -> Entry:
+    """An index. We keep no entry for one that belongs to a constraint."""
+    if not (optional or session.find(name)):
+        part, entries = Part("constraint", name.name), session.catalog.entries.values()
+        optional = is_made_up(name.name) or any(part in each.parts for each in entries)
+    return session.need(name, optional=optional)
 
 
 class Table:
@@ -79,10 +87,8 @@ class Table:
             session.catalog.redirect_column(self.name, part.name, new, views=views)
 
     def need(self, part: Part) -> None:
-        # We do not reproduce every name that a server makes up for a constraint.
-        suffix = part.name.rstrip("0123456789").rpartition("_")[2]
-        made_up = suffix in ("pkey", "fkey", "key", "check", "excl", "null")
-        is_sure = part.kind == "column" or (self.session.grammar.name == "postgres" and not made_up)
+        is_postgres = self.session.grammar.name == "postgres"
+        is_sure = part.kind == "column" or (is_postgres and not is_made_up(part.name))
         self.session.need_part(self.entry, part, certain=is_sure or part in self.entry.removed)
 
     def use(self, columns: Sequence[str], *, reads: bool = True) -> None:
