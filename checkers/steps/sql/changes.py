@@ -184,7 +184,7 @@ class _Change:
                 is_same = any(self._is(each, table) for each in named)
             return name if is_same and reference.find_ancestor(*ARITHMETIC) else None
 
-        assignments, choice = Assignments(values, own), self._choice(table)
+        assignments, choice = Assignments(values, own, filters), self._choice(table)
         again = not (assignments.exclude(*filters) or choice.is_used_up(values))
         if not self.session.looping and choice.moves_on(values):
             again = True

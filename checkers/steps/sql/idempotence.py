@@ -1,7 +1,7 @@
 """Whether an assignment or an insert leaves the same rows when it is repeated."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlglot import exp
@@ -27,6 +27,7 @@ class Assignments:
 
     values: Mapping[str, exp.Expr]
     own: Callable[[exp.Column], str | None]
+    conditions: Sequence[exp.Expr | None] = ()  # that choose its rows
 
     def unsettled(self) -> str | None:
         """A column that would get another value in a second run."""
@@ -77,8 +78,9 @@ class Assignments:
             if isinstance(test, exp.EQ | exp.In) and self._named(test.this) == name
             for listed in test.expressions or filter(None, [test.expression])
         }
-        # So does an ELSE that catches the new values.
-        is_table = all(
+        # So does an ELSE that catches the new values, unless a condition keeps them from it.
+        is_filtered = any(name in self.assigned_in(each) for each in conjuncts(*self.conditions))
+        is_table = not is_filtered and all(
             isinstance(test, exp.EQ | exp.In) and self._named(test.this) == name
             for test, _ in branches[:-1]
         )

@@ -21,14 +21,21 @@ _EXTENSIONS = {
     "vector": "vector halfvec hnsw ivfflat",
 }
 _PROVIDERS = {word: name for name, words in _EXTENSIONS.items() for word in words.upper().split()}
+_BEFORE_COLUMNS = {
+    *("(", ",", ".", "=", "SELECT", "SET", "WHERE", "AND", "OR", "BY", "AS", "TO"),
+    *("ADD", "ALTER", "DROP", "COLUMN", "EXISTS"),
+}
 
 
 def note_mentions(session: Session, code: Cursor) -> None:
     if session.step < 0:
         return
     if session.grammar.name == "postgres" and "EXTENSION" not in code.words[:2]:
-        for word in sorted(_PROVIDERS.keys() & code.words):
-            session.mention([_PROVIDERS[word]], "extension")
+        for at, word in enumerate(code.words):
+            if word in _PROVIDERS and (
+                code.words[at + 1 : at + 2] == ["("] or code.words[at - 1] not in _BEFORE_COLUMNS
+            ):
+                session.mention([_PROVIDERS[word]], "extension")
     if session.grammar.name == "snowflake":
         for word in code.words:
             if word.startswith("@") and word[1:2].isalpha():
