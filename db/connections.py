@@ -31,7 +31,7 @@ def connect_postgres(database: Database) -> "psycopg.Connection[tuple[Any, ...]]
     try:
         import psycopg
     except ImportError:
-        raise CannotCheck("PostgreSQL needs a driver: pip install 'plangate[postgres]'") from None
+        raise CannotCheck("PostgreSQL needs a driver: pip install 'psycopg[binary]'") from None
     try:
         settings: dict[str, Any] = psycopg.conninfo.conninfo_to_dict(database.target)
     except (psycopg.Error, UnicodeError):  # libpq's message quotes pieces of the URL

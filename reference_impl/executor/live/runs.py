@@ -59,7 +59,7 @@ def _backend(database: Database) -> Backend:
     if database.dialect == "sqlite":
         return Sqlite(database)
     if not find_spec("psycopg"):
-        raise CannotCheck("PostgreSQL needs a driver: pip install 'plangate[postgres]'")
+        raise CannotCheck("PostgreSQL needs a driver: pip install 'psycopg[binary]'")
     from .postgres import Postgres
 
     return Postgres(database)
