@@ -16,6 +16,7 @@ from plangate.cli.main import main
 CLASHING = ("strategies.py", "checkers/__init__.py", "cli.py", "db.py", "spec.py", "conformance.py")
 STEP = {"n": 1, "tool": "run_sql", "effect": "read", "args": {"q": "select 1"}}
 COMMANDS = [
+    (0, "audit out/engine.db"),
     (0, "init --hook"),
     (0, "init --adapter"),
     (0, "lint"),
@@ -25,7 +26,6 @@ COMMANDS = [
     (0, "run plan.json --db app.db"),
     (1, "conform --engine engine:Engine --steps 300 --coverage --report page.html"),
     (0, "replay version-1.json --engine reference"),
-    (0, "audit out/engine.db"),
     (0, "baseline"),
     (0, "gate"),
 ]
