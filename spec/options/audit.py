@@ -7,11 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from ..lifecycle import COMPLETING_ACTOR, PlanStatus, ProjectStatus
-from .table import Table
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+from .table import ONE_OR_MANY, Table
 
 
 def _upper(value: Any) -> Any:
@@ -32,7 +28,7 @@ def _text_encoding(name: str) -> str:
 
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Words = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
+Words = Annotated[tuple[Text, ...], ONE_OR_MANY]
 Kind = Literal["plan", "project"]
 
 

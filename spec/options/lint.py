@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from .table import Table
+from .table import ONE_OR_MANY, Table
 
 
 def _dotted(name: str) -> str:
@@ -28,13 +28,9 @@ def _edge(text: Any) -> Any:
     return ends
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
 Dotted = Annotated[str, AfterValidator(_dotted)]
-Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-DottedNames = Annotated[tuple[Dotted, ...], BeforeValidator(_listed)]
+Words = Annotated[tuple[str, ...], ONE_OR_MANY]
+DottedNames = Annotated[tuple[Dotted, ...], ONE_OR_MANY]
 
 
 class MachineOptions(Table):

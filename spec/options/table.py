@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from ..errors import did_you_mean
 from ..rules import catalogue
@@ -32,3 +32,4 @@ def _known_rule(name: str) -> str:
 
 
 RuleName = Annotated[str, AfterValidator(_known_rule)]
+ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)

@@ -33,7 +33,7 @@ FILES = {
 SHORT_RUNS = '[tool.plangate.check]\nplans = ["plan.json"]\n[tool.plangate.conform]\nsteps = 300\n'
 ADAPTERS = {
     "lifecycle": "from engines.base import Engine as Adapter\n",
-    "executor": "from plangate.conformance.executor.reference import Adapter\n",
+    "executor": "from plangate.reference_impl.executor.adapter import Adapter\n",
 }
 NAMES = f"""
 from unittest.mock import Mock
@@ -48,8 +48,8 @@ def blocks(page, *languages):
     return [dedent(text) for _, language, text in found if language in languages]
 
 
-def pages_with(*languages):
-    pages = [page for page in PAGES if blocks(page, *languages)]
+def pages_with(*languages, but=()):
+    pages = [page for page in PAGES if blocks(page, *languages) and page.parent.name not in but]
     return pytest.mark.parametrize("page", pages, ids=[str(p.relative_to(ROOT)) for p in pages])
 
 
@@ -67,18 +67,21 @@ def project(page, tmp_path):
     shutil.copytree(ROOT / "examples", folder / "examples")
     shutil.copytree(ROOT / "examples/javascript", folder, dirs_exist_ok=True)
     shutil.copy(ROOT / "examples/broken/engine.py", folder)
+    write(folder, {"executor.mjs": blocks(ROOT / "docs/executor-protocol.md", "js")[0]})
     git(folder, "init")
     return folder
 
 
 def commands_of(page):
     shown = [
-        line[2:] for text in blocks(page, "console") for line in re.findall(r"^\$ .*", text, re.MULTILINE)
+        line[2:]
+        for text in blocks(page, "console")
+        for line in re.findall(r"^\$ .*", text, re.MULTILINE)
     ]
     return shown + [line for text in blocks(page, "sh") for line in text.splitlines()]
 
 
-@pages_with("sh", "console")
+@pages_with("sh", "console", but=("dbos", "langgraph"))  # ci/frameworks runs those
 def test_commands_run(page, project, delivered, request):
     shutil.copy(delivered, project)
     export_tables(delivered, project / "exports")
@@ -88,7 +91,7 @@ def test_commands_run(page, project, delivered, request):
     folder, url = project, None
     for line in commands_of(page):
         words = shlex.split(line, comments=True)
-        if not words or words[0] not in ("cd", "plangate", "python", "psql") or "pip" in words:
+        if not words or words[0] not in ("cd", "plangate", "python", "psql"):
             continue  # ci/check-install covers installing
         if words[0] == "cd":
             folder = project / words[1]
