@@ -1,9 +1,11 @@
 """Storage for an engine under test. `reset` empties it, so it is never anybody's real data."""
 
 import sqlite3
+from contextlib import closing
+from functools import cache
 
 from .dialects import Connection
-from .sql_store import connect
+from .sql_store import SqlStore, connect
 from .store import StoreError
 
 
@@ -30,4 +32,13 @@ class Scratch:
 
 
 def _in_memory() -> sqlite3.Connection:
-    return sqlite3.connect(":memory:")
+    connection = sqlite3.connect(":memory:")
+    connection.deserialize(_empty_tables())  # far quicker than making them at each reset
+    return connection
+
+
+@cache
+def _empty_tables() -> bytes:
+    with closing(sqlite3.connect(":memory:")) as connection:
+        SqlStore(connection)
+        return connection.serialize()

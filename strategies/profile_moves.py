@@ -117,7 +117,7 @@ def silent_worker(turn: Turn) -> Command | None:
 
 MOVES: dict[str, tuple[Move, ...]] = {
     Profile.REVIEW_GATE: (hand_in_unsound, run_tests),
-    Profile.JUDGE_SANDBOX: (use_tool, use_tool, use_tool, slow_judge, run_tests),
+    Profile.JUDGE_SANDBOX: (*[use_tool] * 6, slow_judge, slow_judge, run_tests),
     Profile.DISPOSITIONS: (slow_planner, slow_dispatch, planner_comes_or_goes, make_a_pass),
     Profile.SUBSYSTEMS: (attach, extend_or_answer),
     Profile.LEASES: (take_or_drop_task, heartbeat, silent_worker, silent_worker),

@@ -8,7 +8,7 @@ from random import Random
 from hypothesis import strategies as st
 
 from ..spec.commands import Command, Json
-from ..spec.lifecycle import TASK_FINISHED, Capability
+from ..spec.lifecycle import RUNNING, TASK_FINISHED, Capability
 from ..spec.profiles import Profile, Stakes
 from ..spec.replies import State
 from .moves import Move
@@ -29,7 +29,8 @@ class ProfileRecipe(Recipe):
         turn = Turn(self.stock, state, position, self._more_luck[position])
         names = [name for name in state if name in self.stock.criteria and state[name].plans]
         if position and names and self._moves and not turn.roll(2):
-            turn.name = turn.pick(names)
+            busy = [name for name in names if state[name].plans[-1].status in RUNNING]
+            turn.name = turn.pick(busy if busy and turn.roll(8) else names)
             turn.index = len(state[turn.name].plans) - 1
             for _ in range(2):
                 if command := turn.pick(self._moves)(turn):
