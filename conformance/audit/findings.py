@@ -60,6 +60,8 @@ def _repair(ledger: Ledger, history: History, fault: Fault) -> dict[str, str]:
         return {"repair": "if that actor is your evaluate stage, list it in `actors`"}
     if fault.rule == "ledger-gap" and move and all(hop.move.origin for hop in history.hops):
         return {"repair": "if your ledger never records creation, set `creation-rows = false`"}
+    if fault.rule == "ledger-gap" and history.kind == "project" and not history.hops:
+        return {"repair": "if your ledger records no project, set `tables.projects = false`"}
     if fault.rule == "report-lost" and fault.about_subject:
         return {"repair": "if reports have a counter of their own, map them without `seq`"}
     return {}

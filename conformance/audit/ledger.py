@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from ...db.urls import Database
 from ...spec.options.audit import AuditOptions
+from .first_round import first_round
 from .history import History
 from .judging.rules import Fault, Judged, Standard, judge, report_faults, seq_faults
 from .judging.shape import shape_of
@@ -63,17 +64,10 @@ class Ledger:
         self._remembered = lru_cache(_MOST_REMEMBERED)(judge)
 
     def _first_round(self) -> int:
-        """Rounds count from 1, unless a report names round 0."""
-        reports = self.layout.reports
         if self.options.first_round is not None:
             return self.options.first_round
-        if reports is None or "round" not in reports.columns:
-            return 1
-        label = self.source.key(reports.columns["round"])
-        zeroes = self.source.query(
-            f"select 1 from {reports.sql} where {label} in ('0', '0.0') limit 1"
-        )
-        return 0 if list(zeroes) else 1
+        as_stored = Reader(self.machines, self.options, first_round=1)
+        return first_round(self.source, self.layout, as_stored, self.machines["plan"])
 
     def histories(self, only: Sequence[str] = ()) -> Iterator[History]:
         for key, group in scan(self.source, self.layout, only):

@@ -224,6 +224,23 @@ def test_reports_may_be_timed_by_evaluated_at_and_tables_may_be_views(clean, tmp
     assert result(path) == clean
 
 
+def test_a_report_with_both_times_is_read_by_the_one_it_has(clean, tmp_path, postgres_url):
+    import psycopg
+
+    tables = sample().without("seq")
+    tables.postgres(postgres_url)
+    path = tables.sqlite(tmp_path)
+    for db in (sqlite3.connect(path), psycopg.connect(postgres_url)):
+        with closing(db):
+            db.execute(f"alter table {REPORTS} add evaluated_at text")
+            db.execute(
+                f"update {REPORTS} set evaluated_at = created_at, created_at = null"
+                " where attempt = 1"
+            )
+            db.commit()
+    assert result(path) == result(postgres_url) == clean
+
+
 def test_a_table_in_two_files_is_refused(tmp_path):
     ((folder := sample().csv(tmp_path)) / "plans.jsonl").touch()
     with pytest.raises(CannotCheck, match="both the table plans"):

@@ -108,6 +108,24 @@ def test_rounds_may_count_from_zero(tmp_path):
     assert len(audited(tables.sqlite(tmp_path), first_round=1).findings) == 3
 
 
+def test_a_stray_round_zero_does_not_shift_the_rounds_of_other_plans(tmp_path):
+    tables = ledger(DELIVERED).tell("stale", f"PENDING_REVIEW {TAIL} met {TAIL} COMPLETED")
+    tables.tell("skipped", "PENDING_REVIEW EXECUTING EVALUATING met@0 COMPLETED")
+    report = audited(tables.sqlite(tmp_path))
+    assert set(blamed(report)) - {("missing-verdict", "stale")} == {
+        ("forbidden-edge", "skipped"),
+        ("stale-verdict", "stale"),
+    }
+    assert "counted from 0" not in report.summary
+
+
+def test_a_project_with_no_rows_is_told_how_to_leave_projects_out(tmp_path):
+    tables = ledger(DELIVERED).tell("x", "!COMPLETED", kind="project")
+    [finding] = audited(path := tables.sqlite(tmp_path)).findings
+    assert "tables.projects = false" in finding.notes["repair"]
+    assert audited(path, tables={"projects": False}).findings == []
+
+
 def test_seq_is_believed_over_the_clocks(tmp_path):
     tables = ledger(DELIVERED).retimed(lambda time: 2_000_000_000 - time.second)
     assert broken(audited(tables.sqlite(tmp_path))) == set()

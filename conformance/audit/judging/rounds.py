@@ -52,14 +52,20 @@ def moments(stages: Sequence[str]) -> list[Moment]:
     found = [Moment("", 0)]
     for stage in stages:
         was, number = found[-1]
-        skipped_ahead = stage == "EVALUATING" and was not in ("INTEGRATING", "EVALUATING")
-        begins = skipped_ahead or stage == "INTEGRATING" != was
-        found.append(Moment(stage, number + begins))
+        found.append(Moment(stage, number + begins_round(was, stage)))
     return found
 
 
+def begins_round(was: str, stage: str) -> bool:
+    skipped_ahead = stage == "EVALUATING" and was not in ("INTEGRATING", "EVALUATING")
+    return skipped_ahead or stage == "INTEGRATING" != was
+
+
 def place(reports: Sequence[Filed], course: Sequence[Moment]) -> list[Placing]:
-    if any(report.round is not None and report.round > course[-1].round for report in reports):
+    labels = [report.round for report in reports if report.round is not None]
+    # An engine that skipped the first assembly has counted no round yet.
+    is_uncounted = 0 in labels and Moment("INTEGRATING", 1) not in course
+    if is_uncounted or max(labels, default=0) > course[-1].round:
         # These are not counted as we count, so they say nothing.
         reports = [replace(report, round=None) for report in reports]
     # For each number of reports placed so far, the best way to each reading.

@@ -103,5 +103,5 @@ def _has_own_counter(history: History, machine: Machine) -> bool:
     return False
 
 
-def _attempt(report: StoredReport) -> tuple[int, str]:
-    return report.attempt or 0, str(report.row[4])
+def _attempt(report: StoredReport) -> tuple[int, int, str]:
+    return report.attempt or 0, report.round or 0, str(report.row[4])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ....spec.errors import CannotCheck, did_you_mean
 from ....spec.options.audit import Tables
@@ -56,6 +56,7 @@ class Relation:
     label: str  # what messages call it
     sql: str  # what follows FROM
     columns: dict[str, str]  # those that it has, as SQL, by their default names
+    spares: dict[str, str] = field(default_factory=dict)  # read where those are null
 
 
 @dataclass(frozen=True)
@@ -105,14 +106,18 @@ def _relation(source: Source, role: str, text: str) -> Relation | None:
     else:
         return None
     columns = {column_name(name): quoted(name) for name in source.columns(sql)}
+    spares = {}
     for name in names:
-        if name not in columns and (other := _OTHER_NAMES.get((role, name))) in columns:
-            columns[name] = columns[str(other)]
+        if spare := columns.get(_OTHER_NAMES.get((role, name), "")):
+            if name in columns:
+                spares[name] = spare
+            else:
+                columns[name] = spare
     if not source.exports:
         columns.pop(PLACE, None)
         if not is_query and source.has_row_numbers(text):
             columns[PLACE] = "_rowid_"
-    return Relation(label, sql, columns)
+    return Relation(label, sql, columns, spares)
 
 
 def _no_table(source: Source, name: str) -> str:

@@ -42,6 +42,8 @@ def value(source: Source, relation: Relation, name: str | None) -> str:
     if name not in relation.columns:
         return source.plain("null")
     column = relation.columns[str(name)]
+    if spare := relation.spares.get(str(name)):
+        return f"coalesce(nullif({source.structured(column)}, ''), {source.structured(spare)})"
     return source.structured(column) if name in _STRUCTURED else source.plain(column)
 
 
