@@ -37,7 +37,9 @@ def rehearsal_report(
     for each in steps:
         past, parents = pasts[each.step.n], ", ".join(map(str, each.step.depends_on))
         notes = [
-            f"after step {parents}" if parents else "at once",
+            f"after step{'s' * (len(each.step.depends_on) > 1)} {parents}"
+            if parents
+            else "at once",
             "if it has not happened yet" * bool(past.attempts or each.step.recovery),
             "with --allow-destructive" * (each.step.effect == "destructive"),
         ]
