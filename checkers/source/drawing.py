@@ -5,9 +5,9 @@ from typing import Literal
 from ...spec.diagram import Diagram, Edge, Node
 from ...spec.errors import CannotCheck, did_you_mean
 from .edge_rules import dead_ends, starts
-from .lint import Settings, open_project
 from .machine import Machine, check_table
 from .reading.limits import with_deep_stack
+from .settings import Settings, open_project
 
 
 def draw_machines(settings: Settings, only: str | None = None) -> Diagram:
@@ -19,18 +19,19 @@ def draw_machines(settings: Settings, only: str | None = None) -> Diagram:
         hint = "" if configured else "; `plangate init` writes a configuration"
         raise CannotCheck(f"there is no machine with `transitions` to draw{hint}")
     references = open_project(settings)
-    parts = with_deep_stack(
-        lambda: [_draw(check_table(references, *each)) for each in chosen.items()]
-    )
+    machines = with_deep_stack(lambda: [check_table(references, *each) for each in chosen.items()])
+    for machine in machines:
+        for key, problem in machine.problems:
+            place = f"{problem.at.module.path}:{problem.at.line}: " if problem.at else ""
+            raise CannotCheck(f"{place}machines.{machine.name}.{key}: {problem}")
+    parts = list(map(diagram_of, machines))
     return Diagram(
         [n for part in parts for n in part.nodes], [e for part in parts for e in part.edges]
     )
 
 
-def _draw(machine: Machine) -> Diagram:
-    for key, problem in machine.problems:
-        place = f"{problem.at.module.path}:{problem.at.line}: " if problem.at else ""
-        raise CannotCheck(f"{place}machines.{machine.name}.{key}: {problem}")
+def diagram_of(machine: Machine) -> Diagram:
+    """Of a machine whose table and done state could be read."""
     assert machine.expected is not None
     table, expected = machine.tables[-1], machine.expected
     broken: dict[tuple[str, str | None], list[str]] = {}

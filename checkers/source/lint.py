@@ -2,44 +2,23 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
 
 from ...spec.errors import CannotCheck
 from ...spec.finding import Finding, Report, RuleResult
-from ...spec.options.lint import LintOptions, MustCall
+from ...spec.options.lint import MustCall
 from ...spec.rules import rules_of
 from .configured import callable_named, defined
-from .edge_rules import reachable, starts
+from .drawing import diagram_of
+from .facts import facts_of
 from .findings import Located, located
-from .machine import Machine, check_table, check_writers, flow_of, rules_asked_for, writer_of
+from .machine import check_table, check_writers, rules_asked_for
 from .must_call import reaches
 from .names.references import References
-from .names.resolver import Resolver
-from .reading.cache import Cache
-from .reading.files import default_source, source_files
 from .reading.limits import with_deep_stack
-from .reading.project import Project
 from .reading.tree import Node
+from .settings import Settings, open_project
 from .suppressions import apply_suppressions
 from .tables.values import Unreadable
-
-
-@dataclass(frozen=True, slots=True)
-class Settings:
-    options: LintOptions
-    root: Path
-    path: Path | None = None  # the file that the options are from
-    use_cache: bool = True
-
-
-def open_project(settings: Settings) -> References:
-    options, root = settings.options, settings.root
-    source = default_source(root) if options.source is None else options.source
-    if not (files := source_files(root, source, options.exclude)):
-        raise CannotCheck(f"there is no Python file in {', '.join(source) or 'source = []'}")
-    cache = Cache(root / ".plangate" / "cache") if settings.use_cache else None
-    return References(Resolver(Project(files, cache)))
 
 
 def lint(settings: Settings) -> Report:
@@ -56,23 +35,25 @@ def _lint(settings: Settings) -> Report:
     asked: set[str] = set()
     skipped: set[str] = set()
     witnesses: Counter[str] = Counter()
-    facts = {}
+    facts, diagrams = {}, {}
     for name, machine_options in options.machines.items():
         machine = check_table(references, name, machine_options)
         check_writers(references, machine, machine_options, options.readers)
         found += machine.findings
-        found += [unreadable(settings, f"machines.{name}", *each) for each in machine.problems]
+        found += [_unreadable(settings, f"machines.{name}", *each) for each in machine.problems]
         asked |= (rules := set(rules_asked_for(machine_options)))
         skipped |= rules if machine.problems else set()
         witnesses.update(machine.witnesses)
-        facts[name] = _facts(machine)
+        facts[name] = facts_of(machine)
+        if machine.tables and machine.expected:
+            diagrams[name] = diagram_of(machine)
     for rule in options.must_call:
         asked.add("must-call")
         try:
             found += _must_call(settings, references, rule)
             witnesses["must-call"] += 1
         except Unreadable as problem:
-            found.append(unreadable(settings, "must-call", "", problem))
+            found.append(_unreadable(settings, "must-call", "", problem))
             skipped.add("must-call")
     is_complete = not skipped and not project.unparsable
     findings, suppressions = apply_suppressions(project, found, is_complete=is_complete)
@@ -92,6 +73,7 @@ def _lint(settings: Settings) -> Report:
         findings=findings,
         rules=_results(findings, asked, skipped, witnesses),
         facts={"machines": facts},
+        diagrams=diagrams,
         root=settings.root,
     )
 
@@ -121,7 +103,7 @@ def _must_call(settings: Settings, references: References, rule: MustCall) -> li
     return [_in_configuration(settings, "must-call", message, rule.caller)]
 
 
-def unreadable(settings: Settings, table: str, key: str, problem: Unreadable) -> Located:
+def _unreadable(settings: Settings, table: str, key: str, problem: Unreadable) -> Located:
     message = f"{'.'.join(filter(None, [table, key]))}: {problem}"
     if problem.at:
         return located(problem.at, "unreadable", message)
@@ -142,37 +124,3 @@ def _in_configuration(settings: Settings, rule: str, message: str, *words: str) 
     path = settings.path.name if settings.path else "pyproject.toml"
     source = text.split("\n")[line - 1]
     return Located(Finding(rule=rule, message=message, path=path, line=line, source=source), None)
-
-
-def _facts(machine: Machine) -> dict[str, object]:
-    edges = {}
-    for table in machine.tables if machine.expected else ():
-        reached = reachable(table, machine.expected) if machine.expected else set()
-        for (source, target), at in table.edges.items():
-            place = {"path": at.module.path, "line": at.line} if at else {}
-            edges[source, target] = {"from": source, "to": target, "reachable": source in reached}
-            edges[source, target] |= place
-    writes = []
-    for write, is_licensed in machine.writes:
-        module, stored = write.site.module, flow_of(write)[-1]
-        start, end = map(module.line_at, module.statement_at(write.site.offset))
-        writes.append(
-            {
-                "path": module.path,
-                "line": start,
-                "end_line": end,
-                "writer": writer_of(write.site),
-                "licensed": is_licensed,
-                "certain": write.is_certain,
-                "stored_at": {"path": stored.path, "line": stored.line},
-            }
-        )
-    return {
-        "states": list(machine.states.by_name) if machine.states else [],
-        "done": machine.expected.done if machine.expected else None,
-        "initial": [*starts(machine.tables[-1], machine.expected)]
-        if machine.tables and machine.expected
-        else [],
-        "edges": [edges[key] for key in sorted(edges)],
-        "writes": writes,
-    }

@@ -47,7 +47,7 @@ def _plan(path: str, config_path: Path | None, world: dict[str, str | None]) -> 
 
 def _machines(name: str | None, config_path: Path | None) -> Diagram:
     from ...checkers.source.drawing import draw_machines
-    from ...checkers.source.lint import Settings
+    from ...checkers.source.settings import Settings
     from ..config import load_config
 
     config = load_config(config_path)

@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 from click.testing import CliRunner
-from lint_projects import CASES, over_base, snippets, write
+from lint_projects import CASES, lint, over_base, snippets, write
 
 from plangate.cli.main import main
 
@@ -110,6 +110,16 @@ def test_graph_marks_faulty_edges_and_states(tmp_path, plangate):
     assert "project" not in drawn
     assert 'label="project"' in plangate("graph", "--output-format", "dot").stdout
     assert "did you mean 'plan'" in plangate("graph", "--machine", "plans").stderr
+
+
+def test_the_report_draws_each_machine_whose_table_was_read(tmp_path, plangate):
+    over_base(tmp_path, {"src/app/admin.py": SHORTCUT, "src/app/project_transitions.py": ""})
+    diagrams = lint(tmp_path).diagrams
+    assert list(diagrams) == ["plan"]
+    faulty = [(e.source, e.target) for e in diagrams["plan"].edges if e.style == "faulty"]
+    assert faulty == [("plan EXECUTING", "plan COMPLETED")]
+    plangate("lint", "--report", "page.html")
+    assert "PENDING_REVIEW" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
 def test_graph_refuses_a_table_that_it_cannot_read(tmp_path, plangate):

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ....spec.options.lint import LintOptions, MachineOptions
 from ..edge_rules import Expectations, dead_ends, faults, starts
-from ..lint import Settings, open_project
 from ..machine import check_table, check_writers, writer_of
 from ..names.references import References
 from ..reading.files import source_files
 from ..reading.limits import with_deep_stack
+from ..settings import Settings, open_project
 from ..tables.reader import Table
 from ..words import words
 from ..writes.subject import Subject
