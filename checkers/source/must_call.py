@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from .names.indirect import collections_behind
 from .names.references import References
 from .names.scopes import class_of_method, decorators, is_property, is_target, leaves, value_of
 from .names.targets import Package, Target
@@ -15,6 +16,7 @@ _HOOKS = word_set(
 )
 _FRAMEWORK_HOOKS = ("clean", "full_clean", "save", "validate", "perform_", "pre_save")
 _HOOK_DECORATORS = ("valid", "listens_for", "pre_load", "post_load", "setter")
+_HANDS_ON = ("call", "kw", "list", "tuple", "set", "pair", "return")
 _NEVER = ("False", "None", "TYPE_CHECKING", "0")
 
 
@@ -49,14 +51,19 @@ class _Search:
             self._add(list(filter(self._is_hook, self._methods(node))))
             for owner in self.names.lineage(node):
                 self._scan(owner.kids[-1], is_declaration=True)
+                self._decorate(owner)
         elif node.kind in (*FUNCTIONS, "module"):
             self._scan(node.kids[-1])
-            for decorator in node.kids[0].kids if node.kind == "def" else ():
-                self._add(self.names.definitions(decorator))
-                self._scan(decorator)
+            if node.kind == "def":
+                self._decorate(node)
         elif value := value_of(node):  # a variable that is called, or an alias of a type
             self._add(self._used(value))
             self._scan(value, is_declaration=node.inside("def") is None)
+
+    def _decorate(self, definition: Node) -> None:
+        for decorator in definition.kids[0].kids:
+            self._add(self.names.definitions(decorator))
+            self._scan(decorator)
 
     def _add(self, targets: list[Target] | list[Node]) -> None:
         for target in targets:
@@ -102,13 +109,15 @@ class _Search:
     def _scan(self, code: Node, *, is_declaration: bool = False) -> None:
         for node in _live(code):
             parent = node.parent
+            if node.kind == "call":
+                self._add(collections_behind(self.references, node.kids[0]))
             if node.kind == "lambda":
                 is_only_named = parent.kind in ("assign", "declare", "expr")
                 self._add([] if is_only_named else [node])
             elif node.kind in ("name", "attr") and not is_target(node):
                 if parent.kind == "call" and parent.kids[0] is node:
                     self._add(self._used(node))
-                elif parent.kind in ("call", "kw", "list", "tuple", "pair", "return"):
+                elif parent.kind in _HANDS_ON or _is_installed(node):
                     # Handed to something that will call it. A class in a type is not built.
                     is_looked_at = parent.label in ("isinstance", "print", "callable", "repr")
                     used = [] if is_looked_at else self._used(node, is_called=False)
@@ -134,6 +143,11 @@ class _Search:
         if node.kind == "lambda" or is_called:
             return found
         return [each for each in found if not (isinstance(each, Node) and each.kind == "class")]
+
+
+def _is_installed(value: Node) -> bool:
+    """As in `cls.__post_init__ = value`."""
+    return value.parent.kind == "assign" and value.parent.kids[0].text in _HOOKS
 
 
 def _live(node: Node) -> Iterator[Node]:

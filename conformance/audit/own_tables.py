@@ -46,9 +46,9 @@ def _written(kind: str, rows: Mapping[str, Sequence[str]]) -> OwnTable:
 def _linted(kind: str, name: str, options: Options, root: Path) -> OwnTable:
     # Imported here, since most audits read no source code and libcst is slow to load.
     from ...checkers.source.edge_rules import dead_ends, starts
-    from ...checkers.source.lint import Settings, open_project
     from ...checkers.source.machine import check_table
     from ...checkers.source.reading.limits import with_deep_stack
+    from ...checkers.source.settings import Settings, open_project
 
     configured = options.machines.get(name)
     if configured is None or configured.transitions is None:

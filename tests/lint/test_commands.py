@@ -122,6 +122,11 @@ def test_the_report_draws_each_machine_whose_table_was_read(tmp_path, plangate):
     assert "PENDING_REVIEW" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
+def test_a_syntax_error_is_placed_by_its_line_and_not_by_bytes(tmp_path):
+    report = lint(over_base(tmp_path, {"src/app/admin.py": "x = 1\ny = S.COMPLETED now\n"}))
+    assert [(each.line, "byte" in each.message) for each in report.findings] == [(2, False)]
+
+
 def test_graph_refuses_a_table_that_it_cannot_read(tmp_path, plangate):
     over_base(tmp_path, {"src/app/plan_transitions.py": ""})
     result = plangate("graph")
@@ -195,3 +200,33 @@ def test_init_finds_an_enum_whatever_follows_status_in_its_name(tmp_path, planga
     code = "import enum\nclass RunStatusString(enum.Enum):\n    NEW = 1\n    SUCCESS = 2\n"
     write(tmp_path, {"app.py": code})
     assert 'states = "app.RunStatusString"' in plangate("init", "--dry-run").stdout
+
+
+STATUS = "import enum\nStatus = enum.Enum('Status', 'NEW READY BUSY PAUSED SKIPPED FAILED DONE')\n"
+
+
+def proposed(plangate):
+    return tomllib.loads(plangate("init", "--dry-run").stdout)["tool"]["plangate"]["machines"]
+
+
+def test_init_takes_no_other_map_of_states_for_the_table(tmp_path, plangate):
+    cascade = "{Status.FAILED: Status.SKIPPED, Status.SKIPPED: Status.SKIPPED}"
+    write(tmp_path, {"app.py": f"{STATUS}CASCADE: dict[Status, Status] = {cascade}\n"})
+    assert proposed(plangate)["status"] == {"states": "app.Status", "done": "DONE", "writers": []}
+
+
+@pytest.mark.parametrize(
+    "table",
+    ["{S.NEW: {S.BUSY}, S.BUSY: {S.DONE}}", "[\n    (S.NEW, S.BUSY),\n    (S.BUSY, S.DONE),\n]"],
+)
+def test_init_knows_a_table_by_its_contents(tmp_path, plangate, table):
+    states = STATUS.replace("READY BUSY PAUSED SKIPPED FAILED", "BUSY")
+    undo = "UNDO = {S.DONE: S.BUSY, S.BUSY: S.NEW}"
+    write(tmp_path, {"app.py": f"{states}S = Status\n{undo}\nALLOWED = {table}\n"})
+    assert proposed(plangate)["status"]["transitions"] == "app.ALLOWED"
+
+
+def test_init_tells_namesakes_apart_and_leaves_out_those_of_migrations(tmp_path, plangate):
+    places = ("app/run/new.py", "app/run/old.py", "app/web.py", "app/migrations/first.py")
+    write(tmp_path, dict.fromkeys(places, STATUS))
+    assert list(proposed(plangate)) == ["new-status", "old-status", "web-status"]

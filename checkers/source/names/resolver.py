@@ -7,6 +7,7 @@ from typing import Any
 
 from ..reading.project import Project
 from ..reading.tree import Node
+from ..words import word_set
 from .scopes import (
     Scopes,
     annotation_of,
@@ -22,7 +23,17 @@ from .scopes import (
 from .targets import Package, Target, is_class, remembered
 
 _SHAPELESS = ("typing", "typing_extensions", "collections", "builtins")
-_SAME_TYPE = {"get", "pop", "values", "copy", "model_copy", "first", "one", "all", "filter"}
+# Outside calls, and whose class their result has: the argument itself, its class, the receiver's.
+_OF_NAMED_CLASS = word_set("cast get get_object_or_404 get_one query select")
+_OF_FIRST_ARGUMENT = word_set(
+    "copy deepcopy exec execute list merge next replace reversed scalar scalars sorted type"
+)
+_OF_RECEIVER = word_set(
+    "aget afirst all copy create distinct earliest exclude filter filter_by first get iterator "
+    "join last latest limit model_copy offset one one_or_none options order_by pop "
+    "prefetch_related scalar scalar_one scalar_one_or_none scalars select_for_update "
+    "select_related unique values where with_for_update"
+)
 _BUILTINS = frozenset(dir(builtins))
 _DOTTED = re.compile(r"[^\W\d][\w.]*")
 
@@ -72,6 +83,8 @@ class Resolver:
             yield from (*self.definitions(node.kids[0]), *self.definitions(node.kids[-1]))
         elif node.kind == "call" and node.label == "type" and len(node.kids) == 2:
             yield from self.classes(node.kids[1])
+        elif node.kind == "attr" and node.text == "__class__":
+            yield from self.classes(node.kids[0])
         elif node.kind == "sub":  # Generic[T]
             yield from filter(is_class, self.definitions(node.kids[0]))
         for target in self.resolve(node):
@@ -177,18 +190,11 @@ class Resolver:
             elif isinstance(target, Node):
                 yield from (each for value in returned(target) for each in self.types(value))
         if not any(isinstance(target, Node) for target in called):
-            if arguments and call.label in ("get", "query", "cast", "get_object_or_404"):
+            if arguments and call.label in _OF_NAMED_CLASS:
                 yield from filter(is_class, self.definitions(arguments[0]))
-            if function.kind == "attr" and call.label in _SAME_TYPE:
+            if function.kind == "attr" and call.label in _OF_RECEIVER:
                 yield from filter(is_class, self.types(function.kids[0]))
-            if arguments and call.label in (
-                "type",
-                "replace",
-                "copy",
-                "deepcopy",
-                "list",
-                "sorted",
-            ):
+            if arguments and call.label in _OF_FIRST_ARGUMENT:
                 yield from self.types(arguments[0])
 
     @remembered

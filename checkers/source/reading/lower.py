@@ -17,7 +17,7 @@ def summarise(text: str) -> Summary:
         with warnings.catch_warnings(action="ignore"):  # of odd escapes in the user's strings
             lowerer.block(cst.parse_module(text).body)
     except cst.ParserSyntaxError as error:
-        problem = error.message.partition("\n")[0].split(": ")[-1]
+        problem = error.message.partition("\n")[0].split(": ")[-1].partition(" at byte range")[0]
         raise Unparsable(f"syntax error: {problem[:80]}", error.raw_line) from None
     except (cst.CSTValidationError, cst.CSTLogicError, SyntaxError, ValueError) as error:
         raise Unparsable(f"syntax error: {error}") from None

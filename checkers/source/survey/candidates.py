@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from ..edge_rules import Expectations, reachable
 from ..names.references import References
 from ..names.scopes import is_target, scope_of, value_of
 from ..names.targets import Package
-from ..reading.tree import Node, qualified
+from ..reading.tree import DISPLAYS, Node, qualified
 from ..tables.reader import Table, read_states, read_tables
 from ..tables.states import States
 from ..tables.values import Unreadable
@@ -28,7 +29,9 @@ _TABLE_IN_FILE = (
     r"(?:TRANSITION|transition|EDGES|MOVES|PIPELINE|SUCCESSORS|NEXT)\w*(?::[^=]{1,200})? = [\[{(\w]"
     r"|\[([\w.]+), [\w.]+\[\1[\],]"
 )
+_PAIRS_IN_FILE = r"= [\[{]\s*\(?(\w+)\.\w+[:,] (?:\w*[\[({]\s*)*\1\."
 _LIBRARY_IN_FILE = r"(?:from|import) (?:transitions|statemachine|django_fsm|langgraph)\b"
+_MIGRATION = re.compile(r"(?:^|/)(?:migrations|alembic)/")
 _BUILDERS = re.compile(r"\w*Machine|StateGraph|FSM\w*Field")
 
 
@@ -56,6 +59,9 @@ def candidates(references: References) -> tuple[list[Candidate], list[str]]:
         is_chained = {source for source, _ in table.edges} & {target for _, target in table.edges}
         if is_chained or table.initial:
             _attach(references, found, node, table)
+    for node in _displays_of_pairs(references):
+        with suppress(Unreadable):
+            _adopt(found, node, read_tables(references, node, None)[-1])
     return found, notes
 
 
@@ -67,6 +73,8 @@ def dotted(binding: Node) -> str:
 
 def _types(references: References, pattern: str) -> Iterator[Candidate]:
     for module in references.project.matching(pattern):
+        if _MIGRATION.search(module.path):  # its states are a copy of what they once were
+            continue
         for text, nodes in module.by_text.items():
             names = (_FIELD_NAME,) if pattern is _FIELD_IN_FILE else (_TYPE_NAME, _CHOICES_NAME)
             if len(text) > 80 or not any(name.fullmatch(text) for name in names):
@@ -75,7 +83,7 @@ def _types(references: References, pattern: str) -> Iterator[Candidate]:
                 with suppress(Unreadable):
                     states = read_states(references, node)
                     places = [state.at for state in states.by_name.values()]
-                    is_own = states.enum in (None, node) and all(
+                    is_own = states.enum in (None, node, value_of(node)) and all(
                         place and scope_of(node).holds(place) for place in places
                     )
                     if is_own and len(places) > 1:
@@ -135,6 +143,31 @@ def _tables(references: References) -> Iterator[Node]:
                 libraries = ("statemachine.", "transitions.")
                 if any(base.startswith(libraries) for base in references.names.outside_bases(node)):
                     yield node
+
+
+def _displays_of_pairs(references: References) -> Iterator[Node]:
+    for module in references.project.matching(_PAIRS_IN_FILE):
+        for node in (n for n in module.nodes if n.kind == "name" and _is_definition(n)):
+            if (value := value_of(node)) and _pairs_states(value):
+                yield node
+
+
+def _adopt(found: list[Candidate], node: Node, table: Table) -> None:
+    """What is not named as a table is one if it leads from the first state to all the others."""
+    if len(reachable(table, Expectations(done=""))) == len(table.states.by_name):
+        for owner in found:
+            if owner.table is None and table.states.enum and owner.states.enum is table.states.enum:
+                owner.table, owner.table_at = table, dotted(node)
+
+
+def _pairs_states(value: Node) -> bool:
+    """Whether a display has several rows that each join members of one class."""
+
+    def joins(row: Node) -> bool:
+        owners = [node.kids[0].label for node in row.walk() if node.kind == "attr"]
+        return len(owners) > 1 and len(set(owners)) == 1
+
+    return value.kind in ("dict", *DISPLAYS) and sum(map(joins, value.kids)) > 1
 
 
 def _feeds_another(references: References, binding: Node) -> bool:

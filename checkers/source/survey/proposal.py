@@ -112,13 +112,17 @@ def _names(found: list[Candidate]) -> list[str]:
         path = (candidate.states_at or candidate.table_at or "").split(".")[:-1]
         rivals = [(c.states_at or c.table_at or "").split(".") for c in found if short(c) == name]
         if counts[name] > 1:
-            own = (part for part in path if not all(part in rival for rival in rivals))
-            name = "-".join([*words(next(own, "")), name])
+            # The part of its path that the fewest namesakes share.
+            own = min(path, key=lambda part: sum(part in rival for rival in rivals), default="")
+            is_shared = all(own in rival for rival in rivals)
+            name = "-".join(dict.fromkeys([*words("" if is_shared else own), *name.split("-")]))
         names.append(f"{name}-{len(names) + 1}" if name in names else name)
     return names
 
 
 def _machine(references: References, name: str, candidate: Candidate) -> ProposedMachine:
+    if candidate.states_at and _bypasses_done(candidate):
+        candidate = replace(candidate, table=None, table_at=None)
     places = {"states": candidate.states_at, "transitions": candidate.table_at}
     keys: dict[str, str | list[str]] = {key: place for key, place in places.items() if place}
     proposed = ProposedMachine(name, keys, list(candidate.states.by_name))
@@ -141,6 +145,13 @@ def _machine(references: References, name: str, candidate: Candidate) -> Propose
         )
     keys["writers"] = sorted({writer.name for writer in proposed.writers})
     return proposed
+
+
+def _bypasses_done(candidate: Candidate) -> bool:
+    """Whether a table is some other map of states: it leaves out most, the done one among them."""
+    named = {state for edge in (candidate.table.edges if candidate.table else ()) for state in edge}
+    done = _done(replace(candidate, table=None))
+    return done is not None and done not in named and len(named) * 2 < len(candidate.states.by_name)
 
 
 def _done(candidate: Candidate) -> str | None:

@@ -1,7 +1,8 @@
 """The state is an argument: finds the parameter or field that receives it."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
+from ..names.indirect import functions_behind
 from ..names.references import is_stub
 from ..names.scopes import (
     annotation_of,
@@ -14,15 +15,15 @@ from ..names.scopes import (
 from ..names.targets import Target, is_class
 from ..reading.tree import DISPLAYS, FUNCTIONS, Node, qualified
 from ..words import words
-from .outside import Argument, OutsideCalls
-from .taint import Taint, Wrap
-from .vocabulary import GENERIC, READS, cannot_store, is_status
+from .arguments import Argument, as_handed_on, receivers
+from .outside import OutsideCalls
+from .taint import Wrap
+from .vocabulary import GENERIC, READS, cannot_store, is_query_class, is_status
 from .worklist import Fact
 
 MOST_NAMESAKES = 12
 
 _LOADERS = ("model_validate", "parse_obj")
-_SPREAD_KEYWORDS = ("args", "kwargs")
 
 
 class Calls(OutsideCalls):
@@ -42,26 +43,27 @@ class Calls(OutsideCalls):
         if taint.form != "sql" and self.bound_to_sql(fact, argument):
             return
         inside = [each for each in called if isinstance(each, Node)]
-        if not inside and (self._handed_on(fact, argument) or self.modelled(fact, argument)):
+        outside = (self._handed_on, self.modelled, self._loaded)
+        if not inside and any(follows(fact, argument) for follows in outside):
             return
-        if (
-            not inside
-            and function.kind == "attr"
-            and call.label in _LOADERS
-            and taint.outer == "value"
-        ):
-            key, owners = taint.wraps[0].key, self.names.definitions(function.kids[0])
-            field = Argument(call, None, key if isinstance(key, str) else None)
-            models = [each for each in owners if isinstance(each, Node) and is_class(each)]
-            if self._followed(fact.holding(taint.inner()), field, models, function):
-                return
         if not called:
             function = self._attribute_behind(function)
-            inside = self._namesakes(fact, function)
+            inside = functions_behind(self.references, function) or self._namesakes(fact, function)
         if any(isinstance(each, str) and cannot_store(each) for each in called):
             return
         if not self._followed(fact, argument, inside, function):
             self.escape(fact, argument)
+
+    def _loaded(self, fact: Fact, argument: Argument) -> bool:
+        """`Plan.model_validate({"status": state})`."""
+        call, taint = argument.call, fact.taint
+        function = call.kids[0]
+        if function.kind != "attr" or call.label not in _LOADERS or taint.outer != "value":
+            return False
+        key, owners = taint.wraps[0].key, self.names.definitions(function.kids[0])
+        field = Argument(call, None, key if isinstance(key, str) else None)
+        models = [each for each in owners if isinstance(each, Node) and is_class(each)]
+        return self._followed(fact.holding(taint.inner()), field, models, function)
 
     def _is_listed_reader(self, function: Node, called: list[Target]) -> bool:
         names = [qualified(each) if isinstance(each, Node) else each for each in called]
@@ -100,7 +102,6 @@ class Calls(OutsideCalls):
     def _handed_on(self, fact: Fact, argument: Argument) -> bool:
         """`partial(f, state)`, `pool.submit(f, state)`, `Thread(target=f, args=(state,))`."""
         call, position, keyword = argument
-        taint: Taint | None = fact.taint
         if fact.taint.outer == "result" or keyword == "key":
             return False
         for at, node in enumerate(call.kids[1:3]):
@@ -111,16 +112,9 @@ class Calls(OutsideCalls):
                 continue
             found = [each for each in self.names.definitions(reference) if isinstance(each, Node)]
             is_partial = call.label.startswith("partial")
-            if not (functions := [each for each in found if is_partial or each.kind in FUNCTIONS]):
-                continue
-            if keyword in _SPREAD_KEYWORDS and fact.taint.wraps:
-                key, taint = fact.taint.wraps[0].key, fact.taint.inner()
-                position, keyword = (None, key) if isinstance(key, str) else (key, None)
-            elif position is not None:
-                position -= at + 1
-                taint = fact.taint.iterated() if call.label in ("map", "filter") else taint
-            inner = Argument(call, position, keyword)
-            return taint is None or self._followed(fact.holding(taint), inner, functions, reference)
+            if functions := [each for each in found if is_partial or each.kind in FUNCTIONS]:
+                inner, taint = as_handed_on(argument, fact.taint, after=at)
+                return not taint or self._followed(fact.holding(taint), inner, functions, reference)
         return False
 
     def _followed(self, fact: Fact, argument: Argument, called: list[Node], written: Node) -> bool:
@@ -135,7 +129,7 @@ class Calls(OutsideCalls):
             is_bound = is_method and (not on_class or "classmethod" in decorators(target))
             heirs = self.references.overrides(target) if fact.taint.form == "member" else []
             for function in [target, *heirs]:
-                for parameter, taint in _receivers(function, argument, fact.taint, bool(is_bound)):
+                for parameter, taint in receivers(function, argument, fact.taint, bool(is_bound)):
                     if not is_stub(function):
                         self.enter(fact, argument.call, parameter, taint)
                         is_followed = True
@@ -174,7 +168,7 @@ class Calls(OutsideCalls):
                 self.write(fact, call, f"is stored in {owner.text}.{name}")
                 return True
         for function in initialisers:
-            for parameter, inner in _receivers(function, argument, taint, True):
+            for parameter, inner in receivers(function, argument, taint, True):
                 self.enter(fact, call, parameter, inner)
         if not initialisers and (name or subject.is_message(owner)):
             is_tied = name and not taint.wraps and subject.field_ties(owner, name)
@@ -182,6 +176,7 @@ class Calls(OutsideCalls):
             held = (taint.as_member() if is_tied else taint).within(
                 Wrap("value" if is_dict else "field", name)
             )
+            held = replace(held, is_sought=is_query_class(owner.text) and subject.is_message(owner))
             self.move(fact.noting(call, f"held in {owner.text}.{name}"), call, held)
             return True
         return bool(initialisers)
@@ -201,29 +196,6 @@ class Calls(OutsideCalls):
         ):
             if isinstance(method, Node) and method.kind == "def" and parameters(method):
                 self.enter(fact, call, parameters(method)[0], fact.taint)
-
-
-def _receivers(
-    function: Node, argument: Argument, taint: Taint, is_bound: bool
-) -> Iterator[tuple[Node, Taint]]:
-    _, position, keyword = argument
-    every = parameters(function)[is_bound:]
-    marked = {each.kids[2].text: each for each in every}
-    plain = [each for each in every if not each.kids[2].text]
-    named = [each for each in every if each.kids[2].text in ("", "kw")]
-    if position is not None:
-        if plain[position:]:
-            yield plain[position], taint
-        elif "*" in marked:
-            yield marked["*"], taint.within(Wrap("item", position - len(plain)))
-    elif found := [each for each in named if each.text == keyword]:
-        yield found[0], taint
-    else:
-        yield from ((each, taint) for each in ([] if keyword else named))
-        if "**" in marked:
-            yield marked["**"], taint.within(Wrap("value", keyword))
-        if "*" in marked and not keyword:
-            yield marked["*"], taint.within(Wrap("item"))
 
 
 def _is_catalogue_entry(call: Node) -> bool:

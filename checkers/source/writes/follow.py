@@ -6,10 +6,10 @@ from ..names.references import References
 from ..names.scopes import is_target
 from ..reading.tree import DISPLAYS, Node
 from . import sql
+from .arguments import Argument
 from .calls import Calls
 from .guards import holds_done
 from .mentions import mentions
-from .outside import Argument
 from .strings import Renderer, whole_string
 from .subject import Subject
 from .taint import Taint, Wrap

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..names.references import References
-from ..names.scopes import is_target, scope_of
+from ..names.scopes import is_target, scope_of, value_of
 from ..reading.tree import Module, Node
 from .subject import Subject
 from .taint import Taint
@@ -71,7 +71,16 @@ def _attribute(subject: Subject, node: Node) -> Taint | None:
     if names.definitions(receiver) or names.types(receiver) or enum is None:
         return None
     # The owner is not known: `model.PlanStatus.COMPLETED`, or `kind.COMPLETED`.
-    return Taint("member" if receiver.label == enum.text else "bare")
+    return Taint("member" if _is_called(subject, receiver, enum.text) else "bare")
+
+
+def _is_called(subject: Subject, node: Node, name: str) -> bool:
+    """A variable of that name is something else, unless what it is given names it too."""
+    bindings = subject.names.resolve(node) if node.kind == "name" else []
+    values = [value_of(each) for each in bindings if isinstance(each, Node)]
+    return node.label == name and all(
+        value and any(part.text.endswith(name) for part in value.walk()) for value in values
+    )
 
 
 def _strings(subject: Subject) -> Mentions:

@@ -1,11 +1,10 @@
 """The state is an argument of something that is not in the project."""
 
-from typing import NamedTuple
-
-from ..names.scopes import annotation_of, value_of
+from ..names.scopes import annotation_of, is_target, parameters, value_of
 from ..reading.tree import Node
 from ..words import word_set
 from . import sql
+from .arguments import Argument, option_name
 from .stores import Stores
 from .strings import Renderer
 from .taint import Taint, Wrap
@@ -29,14 +28,6 @@ _DEFAULTS = word_set("db_default default default_factory else_ factory server_de
 _TEXTS = ("str", "fstr", "binop", "name", "call", "attr")
 _FILTER_FIRST = ("update_one", "update_many", "find_one_and_update", "replace_one")
 _TARGETS = ("target", "dest", "to", "default", "on_error")
-
-
-class Argument(NamedTuple):
-    """Where in a call the state is. With neither a position nor a keyword, it can be anywhere."""
-
-    call: Node
-    position: int | None
-    keyword: str | None
 
 
 class OutsideCalls(Stores):
@@ -75,6 +66,8 @@ class OutsideCalls(Stores):
         call, position, keyword = argument
         taint, label = fact.taint, call.label
         is_method = call.kids[0].kind == "attr"
+        if keyword in ("default", "const", "flag_value") and self._is_option(fact, call):
+            return True
         if keyword in _DEFAULTS and not self._decorates(call):
             self.move(fact, call, taint.inner() if taint.outer == "result" else taint)
         elif label in ("setattr", "__setattr__") and position == len(call.kids) - 2:
@@ -108,6 +101,13 @@ class OutsideCalls(Stores):
             item = taint.iterated()
             at = 1 if label == "enumerate" else position
             self.move(fact, call, item and item.within(Wrap("item"), Wrap("item", at)))
+        elif label == "repeat" and position == 0:
+            self.move(fact, call, taint.within(Wrap("item")))
+        elif label == "cast" and position == 1 and self.subject.is_states(call.kids[1]):
+            self.move(fact, call, taint.as_member())
+        elif label == "attrgetter" and call.parent.kind == "call":
+            if self.subject.is_states(call.parent.kids[-1]):
+                self.move(fact, call.parent, taint.as_member())
         elif label == "map" and position and not is_method:
             is_cast = self.subject.is_states(call.kids[1])
             self.move(fact, call, taint.as_member().shuffled() if is_cast else taint.shuffled())
@@ -127,6 +127,22 @@ class OutsideCalls(Stores):
         else:
             return is_method and self._added(fact, argument)
         return True
+
+    def _is_option(self, fact: Fact, call: Node) -> bool:
+        """Take the default of a command-line option to where the option is read."""
+        name = option_name(call)
+        if call.label == "add_argument":
+            for use in call.module.named(name, "attr"):
+                if not is_target(use) and _is_parsed(use.kids[0]):
+                    self.move(fact.noting(call, f"is the default of {name}"), use, fact.taint)
+            return True
+        if call.label not in ("option", "argument") or not self._decorates(call):
+            return False
+        command = call.parent.parent
+        found = [p for p in parameters(command) if p.text == name] if command.kind == "def" else []
+        for parameter in found:
+            self.bind(fact, parameter)
+        return bool(found)
 
     def _is_function(self, call: Node) -> bool:
         """`set(states)`, and not `cache.set(key, state)`."""
@@ -200,6 +216,7 @@ class OutsideCalls(Stores):
         keys = [keyword, *(wrap.key for wrap in taint.wraps)]
         return (
             sounds_like_read(call.label)
+            or (taint.is_sought and bool(taint.wraps))
             or (taint.is_one_of_many and not (call.label == "execute" and len(taint.wraps) == 1))
             or any(isinstance(key, str) and (is_criterion(key) or is_prose(key)) for key in keys)
             or (
@@ -226,6 +243,11 @@ def _is_in_annotation(node: Node) -> bool:
             annotation = annotation_of(outer if outer.kind == "param" else outer.kids[0])
             return annotation is not None and annotation.holds(node)
     return False
+
+
+def _is_parsed(node: Node) -> bool:
+    """Whether an expression is named as the result of argparse usually is."""
+    return node.label in ("args", "arguments", "ns", "namespace", "options", "opts", "parse_args")
 
 
 def _listed(taint: Taint) -> Taint | None:

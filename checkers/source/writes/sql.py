@@ -70,7 +70,7 @@ def _places(subject: Subject, sql: str) -> Iterator[tuple[str, str]]:
         for write in statement.find_all(exp.Update, exp.Insert, exp.Create, exp.Alter):
             owner = write.find_ancestor(exp.Merge) or write
             table = owner.this.find(exp.Table) if isinstance(owner.this, exp.Expr) else None
-            for column, value in _assignments(write):
+            for column, value in _assignments(write, subject):
                 if _can_be(value, values) or (
                     isinstance(value, exp.Column) and _is_drawn_from(statement, value, values)
                 ):
@@ -102,7 +102,22 @@ def _parse(sql: str) -> "list[exp.Expr] | None":
     return None
 
 
-def _assignments(write: "exp.Expr") -> "Iterator[tuple[str, exp.Expr]]":
+def _declared_columns(subject: Subject) -> list[str]:
+    """The columns of the configured table in order, if the project's SQL leaves no doubt."""
+    from sqlglot import exp
+
+    creates = rf"(?i)create\s+table\s+(?:if\s+not\s+exists\s+)?\W?{re.escape(subject.table)}\b"
+    orders = set()
+    for module in subject.names.project.matching(creates) if subject.table else ():
+        for text in filter(re.compile(creates).search, module.by_text):
+            for schema in (s for each in _parse(text) or () for s in each.find_all(exp.Schema)):
+                if schema.this and schema.this.name.casefold() == subject.table:
+                    orders.add(tuple(each.name for each in schema.find_all(exp.ColumnDef)))
+    orders.discard(())
+    return list(orders.pop()) if len(orders) == 1 else []
+
+
+def _assignments(write: "exp.Expr", subject: Subject) -> "Iterator[tuple[str, exp.Expr]]":
     from sqlglot import exp
 
     conflict = write.args.get("conflict")
@@ -113,10 +128,12 @@ def _assignments(write: "exp.Expr") -> "Iterator[tuple[str, exp.Expr]]":
             yield each.left.name, each.right
     if isinstance(write, exp.Insert) and write.expression:
         columns = [column.name for column in write.this.expressions] if write.this else []
+        columns = columns or _declared_columns(subject)
         source = write.expression
         rows = source.expressions if isinstance(source, exp.Values) else [source]
         for row in source.find_all(exp.Select) if isinstance(source, exp.SetOperation) else rows:
-            names = columns if columns and UNKNOWN not in columns else [UNKNOWN] * len(_row(row))
+            is_known = UNKNOWN not in columns and len(columns) == len(_row(row))
+            names = columns if is_known else [UNKNOWN] * len(_row(row))
             yield from zip(names, _row(row), strict=False)
     if isinstance(write, exp.Create | exp.Alter):
         for default in write.find_all(exp.DefaultColumnConstraint):

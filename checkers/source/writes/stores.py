@@ -1,10 +1,10 @@
 """The state is assigned, returned or passed: to a variable, a field, a container or a caller."""
 
+from ..names.indirect import arguments_for
 from ..names.scopes import (
     annotation_of,
     class_of_method,
     is_property,
-    parameters,
     scope_of,
     value_of,
 )
@@ -89,7 +89,8 @@ class Stores(Worklist):
             is_message = any(subject.is_message(owner) for owner in owners)
             is_other = is_criterion(name) or is_prose(name) or subject.is_elsewhere(owners)
             is_aside = is_message or is_other
-            if is_state and not is_aside and not (is_own and uses):
+            is_followed = is_own and (uses or not any(map(subject.is_record, owners)))
+            if is_state and not is_aside and not is_followed:
                 self.write(fact, site, f"is stored in .{name}")
 
     def _readers_of_field(self, owners: list[Node], name: str) -> list[Node]:
@@ -138,20 +139,11 @@ class Stores(Worklist):
                 noted = fact.noting(site, f"put in {binding.text}")
                 for use in self.references.to(binding):
                     self.move(noted, use, self.tied(taint, annotation_of(binding)))
-            if binding.kind == "param" and taint.is_sequence:
-                for given in self._given_for(binding, fact.frame):
-                    for variable in self._bindings(given):
+            if binding.kind == "param" and taint.is_sequence and not fact.frame:
+                for given in arguments_for(self.references, binding):  # the lists that it fills
+                    for variable in self._bindings(given) if given.kind == "name" else ():
                         for use in self.references.to(variable):
                             self.move(fact.noting(given, f"put in {given.label}"), use, taint)
-
-    def _given_for(self, parameter: Node, frame: Frame | None) -> list[Node]:
-        """The callers' lists that a function fills."""
-        function = parameter.parent.parent
-        if frame or function.kind != "def" or class_of_method(function):
-            return []
-        at = parameters(function).index(parameter) + 1
-        calls = (use.parent for use in self.references.to(function) if use.parent.kind == "call")
-        return [node for call in calls for node in call.kids[at : at + 1] if node.kind == "name"]
 
     def _bindings(self, node: Node) -> list[Node]:
         return [each for each in self.names.resolve(node) if isinstance(each, Node)]

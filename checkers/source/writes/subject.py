@@ -38,6 +38,8 @@ class Subject:
         """Whether an expression is the enum or type of the states, by whatever name."""
         if node.kind == "attr" and node.text in ("__members__", "_value2member_map_"):
             node = node.kids[0]
+        if node.label in ("type", "__class__"):
+            return self.states.symbol in self.names.definitions(node)
         for target in self.names.resolve(node) if self.states.symbol and depth < 10 else ():
             if self.states.symbol in (target, *self.names.defined_by(target)):
                 return True
@@ -106,8 +108,12 @@ class Subject:
             return False
         if is_status(name) or name.casefold() == self.field:
             return True
-        is_record = nouns(owner.text) <= self.nouns or any(self.tables_of(owner))
-        return is_record and self.field_ties(owner, name)
+        is_ours = nouns(owner.text) <= self.nouns or any(self.tables_of(owner))
+        return is_ours and self.field_ties(owner, name)
+
+    def is_record(self, owner: Node) -> bool:
+        """Whether a class is named for the machine, or has a base that may store its fields."""
+        return bool(nouns(owner.text) & self.nouns or self.names.outside_bases(owner))
 
     def is_message(self, owner: Node) -> bool:
         """`PlanRequest` is about a record, but with a `RequestStatus` a `Request` is the record."""

@@ -23,6 +23,7 @@ class Taint:
     wraps: tuple[Wrap, ...] = ()  # outermost first
     sql: str = ""
     is_drawn: bool = False  # it was taken out of a collection of several states
+    is_sought: bool = False  # it was put in a filter, so what holds it is a query
 
     @property
     def outer(self) -> str:

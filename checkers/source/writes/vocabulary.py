@@ -38,10 +38,11 @@ _READING_MODULES = word_set("loguru pytest rich structlog") | sys.stdlib_module_
     "pickle queue sched shelve socket sqlite3 subprocess threading types urllib xmlrpc"
 )
 _READ_WORDS = word_set(
-    "assert check compare count describe display exists expect fetch filter find format get has "
-    "is iter list load log lookup match matches poll print query read render scan search select "
+    "assert by check compare count describe display exists expect fetch filter find format get "
+    "iter list load log lookup match matches poll print query read render scan search select "
     "show validate wait watch"
 )
+_QUESTION_WORDS = word_set("allows can has is may should was")
 _WRITE_WORDS = word_set(
     "add advance change commit construct copy create evolve execute executemany hset insert mark "
     "merge modify move parse patch persist post put replace save set setattr store transition "
@@ -66,6 +67,7 @@ _MESSAGE_WORDS = word_set(
     "badge column condition config criteria criterion edge error event exception expectation "
     "filter filters matcher message metric notification option options params predicate query "
     "request summaries response rule search selector settings spec style summary "
+    "breakdown bucket count counts legend stats tally total totals "
     "dto out read tab transition view waiter warning"
 )
 
@@ -79,6 +81,8 @@ def sounds_like_read(label: str) -> bool:
         return True
     parts = words(label)
     first = parts[0] if parts else ""
+    if first in _QUESTION_WORDS:
+        return True
     is_reading = first in _READ_WORDS or first.removeprefix("a") in ("get", "count", "exists")
     return (is_reading or "filter" in parts) and not sounds_like_write(label)
 
@@ -86,7 +90,9 @@ def sounds_like_read(label: str) -> bool:
 def cannot_store(dotted: str) -> bool:
     """Whether an outside function is of a package that keeps no records."""
     is_printing = dotted.startswith(("sys.", "logging."))
-    is_writing = sounds_like_write(dotted.rpartition(".")[2]) or dotted.endswith("setitem")
+    is_writing = sounds_like_write(dotted.rpartition(".")[2]) or dotted.endswith(
+        ("setitem", "methodcaller")
+    )
     return dotted.partition(".")[0] in _READING_MODULES and (is_printing or not is_writing)
 
 
@@ -114,6 +120,10 @@ def is_message_class(name: str) -> bool:
     """Whether a class describes or asks about records, as `PlanFilter` does, and is none itself."""
     parts = words(name)
     return name[:1].isupper() and bool(parts) and (parts[-1] in _MESSAGE_WORDS or "filter" in parts)
+
+
+def is_query_class(name: str) -> bool:
+    return not {"criteria", "filter", "filters", "query", "search"}.isdisjoint(words(name))
 
 
 def nouns(name: str) -> set[str]:
