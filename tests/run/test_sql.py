@@ -24,6 +24,15 @@ def test_the_examples_of_the_rule_are_true(tmp_path):
     assert run_here(tmp_path, tmp_path / "good.db", *good).exit_code == 0
 
 
+def test_a_plan_refused_for_a_mistyped_path_names_the_path(tmp_path, sqlite_file):
+    query(sqlite_file, "create table u (x int)")
+    step = sql_step(1, "update t set x = 1", asks(f"{COUNT} where x <> 1", 0))
+    assert "no database" not in run_here(tmp_path, sqlite_file, step).summary
+    report = run_here(tmp_path, typo := tmp_path / "typo.db", step)
+    assert f"there is no database {typo}; nothing was run" in report.summary
+    assert not typo.exists()
+
+
 def test_a_failed_script_is_undone_whole_and_resumes_once_mended(tmp_path, db):
     query(
         db, "create table t (x int primary key); insert into t values (2); create table u (x int)"

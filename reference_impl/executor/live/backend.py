@@ -66,6 +66,8 @@ class Backend(Protocol):
 
     def world(self) -> World: ...
 
+    def exists(self) -> bool: ...
+
     def create(self) -> None:
         """Make the database if it is a file that is not there yet."""
 

@@ -73,6 +73,9 @@ class Postgres:
     def create(self) -> None:
         """Connecting has shown that it is there."""
 
+    def exists(self) -> bool:
+        return True  # or there would be no connection
+
     def world(self) -> World:
         return World.from_database(self.database)
 

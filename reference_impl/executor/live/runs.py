@@ -90,7 +90,8 @@ class _Run:
         world = self.backend.world()
         checked = self._check(written, world, is_resumed=stored is not None)
         if checked.exit_code:
-            return replace(checked, summary=f"{checked.summary}; nothing was run")
+            absent = f"; there is no database {self.backend.database}" * (not self.backend.exists())
+            return replace(checked, summary=f"{checked.summary}{absent}; nothing was run")
         graph = Graph(outline_of(self.plan))
         steps = analyse_plan(self.plan, graph, world)
         probes = self._probes(steps, stored)

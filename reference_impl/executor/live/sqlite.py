@@ -40,8 +40,11 @@ class Sqlite:
         if not self._path.exists():
             self._path.touch()
 
+    def exists(self) -> bool:
+        return self._path.exists()
+
     def world(self) -> World:
-        if not self._path.exists():
+        if not self.exists():
             return World.from_schema("", "sqlite")
         try:  # only a connection that may write undoes what a killed process left half written
             with closing(sqlite3.connect(self._path, timeout=_SECONDS_TO_OPEN)) as connection:
