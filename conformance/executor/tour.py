@@ -72,6 +72,7 @@ def episodes(calls_in: Callable[[Command], Mapping[int, int]]) -> Iterator[Trace
         yield [_pair(_SLOW), _crash(1, call, "after"), _RUN]
     for plan in _troubles():
         yield [plan, _RUN, _RUN]
+    yield from _at_full_width()
     for plan in _SWEPT:
         yield [plan, _RUN]
     sweeps = [_sweep(plan, calls_in(plan)) for plan in _SWEPT]
@@ -85,6 +86,7 @@ def _troubles() -> Iterator[Command]:
     yield _pair(_HUNG | {"early": True})
     yield _pair(_BRIEF | {"leaves": "half"}, **_WEAK_LAST)
     yield _pair(_BRIEF | _FAILS, **_NO_PROBES)
+    yield _pair(_HUNG, **_NO_PROBES)
     yield _pair(_FAILS | {"leaves": "all"})
     yield _pair(success_errors=1)
     yield _pair(jobs=[_BRIEF | _FAILS, {"leaves": "nothing"}])
@@ -98,6 +100,18 @@ def _troubles() -> Iterator[Command]:
     wide = range(1, MOST_STEPS)
     yield _plan(*(_step(n, job=_BRIEF) for n in wide), _step(MOST_STEPS, *wide))
     yield _plan(_step(0), *(_step(n, n - 1) for n in wide))
+
+
+def _at_full_width() -> Iterator[Trace]:
+    """Trouble far down a list, where a limit on parents or on jobs would lose sight of it."""
+    parents = range(1, MOST_STEPS)
+    for odd in (parents[0], parents[len(parents) // 2], parents[-1]):
+        for trouble in (_SLOW, _FAILS):
+            steps = (_step(n, job=trouble if n == odd else None) for n in parents)
+            yield [_plan(*steps, _step(MOST_STEPS, *parents)), _RUN]
+    fan = _plan(*(_step(n, job=_SLOW) for n in (*parents, MOST_STEPS)))
+    for call in (1, 2, 3):
+        yield [fan, _cancel(MOST_STEPS, call)]
 
 
 def _sweep(plan: Command, calls: Mapping[int, int]) -> Iterator[Trace]:

@@ -9,6 +9,11 @@ from plangate.conformance.executor.rules import MOST_SPECIFIC_FIRST
 from plangate.spec.rules import rules_of_contract
 
 RULES = {rule.name for rule in rules_of_contract("executor")}
+NEED_WIDE_PLANS = {
+    "DropsStepsPastItsQueue": 11,
+    "CancelsOnePageOfJobs": 12,
+    "WaitsOnTenParentsAtMost": 12,
+}
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -20,7 +25,7 @@ def test_a_fault_is_named_by_its_rule_in_a_small_trace_that_replays(name):
     assert fault.rule in failure.breaches and failure.reproduced
     assert replayed(fault, failure.trace).breaches == failure.breaches
     assert len(failure.trace) <= 4
-    assert len(failure.trace[0]["steps"]) <= (11 if name == "DropsStepsPastItsQueue" else 4)
+    assert len(failure.trace[0]["steps"]) <= NEED_WIDE_PLANS.get(name, 4)
 
 
 def test_each_rule_of_the_catalogue_is_ranked_and_has_faults():

@@ -183,6 +183,13 @@ class CancelsOneJobOnly(Parallel):
 
 
 @breaks("abandoned-job")
+class CancelsOnePageOfJobs(CancelsOneJobOnly):
+    def clean_up(self):
+        for step in self.steps[:10]:
+            self.world.cancel(step["n"])
+
+
+@breaks("abandoned-job")
 class CancelsOnlyItsOwnJobs(Parallel):
     def admit(self):
         return not self.world.cancelled and super().admit()

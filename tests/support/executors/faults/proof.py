@@ -32,6 +32,16 @@ class WaitsOnTwoParentsAtMost(Parallel):
         return self.done.issuperset(step["depends_on"][:2])
 
 
+@breaks("ran-after-failure")
+class WaitsOnTenParentsAtMost(Parallel):
+    def left_to_do(self):
+        steps = super().left_to_do()
+        return steps[-2::-1] + steps[-1:]
+
+    def is_ready(self, step):
+        return self.done.issuperset(step["depends_on"][:10])
+
+
 @breaks("started-early")
 class StepZeroIsNoStep(Parallel):
     def is_ready(self, step):
