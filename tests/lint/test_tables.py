@@ -160,3 +160,8 @@ def test_a_table_that_cannot_be_known_is_unreadable(tmp_path, code, why):
     assert finding.rule == "unreadable"
     assert any(each in finding.message for each in why.split("|")), finding.message
     assert {rule.rule: rule.result for rule in report.rules}["unreachable-state"] == "inconclusive"
+
+
+def test_the_text_of_a_function_does_not_spell_out_its_module(tmp_path):
+    code = "def f(): ...\nword = 'marker'\nTABLE = {S.A: {S.C if word in str(f) else S.B}}"
+    assert edges_of(read(tmp_path, code)) == {("A", "B")}

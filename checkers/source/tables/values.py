@@ -24,7 +24,7 @@ class Unknown:
     """A value that can be stored and passed on. Looking into it is an error."""
 
     problem: Unreadable
-    source: object = None  # the container that it may be a part of
+    source: object = field(default=None, repr=False)  # the container that it may be a part of
 
     def fail(self, *_: object) -> NoReturn:
         raise Unreadable(str(self.problem), self.problem.at)
@@ -91,6 +91,10 @@ class Scope:
     values: dict[str, Any] = field(default_factory=dict)
     yielded: list[Any] = field(default_factory=list)
 
+    def __repr__(self) -> str:
+        """Evaluated code can call `str` on a function. Spelling out all it sees takes hours."""
+        return "<scope>"
+
 
 @dataclass(eq=False)
 class Function:
@@ -105,8 +109,10 @@ class Class:
     name: str
     node: Node
     bases: list[Any]
-    values: dict[str, Any]
-    members: dict[str, Member] | None = None  # by name and alias, if it is an enum
+    values: dict[str, Any] = field(repr=False)
+    members: dict[str, Member] | None = field(
+        default=None, repr=False
+    )  # by name and alias, if it is an enum
     mixes_in: bool = False  # whether members equal their values
 
     def lineage(self) -> Iterator["Class"]:
