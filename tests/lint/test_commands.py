@@ -226,6 +226,11 @@ def test_init_knows_a_table_by_its_contents(tmp_path, plangate, table):
     assert proposed(plangate)["status"]["transitions"] == "app.ALLOWED"
 
 
+def test_init_takes_no_filter_for_a_machine(tmp_path, plangate):
+    write(tmp_path, {"app.py": STATUS, "search.py": STATUS.replace("Status", "StatusFilter")})
+    assert list(proposed(plangate)) == ["status"]
+
+
 def test_init_tells_namesakes_apart_and_leaves_out_those_of_migrations(tmp_path, plangate):
     places = ("app/run/new.py", "app/run/old.py", "app/web.py", "app/migrations/first.py")
     write(tmp_path, dict.fromkeys(places, STATUS))

@@ -79,6 +79,8 @@ def _types(references: References, pattern: str) -> Iterator[Candidate]:
             names = (_FIELD_NAME,) if pattern is _FIELD_IN_FILE else (_TYPE_NAME, _CHOICES_NAME)
             if len(text) > 80 or not any(name.fullmatch(text) for name in names):
                 continue
+            if words(text)[-1:] == ("filter",):  # the choices of a search
+                continue
             for node in (n for n in nodes if _is_definition(n) and _may_list_states(n)):
                 with suppress(Unreadable):
                     states = read_states(references, node)
