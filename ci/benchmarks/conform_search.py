@@ -90,7 +90,7 @@ def key(initiative, policy):
     )
 
 
-def search(shape, rounds, plans):
+def search(shape, rounds, plans, wired):
     items, criteria = SHAPES[shape]
     adapter, oracle = MemoryAdapter(), Oracle(frozenset(Capability))
 
@@ -103,7 +103,7 @@ def search(shape, rounds, plans):
         return adapter.memory.saved.get("a"), adapter.engine.policy
 
     start = (
-        {"op": "reset", "settings": SETTINGS, "wired": []},
+        {"op": "reset", "settings": SETTINGS, "wired": wired},
         {"op": "submit", "initiative": "a", "criteria": criteria, "items": items},
     )
     step(start[:1])
@@ -138,12 +138,14 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--plans", type=int, default=3)
     parser.add_argument("--items", type=int, choices=(1, 2), default=2)
+    parser.add_argument("--wired", nargs="*", default=[], help="from the start; the rest come late")
     parser.add_argument("--jobs", type=int)
     scope = parser.parse_args()
     shapes = [name for name, (items, _) in SHAPES.items() if len(items) <= scope.items]
     began = time.monotonic()
     with Pool(scope.jobs) as pool:
-        results = pool.starmap(search, [(each, scope.rounds, scope.plans) for each in shapes], 1)
+        searches = [(each, scope.rounds, scope.plans, scope.wired) for each in shapes]
+        results = pool.starmap(search, searches, 1)
     print("| Plan | States | Live, each with an exit | Commands judged |\n|---|---|---|---|")
     rows = [(shape, *result[:3]) for shape, result in zip(shapes, results, strict=True)]
     rows.append(("all", *(sum(row[column] for row in rows) for column in (1, 2, 3))))

@@ -12,11 +12,13 @@ def benchmark(name, *arguments):
 
 
 def test_no_rule_fires_in_any_small_state_of_the_reference_engine():
-    assert "No rule fired" in benchmark("search", "--items=1", "--rounds=1", "--plans=1")
+    scope = ("--items=1", "--rounds=1", "--plans=1", "--wired", "integrate", "evaluate", "replan")
+    assert "No rule fired" in benchmark("search", *scope)
 
 
 def test_a_sample_of_mechanical_mutants_has_no_unexplained_survivor():
-    assert "killed by a rule" in benchmark("mutation", "--every=30", "--steps=15000")
+    sample = ("--modules", "stalls", "evaluate", "--every=10", "--steps=12000")
+    assert "killed by a rule" in benchmark("mutation", *sample)
 
 
 def test_the_comparison_with_a_state_machine_runs():

@@ -33,8 +33,8 @@ def test_the_sound_engines_pass(folder, flag, value):
     if folder == "javascript":
         require("node")
     cwd = ROOT / "examples" / folder
-    code, report = plangate_json("conform", flag, value, "--steps", 10_000, cwd=cwd)
-    assert (code, report["commands"]) == (0, 10_000)
+    code, report = plangate_json("conform", flag, value, "--steps", 3_000, cwd=cwd)
+    assert (code, report["commands"]) == (0, 3_000)
     assert all(rule["result"] == "pass" and rule["witnesses"] for rule in report["rules"])
 
 

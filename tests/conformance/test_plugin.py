@@ -68,7 +68,7 @@ def test_the_idle_plugin_imports_nothing_heavy(tmp_path):
         "    heavy = {'hypothesis', 'libcst', 'sqlglot', 'networkx', 'pydantic', 'msgspec'}\n"
         "    assert not heavy & sys.modules.keys()\n"
     )
-    assert "1 passed" in pytest_in(tmp_path, "-p", "no:hypothesispytest").stdout
+    assert "1 passed" in pytest_in(tmp_path, "--disable-plugin-autoload", "-p", "plangate").stdout
 
 
 class Worker:

@@ -11,7 +11,10 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PLANGATE = str(Path(sys.executable).with_name("plangate"))
-ENV = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
+ENV = os.environ | {
+    "PYTHONPATH": str(Path(__file__).parent),
+    "PYTEST_ADDOPTS": "-p no:langsmith_plugin -p no:anyio",  # slow to load, and not ours
+}
 
 
 def run(*argv, cwd):
