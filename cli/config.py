@@ -3,6 +3,7 @@
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -38,15 +39,23 @@ def load_config(path: Path | None = None, *, start: Path | None = None) -> Confi
     return Config(Options.model_validate({}), start)
 
 
-def _read(path: Path) -> Config | None:
+def own_table(text: str, path: Path) -> dict[str, Any] | None:
+    """The `[tool.plangate]` of a TOML text, as it is written."""
     try:
-        tools = tomllib.loads(read_text(path, most_bytes=MOST_BYTES)).get("tool")
+        tools = tomllib.loads(text).get("tool")
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise CannotCheck(f"{path}: not valid TOML: {error}") from None
-    if not isinstance(tools, dict) or "plangate" not in tools:
+    table = tools.get("plangate") if isinstance(tools, dict) else None
+    if table is not None and not isinstance(table, dict):
+        raise CannotCheck(f"{path}: tool.plangate is not a table")
+    return table
+
+
+def _read(path: Path) -> Config | None:
+    if (table := own_table(read_text(path, most_bytes=MOST_BYTES), path)) is None:
         return None
     try:
-        options = Options.model_validate(tools["plangate"])
+        options = Options.model_validate(table)
     except ValidationError as error:
         raise CannotCheck(f"{path}: {describe_invalid(error, root='tool.plangate')}") from None
     return Config(options, path.absolute().parent, path)

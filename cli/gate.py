@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..spec.errors import CannotCheck
 from ..spec.finding import Report
 from ..spec.options.root import Options
+from ..spec.words import counted
 from .baseline import past_baseline
 from .commands.audit import run_audit
 from .commands.check import run_check
@@ -65,7 +66,7 @@ def run_gate(config: Config, only: Collection[str] = (), *, use_baseline: bool =
         run_one(config, name, use_baseline=use_baseline).relative_to(config.root) for name in names
     ]
     return Report(
-        summary=f"{len(parts)} check{'s' * (len(parts) != 1)}",
+        summary=counted(len(parts), "check"),
         findings=[finding for part in parts for finding in part.findings],
         rules=[rule for part in parts for rule in part.rules],
         unchecked=[reason for part in parts for reason in part.unchecked],

@@ -7,6 +7,7 @@ from ...spec.errors import CannotCheck
 from ...spec.finding import Finding, Report, RuleResult
 from ...spec.options.lint import MustCall
 from ...spec.rules import rules_of
+from ...spec.words import counted
 from .configured import callable_named, defined
 from .drawing import diagram_of
 from .facts import facts_of
@@ -69,7 +70,7 @@ def _lint(settings: Settings) -> Report:
     )
     counts = {"file": len(project.files), "machine": len(options.machines)}
     return Report(
-        summary=", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items()),
+        summary=", ".join(counted(count, noun) for noun, count in counts.items()),
         findings=findings,
         rules=_results(findings, asked, skipped, witnesses),
         facts={"machines": facts},

@@ -11,6 +11,7 @@ from ...spec.errors import CannotCheck
 from ...spec.finding import Finding, Report, RuleResult
 from ...spec.rules import rules_of
 from ...spec.steps import StepPlan
+from ...spec.words import counted
 from .analysis import Analysed, analyse_plan
 from .collector import without_full_collections
 from .criteria import criterion_faults
@@ -63,7 +64,7 @@ def check_plan(
     findings.sort(key=lambda finding: (finding.line or 0, finding.column or 0))
     outline, failed = found[0], {finding.rule for finding in findings}
     count = sum(len(each.tasks) for each in found)
-    summary = f"{count} step{'s' * (count != 1)}"
+    summary = counted(count, "step")
     if not outline.plan:
         summary += f" ({outline.format} format, which can answer {', '.join(outline.rules)})"
     if opaque := [each.step.n for each in examined[0].steps if each.is_opaque]:

@@ -7,6 +7,7 @@ import click
 
 from ...spec.errors import CannotCheck
 from ...spec.finding import Report
+from ...spec.words import counted
 from ..baseline import CHECKS as BASELINE_CHECKS
 from ..baseline import NAME, save_baseline
 from ..config import load_config
@@ -38,4 +39,4 @@ def baseline(config_path: Path | None) -> None:
             "\n".join([*problems, f"{NAME} is left as it was: a check did not happen"])
         )
     count = save_baseline(config.root, report.parts)
-    click.echo(f"Accepted {count} finding{'s' * (count != 1)} in {config.root / NAME}. Commit it.")
+    click.echo(f"Accepted {counted(count, 'finding')} in {config.root / NAME}. Commit it.")

@@ -2,13 +2,12 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any
 
 import click
 
 from ...spec.errors import CannotCheck
 from ...spec.files import read_text
-from ..config import MOST_BYTES, load_config
+from ..config import MOST_BYTES, load_config, own_table
 from ..gate import configured_checks, pre_push_checks
 from ..git import repository_root
 from ..hook import install_hook
@@ -59,14 +58,15 @@ def write_configuration(start: Path, *, dry_run: bool = False) -> None:
 
     path = _project_root(start) / "pyproject.toml"
     old = read_text(path, most_bytes=MOST_BYTES) if path.exists() else ""
-    settings = _parse(old, path).get("tool", {}).get("plangate", {})
+    settings = own_table(old, path) or {}
     if not dry_run and settings.keys() & {"machines", "must-call", "source"}:
         raise CannotCheck(f"{path} already configures lint; --dry-run prints what init would write")
     proposal = propose(path.parent)
     is_active = any("done" in machine.keys for machine in proposal.machines)
     if not is_active:
         click.echo(account(proposal), err=True)
-        click.echo(as_toml(proposal), nl=False) if proposal.machines else None
+        if proposal.machines:
+            click.echo(as_toml(proposal), nl=False)
         raise CannotCheck(
             "found no status machine with a done state, and wrote nothing; by hand, add "
             '[tool.plangate.machines.NAME] with states = "app.enums.Status" and done = "DONE"'
@@ -84,17 +84,6 @@ def _project_root(start: Path) -> Path:
         if (folder / "pyproject.toml").is_file() or (folder / ".git").exists():
             return folder
     return start
-
-
-def _parse(text: str, path: Path) -> dict[str, Any]:
-    try:
-        document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise CannotCheck(f"{path}: not valid TOML: {error}") from None
-    tools = document.get("tool", {})
-    if not isinstance(tools, dict) or not isinstance(tools.get("plangate", {}), dict):
-        raise CannotCheck(f"{path}: tool.plangate is not a table")
-    return document
 
 
 def _append(path: Path, old: str, addition: str) -> None:

@@ -1,27 +1,23 @@
 """`plangate run`."""
 
 import math
-import os
-import pkgutil
 import sys
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ...spec.errors import CannotCheck
 from ...spec.finding import Report
+from ...spec.options.run import MOST_PARALLEL
 from ..render.run import step_states
 from ..render.text import printable
 from ..reporting import config_option, reports
 from .check import STANDARD_INPUT, read_plan_file
-
-if TYPE_CHECKING:
-    from ..config import Config
 
 INTERRUPTED = 130
 _CANCELLED = "plangate.run.cancelled"
@@ -62,7 +58,9 @@ def _exits_as_interrupted(command: Callable[..., None]) -> Callable[..., None]:
     multiple=True,
     help="Let file probes look there.  [default: the working folder]",
 )
-@click.option("--parallel", type=click.IntRange(1, 64), help="Steps at once.  [default: 4]")
+@click.option(
+    "--parallel", type=click.IntRange(1, MOST_PARALLEL), help="Steps at once.  [default: 4]"
+)
 @click.option(
     "--deadline",
     type=click.FloatRange(0, min_open=True),
@@ -107,6 +105,7 @@ def run(
     from ...reference_impl.executor import Limits
     from ...reference_impl.executor.live import Settings, run_plan
     from ..config import load_config
+    from ..tools import load_tools
 
     if deadline and math.isnan(deadline):  # NaN is inside every range
         raise CannotCheck("--deadline takes a number of seconds")
@@ -120,7 +119,7 @@ def run(
     with redirect_stdout(sys.stderr):  # what tools print must not get into the report
         wanted = {step.tool for step in parse_plan(text, name=name).steps}
         settings = Settings(
-            tools=_load_tools(config, tools, wanted),
+            tools=load_tools(config, tools, wanted),
             limits=Limits(
                 parallel=parallel or options.parallel, deadline=deadline or options.deadline
             ),
@@ -141,28 +140,3 @@ def run(
 def _show_progress(line: str) -> None:
     with suppress(OSError):  # a closed terminal or pipe is no reason to stop halfway
         click.echo(printable(line), err=True)
-
-
-def _load_tools(config: "Config", given: Sequence[str], wanted: Collection[str]) -> dict[str, Any]:
-    from ...db.urls import redact
-    from ...spec.steps import SQL_TOOL
-
-    targets = dict(config.options.run.tools)
-    for each in given:
-        name, _, targets[name] = each.partition("=")
-    for name, target in targets.items():
-        if name == SQL_TOOL:
-            raise CannotCheck(f"{SQL_TOOL} is built in, and cannot be replaced")
-        if ":" not in target:
-            raise CannotCheck(
-                f"the tool {name!r}: write NAME=MODULE:FUNCTION, such as load=tools:load"
-            )
-    sys.path[:0] = dict.fromkeys([os.getcwd()] * bool(given) + [str(config.root)])
-    tools = {}
-    for name, target in targets.items():
-        try:
-            tools[name] = pkgutil.resolve_name(target) if name in wanted else None
-        except (Exception, SystemExit) as error:  # noqa: BLE001 -- importing runs the user's code
-            why = redact(f"{type(error).__name__}: {error}")
-            raise CannotCheck(f"the tool {name!r}: cannot load {target}: {why}") from None
-    return tools

@@ -7,6 +7,7 @@ from dataclasses import replace
 from click import style, unstyle
 
 from ...spec.finding import Finding, Report
+from ...spec.words import counted
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 _VERDICTS = {0: ("passed", "green"), 1: ("failed", "red"), 2: ("could not check", "yellow")}
@@ -89,7 +90,7 @@ def verdict_line(report: Report) -> str:
     results = Counter(rule.result for rule in report.rules)
     clauses = [printable(report.summary)]
     if severities:
-        clauses.append(", ".join(f"{n} {s}{'s' * (n != 1)}" for s, n in sorted(severities.items())))
+        clauses.append(", ".join(counted(n, s) for s, n in sorted(severities.items())))
     if results and not report.parts:
         clauses.append("rules: " + ", ".join(f"{n} {r}" for r, n in results.most_common()))
     verdict, colour = _VERDICTS[report.exit_code]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ...spec.finding import Finding, Report, RuleResult
 from ...spec.rules import rules_of
+from ...spec.words import counted
 from ..lifecycle.rules import MOST_SPECIFIC_FIRST
 from .findings import MALFORMED, fault_findings, first_of_each_rule, flaw_finding
 from .history import Flaw, History
@@ -30,10 +31,6 @@ _NEED_REPORTS = (
     "verdict-coverage", "partial-pass", "missing-verdict", "report-lost", "stale-verdict",
     "verdict-shopping",
 )  # fmt: skip
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 class Tally:

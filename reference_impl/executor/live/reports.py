@@ -7,6 +7,7 @@ from typing import Any
 from ....checkers.steps.analysis import Analysed
 from ....checkers.steps.sql.catalog import TEMPORARY
 from ....spec.finding import Finding, Report
+from ....spec.words import counted
 from ..history import Past
 from ..outcome import Outcome, StepOutcome
 from ..ports import StepId
@@ -47,7 +48,8 @@ def rehearsal_report(
         rows.append(_row(each, "done" if past.done else "would-run", detail))
     count = sum(row["state"] != "done" for row in rows)
     return Report(
-        summary=f"dry run, in which nothing was changed; {count} of {_steps(len(steps))} to run",
+        summary="dry run, in which nothing was changed;"
+        f" {count} of {counted(len(steps), 'step')} to run",
         findings=checked.findings,
         unchecked=problems,
         facts={"steps": rows},
@@ -74,15 +76,11 @@ def outcome_report(
     done = sum(end.state == "done" for end in outcome.steps.values())
     is_explained = outcome.succeeded or len(findings) > len(checked.findings)
     return Report(
-        summary=f"{done} of {_steps(len(steps))} done",
+        summary=f"{done} of {counted(len(steps), 'step')} done",
         findings=findings,
         unchecked=[] if is_explained else ["the run was stopped; the same command resumes it"],
         facts={"steps": rows, "cancelled": outcome.cancelled and not outcome.succeeded},
     )
-
-
-def _steps(count: int) -> str:
-    return f"{count} step{'s' * (count != 1)}"
 
 
 def _left(each: Analysed, end: StepOutcome) -> str:
