@@ -41,7 +41,7 @@ def trial(generator, fault, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=3, help="of CPU time for each fault")
+    parser.add_argument("--seconds", type=float, default=2, help="of CPU time for each fault")
     parser.add_argument("--every", type=int, default=1, help="try every Nth fault")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()

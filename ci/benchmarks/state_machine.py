@@ -2,6 +2,7 @@
 
 import hypothesis
 from hypothesis import strategies as st
+from hypothesis.errors import FlakyStrategyDefinition
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
@@ -43,6 +44,12 @@ def position(draw, things):
     return len(things) - 1 - draw(st.integers(0, len(things) - 1))
 
 
+def finishing(item):
+    if item["kind"] == "work":
+        return {"op": "task", "item": item["id"], "status": "COMPLETED"}
+    return {"op": "choose", "item": item["id"], "option": item["options"][0]}
+
+
 class Machine(RuleBasedStateMachine):
     def __init__(self, session, out_of_time):
         super().__init__()
@@ -63,9 +70,19 @@ class Machine(RuleBasedStateMachine):
             if fits(plan)
         ]
 
-    @initialize(settings=strategies.settings(), wired=WIRED)
-    def reset(self, settings, wired):
-        self.send({"op": "reset", "settings": settings, "wired": wired})
+    @initialize(data=st.data())
+    def begin(self, data):
+        """Start with a plan under way, as Hypothesis may switch off the rules that lead there."""
+        draw, plan = data.draw, {"initiative": "a", "plan": 0}
+        criteria, items = draw(strategies.criteria(min_size=1)), draw(strategies.items(max_size=2))
+        self.send({"op": "reset", "settings": draw(strategies.settings()), "wired": draw(WIRED)})
+        self.send({"op": "submit", "initiative": "a", "criteria": criteria, "items": items})
+        self.send(plan | {"op": "review", "approve": True})
+        if not draw(st.booleans()):
+            for item in items:
+                self.send(plan | finishing(item))
+            if not draw(st.booleans()):
+                self.send(plan | {"op": "assembly", "assembly": 0, "status": "COMPLETED"})
 
     @precondition(lambda self: len(self.plans(lambda plan: plan.status in RUNNING)) < 2)
     @rule(criteria=strategies.criteria(), items=ITEMS)
@@ -146,7 +163,7 @@ class Machine(RuleBasedStateMachine):
 def kills(session, out_of_time):
     settings = hypothesis.settings(
         max_examples=10**9,
-        stateful_step_count=100,
+        stateful_step_count=20,
         derandomize=True,
         deadline=None,
         suppress_health_check=list(hypothesis.HealthCheck),
@@ -155,4 +172,8 @@ def kills(session, out_of_time):
         run_state_machine_as_test(lambda: Machine(session, out_of_time), settings=settings)
     except Stop as stop:
         return stop.args[0]
+    except FlakyStrategyDefinition as error:  # the stop fell inside a prefix that it had run before
+        if not isinstance(error.__context__, Stop):
+            raise
+        return error.__context__.args[0]
     return False
