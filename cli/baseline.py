@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -53,14 +52,18 @@ def load_baseline(root: Path) -> tuple[Entry, ...]:
         raise CannotCheck(f"{path}: {describe_invalid(error)}") from None
 
 
-def save_baseline(root: Path, reports: Iterable[Report]) -> int:
-    """Accept the reports' findings, and say how many. Expiry dates are kept."""
+def save_baseline(root: Path, gate: Report) -> int:
+    """Accept the findings of the gate's checks, and say how many. Expiry dates are kept."""
+    unread = [each.message for each in gate.findings if each.rule == _NEVER_ACCEPTED]
+    if problems := [*gate.unchecked, *unread]:
+        raise CannotCheck(
+            "\n".join([*problems, f"{NAME} is left as it was: a check did not happen"])
+        )
     expiry = {entry.identity: entry.expires for entry in load_baseline(root)}
     counts = Counter(
         _identity(report.check, finding)
-        for report in reports
+        for report in gate.parts
         for finding in report.relative_to(root).findings
-        if finding.rule != _NEVER_ACCEPTED
     )
     entries = [
         dict(zip(Entry.model_fields, (*identity, count, expiry.get(identity)), strict=True))

@@ -32,11 +32,5 @@ def baseline(config_path: Path | None) -> None:
     config = load_config(config_path)
     if not (names := [name for name in configured_checks(config) if name in BASELINE_CHECKS]):
         raise CannotCheck("none of lint, check and audit is configured; run `plangate init`")
-    report = run_gate(config, names, use_baseline=False)
-    unread = [each.message for each in report.findings if each.rule == "unreadable"]
-    if problems := [*report.unchecked, *unread]:
-        raise CannotCheck(
-            "\n".join([*problems, f"{NAME} is left as it was: a check did not happen"])
-        )
-    count = save_baseline(config.root, report.parts)
+    count = save_baseline(config.root, run_gate(config, names, use_baseline=False))
     click.echo(f"Accepted {counted(count, 'finding')} in {config.root / NAME}. Commit it.")
