@@ -9,10 +9,10 @@ from typing import Literal
 
 from pydantic import PositiveInt, ValidationError
 
+from ..core.files import read_text
+from ..core.finding import Finding, Report, RuleResult
+from ..core.options.table import Table
 from ..spec.errors import CannotCheck, describe_invalid
-from ..spec.files import read_text
-from ..spec.finding import Finding, Report, RuleResult
-from ..spec.options.table import Table
 
 NAME = "plangate-baseline.json"
 MOST_BYTES = 50_000_000

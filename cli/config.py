@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from ..core.files import read_text
+from ..core.options.root import Options
 from ..spec.errors import CannotCheck, describe_invalid
-from ..spec.files import read_text
-from ..spec.options.root import Options
 from .git import repository_root
 
 MOST_BYTES = 5_000_000

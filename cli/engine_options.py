@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
+from ..core.options.conform import ConformOptions
 from ..spec.errors import CannotCheck, describe_invalid
-from ..spec.options.conform import ConformOptions
 from .config import Config
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def suite_for(
     **numbers: float | None,
 ) -> "Suite":
     """An engine that is named here runs in `folder`; a configured one, beside the configuration."""
-    from ..conformance.engines.target import target_of
+    from ..conformance.driver.target import target_of
     from ..conformance.suite import Suite
 
     given = {name: value for name, value in numbers.items() if value is not None}

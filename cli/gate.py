@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..core.finding import Report
+from ..core.options.root import Options
+from ..core.words import counted
 from ..spec.errors import CannotCheck
-from ..spec.finding import Report
-from ..spec.options.root import Options
-from ..spec.words import counted
 from .baseline import past_baseline
 from .commands.audit import run_audit
 from .commands.check import run_check

@@ -24,8 +24,8 @@ def conformance_tests(
     What else is not given comes from `[tool.plangate.conform]`.
     The rules of `profiles` get tests too; those of other declared profiles share the last test.
     """
+    from ..core.rules import rules_of_contract
     from ..spec.profiles import Profile
-    from ..spec.rules import rules_of_contract
     from .rule_tests import SharedRun
 
     names = [rule.name for rule in rules_of_contract(contract, [*map(Profile, profiles)])]
@@ -69,7 +69,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
     """Under pytest-xdist, give each worker a channel on which to share out a run."""
-    from .shared_legs import CHANNEL, Dispatcher
+    from .shards import CHANNEL, Dispatcher
 
     dispatcher = node.config.stash.setdefault(_DISPATCHER, Dispatcher())
     node.workerinput[CHANNEL] = dispatcher.listen(node.gateway.newchannel())

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
+from ..core.finding import Report
 from ..spec.errors import CannotCheck
-from ..spec.finding import Report
 from .baseline import past_baseline
 from .config import load_config
 from .git import repository_root

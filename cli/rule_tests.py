@@ -8,13 +8,13 @@ import click
 import msgspec
 import pytest
 
+from ..core.finding import Report
+from ..core.rules import rule_named
 from ..spec.errors import CannotCheck
-from ..spec.finding import Report
-from ..spec.rules import rule_named
 from .config import load_config
 from .engine_options import suite_for
 from .render.text import explained, printable
-from .shared_legs import CHANNEL, share
+from .shards import CHANNEL, share
 
 
 class SharedRun:
@@ -58,8 +58,8 @@ class SharedRun:
                 self.check(each.rule, request)
 
     def _run(self, request: pytest.FixtureRequest) -> Report:
-        from ..conformance.outcome import Outcome
-        from ..conformance.runner import LEGS
+        from ..conformance.driver.outcome import Outcome
+        from ..conformance.driver.runner import LEGS
 
         config = request.config
         flags = {"seed": _seed(config), "steps": config.getoption("plangate_steps", None)}

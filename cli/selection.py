@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
+from ..core.finding import Report, RuleResult
+from ..core.rules import rule_named, rules_of
 from ..spec.errors import CannotCheck
-from ..spec.finding import Report, RuleResult
-from ..spec.rules import rule_named, rules_of
 
 
 def selectable(command: str) -> Callable[[Callable[..., Report]], Callable[..., Report]]:

@@ -6,8 +6,8 @@ from typing import Any
 from ..spec.commands import PROTOCOL
 from ..spec.errors import did_you_mean
 from ..spec.replies import Hello
-from .contract import Contract
-from .engines.link import EngineBroke
+from .driver.contract import Contract
+from .driver.link import EngineBroke
 from .executor.contract import Executor
 from .lifecycle.contract import Lifecycle
 from .lifecycle.profiles.contract import ProfiledLifecycle

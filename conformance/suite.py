@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..core.finding import Finding, Report
+from ..core.options.conform import ConformOptions, KnownFailure
 from ..spec.errors import CannotCheck
-from ..spec.finding import Finding, Report
-from ..spec.options.conform import ConformOptions, KnownFailure
-from .blame import failure_of
-from .engines.link import EngineBroke
-from .engines.target import Target
-from .outcome import Breakdown, Outcome, merged
-from .runner import Run
-from .session import Session
-from .trace_file import load_trace
-from .verdict import Verdict
+from .driver.blame import failure_of
+from .driver.link import EngineBroke
+from .driver.outcome import Breakdown, Outcome, merged
+from .driver.runner import Run
+from .driver.session import Session
+from .driver.target import Target
+from .driver.trace_file import load_trace
+from .driver.verdict import Verdict
 
 TRACES = Path(".plangate", "traces")
 

@@ -6,16 +6,16 @@ See docs/reference-engine.md.
 from ..spec.commands import Settings, Verdict
 from ..spec.lifecycle import Collaborator, PlanStatus, ProjectStatus, TaskStatus
 from ..spec.profiles import Disposition, Profile, Stakes, Subsystem
-from .briefs import Brief
-from .engine import Engine
-from .extensions import decision_key
-from .judge_session import JudgeSession
-from .model import Choice, Initiative, Plan, Refused, Work
-from .policy import Limits
-from .shell import Memory
-from .sql_store import SqlStore, open_store
-from .store import Conflict, Store, StoreError
-from .workspace import Denied
+from .engine.briefs import Brief
+from .engine.commands import Engine
+from .engine.extensions import decision_key
+from .engine.judge_session import JudgeSession
+from .engine.model import Choice, Initiative, Plan, Refused, Work
+from .engine.policy import Limits
+from .engine.shell import Memory
+from .engine.sql_store import SqlStore, open_store
+from .engine.store import Conflict, Store, StoreError
+from .engine.workspace import Denied
 
 __all__ = [
     "Brief",

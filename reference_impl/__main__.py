@@ -11,7 +11,7 @@ from ..spec.commands import Command, Json
 from ..spec.errors import describe_invalid
 from ..spec.stdio import private_stdio, serve
 from .adapter import Adapter
-from .store import StoreError
+from .engine.store import StoreError
 
 
 def answer(adapter: Adapter, command: Command) -> Json:

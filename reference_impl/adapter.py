@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 
 from ..spec.commands import Json
 from ..spec.profiles import Profile, Subsystem
-from .engine import Engine
-from .model import Initiative, Item, Refused, TaskKey, Work
-from .plain_adapter import PlainAdapter, command
-from .policy import Policy
-from .profile_view import profile_view
-from .timeouts import Part, stamped
-from .workspace import Denied
+from .engine.commands import Engine
+from .engine.model import Initiative, Item, Refused, TaskKey, Work
+from .engine.plain_adapter import PlainAdapter, command
+from .engine.policy import Policy
+from .engine.profile_view import profile_view
+from .engine.timeouts import Part, stamped
+from .engine.workspace import Denied
 
 _NOW = 1e9  # the clock stands still, and `age` moves beginnings into the past
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ...spec.diagram import Diagram, Edge, Node
+from ...core.diagram import Diagram, Edge, Node
 from ...spec.errors import CannotCheck, did_you_mean
 from .edge_rules import dead_ends, starts
 from .machine import Machine, check_table

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ...spec.finding import Finding
+from ...core.finding import Finding
 from .reading.tree import Module, Node
 
 MOST_SOURCE = 200

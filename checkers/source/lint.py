@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 
+from ...core.finding import Finding, Report, RuleResult
+from ...core.options.lint import MustCall
+from ...core.rules import rules_of
+from ...core.words import counted
 from ...spec.errors import CannotCheck
-from ...spec.finding import Finding, Report, RuleResult
-from ...spec.options.lint import MustCall
-from ...spec.rules import rules_of
-from ...spec.words import counted
 from .configured import callable_named, defined
 from .drawing import diagram_of
 from .facts import facts_of

@@ -5,15 +5,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from ...spec.finding import Hop
-from ...spec.options.lint import MachineOptions
+from ...core.finding import FlowStep
+from ...core.options.lint import MachineOptions
+from ...machine import model
+from ...machine.configured import configured_machine
+from ...spec.errors import CannotCheck
 from .configured import defined
 from .edge_rules import Expectations, Fault, faults
 from .findings import Located, located
 from .names.references import References
 from .names.scopes import scope_of
 from .names.targets import Package
+from .reading.limits import with_deep_stack
 from .reading.tree import Node, qualified
+from .settings import Settings, open_project
 from .tables.reader import Table, read_states, read_tables
 from .tables.states import States
 from .tables.values import Unreadable
@@ -55,12 +60,12 @@ def rules_asked_for(options: MachineOptions) -> list[str]:
 def check_table(references: References, name: str, options: MachineOptions) -> Machine:
     machine, names = Machine(name), references.names
     states_at = table_at = None
-    if options.states:
+    if isinstance(options.states, str):
         with machine.reading("states"):
             states_at = defined(names, options.states)[-1]
             with _naming(options.states, states_at):
                 machine.states = read_states(references, states_at)
-    if options.transitions and not machine.problems:
+    if isinstance(options.transitions, str) and not machine.problems:
         with machine.reading("transitions"):
             table_at = defined(names, options.transitions)[-1]
             with _naming(options.transitions, table_at):
@@ -77,6 +82,27 @@ def check_table(references: References, name: str, options: MachineOptions) -> M
         machine.table_at = table_at
         _check_edges(machine, machine.expected, table_at)
     return machine
+
+
+def read_machine(settings: Settings, name: str) -> model.Machine:
+    """Where run-time conditions give several tables, a hop that any of them allows is lawful."""
+    options, references = settings.options.machines[name], open_project(settings)
+    read = with_deep_stack(lambda: check_table(references, name, options))
+    for key, problem in read.problems:
+        if options.transitions or key != "transitions":
+            raise CannotCheck(f"tool.plangate.machines.{name}.{key}: {problem}")
+    assert read.states is not None
+    states = read.states.by_name.values()
+    spellings = {alias: state.name for state in states for alias in state.aliases}
+    spellings |= {str(state.value): state.name for state in states if state.value is not None}
+    return configured_machine(
+        name,
+        options,
+        states=list(read.states.by_name),
+        spellings=spellings,
+        edges={edge for table in read.tables for edge in table.edges} if read.tables else None,
+        initial={state for table in read.tables for state in table.initial},
+    )
 
 
 @contextmanager
@@ -166,9 +192,9 @@ def writer_of(site: Node) -> str:
     return qualified(functions[-1] if functions else site)
 
 
-def flow_of(write: Write) -> list[Hop]:
+def flow_of(write: Write) -> list[FlowStep]:
     """One hop for each line in a row: the first of all, else the last on its line."""
-    hops = [Hop(node.module.path, node.line, note) for node, note in write.trail]
+    hops = [FlowStep(node.module.path, node.line, note) for node, note in write.trail]
     lines = [list(each) for _, each in groupby(hops, key=lambda hop: (hop.path, hop.line))]
     flow = [each[-1] for each in lines]
     if len(lines) > 1 and flow[0].note.startswith("held"):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...core.options.lint import LintOptions
 from ...spec.errors import CannotCheck
-from ...spec.options.lint import LintOptions
 from .names.references import References
 from .names.resolver import Resolver
 from .reading.cache import Cache

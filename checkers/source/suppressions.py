@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from ...spec.finding import Finding
-from ...spec.rules import rules_of
+from ...core.finding import Finding
+from ...core.rules import rules_of
 from .findings import Located, finding_in
 from .reading.project import Project
 from .reading.tree import Module

@@ -6,16 +6,16 @@ from fnmatch import fnmatchcase
 from functools import partial
 
 from ...spec.steps import SQL_TOOL, FileProbe, HttpProbe, Probe, SqlProbe, Step, StepPlan
+from ...sql.catalog import Name
+from ...sql.cursor import Unreadable
+from ...sql.files import file_name, folders, overlap
+from ...sql.footprint import Access, Action, Footprint, Missing
+from ...sql.session import Session
+from ...sql.statements import analyse, run_statement
 from .declared import apply_declared
 from .formats import references
 from .graph import Graph
 from .probes import Sight, look
-from .sql.catalog import Name
-from .sql.cursor import Unreadable
-from .sql.files import file_name, folders, overlap
-from .sql.footprint import Access, Action, Footprint, Missing
-from .sql.session import Session
-from .sql.statements import analyse, run_statement
 from .world import World
 
 Seen = tuple[Probe, Sight | None]  # only a SQL probe has a sight

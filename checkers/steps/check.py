@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from ...core.finding import Finding, Report, RuleResult
+from ...core.rules import rules_of
+from ...core.words import counted
 from ...db.urls import redact
 from ...spec.errors import CannotCheck
-from ...spec.finding import Finding, Report, RuleResult
-from ...spec.rules import rules_of
 from ...spec.steps import StepPlan
-from ...spec.words import counted
+from ...sql.footprint import Footprint
 from .analysis import Analysed, analyse_plan
 from .collector import without_full_collections
 from .criteria import criterion_faults
@@ -22,7 +23,6 @@ from .graph import Fault, Graph
 from .ordering import ordering_faults
 from .policy import label_faults, protection_faults, tool_faults
 from .shape import coarse_step_faults, flat_chain_faults, shared_probe_faults
-from .sql.footprint import Footprint
 from .world import World
 
 LONGEST_SOURCE_LINE = 240

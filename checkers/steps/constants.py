@@ -4,7 +4,7 @@ from math import inf
 
 from sqlglot import exp
 
-from .sql.expressions import COMPARISONS, conjuncts, constant
+from ...sql.expressions import COMPARISONS, conjuncts, constant
 
 Bounds = tuple[float, float]  # of a value that is never null; false is 0 and true is 1
 

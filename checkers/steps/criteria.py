@@ -3,18 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from ...spec.errors import did_you_mean
-from ...spec.steps import (
-    PROBE_KINDS,
-    HttpProbe,
-    JobProbe,
-    Prose,
-    ReturnedProbe,
-)
+from ...spec.steps import PROBE_KINDS, HttpProbe, JobProbe, Prose, ReturnedProbe
+from ...sql.catalog import Name, describe
+from ...sql.footprint import Access, Action
 from .analysis import Analysed, Seen
 from .graph import Fault
 from .repairs import probe_advice
-from .sql.catalog import Name, describe
-from .sql.footprint import Access, Action
 
 
 def criterion_faults(each: Analysed, dialect: str) -> Iterator[Fault]:

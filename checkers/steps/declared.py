@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 
 from ...spec.steps import Step
-from .sql.catalog import EVERY_COLUMN, Entry, Name, column
-from .sql.files import file_name, looks_like_file
-from .sql.footprint import Action, Missing
-from .sql.session import Session
-from .sql.tables import Table
+from ...sql.catalog import EVERY_COLUMN, Entry, Name, column
+from ...sql.files import file_name, looks_like_file
+from ...sql.footprint import Action, Missing
+from ...sql.session import Session
+from ...sql.tables import Table
 
 _PIECE = re.compile(r'"([^"]+)"|`([^`.]+)`|([^.`"]+)')
 

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from textwrap import shorten
 
+from ...core.diagram import Diagram, Edge, Node
 from ...db.urls import redact
-from ...spec.diagram import Diagram, Edge, Node
+from ...sql.catalog import describe
 from .check import Examined, Plan, examine, read_plan
 from .ordering import unordered_pairs
-from .sql.catalog import describe
 from .world import World
 
 LABEL_WIDTH = 60

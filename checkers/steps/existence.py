@@ -5,10 +5,10 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from ...spec.errors import did_you_mean
+from ...sql.catalog import EVERY_COLUMN, Name, describe
+from ...sql.footprint import ROW_CHANGES, Access, Action, Key, Missing
 from .analysis import Analysed
 from .graph import MOST_HINTED, Fault, Graph
-from .sql.catalog import EVERY_COLUMN, Name, describe
-from .sql.footprint import ROW_CHANGES, Access, Action, Key, Missing
 from .world import World
 
 MOST_HINTS = 20

@@ -8,8 +8,8 @@ from fnmatch import fnmatchcase
 
 from sqlglot import exp
 
-from .sql.catalog import EVERY_COLUMN, Name, Part
-from .sql.footprint import ROW_CHANGES, Access, Action
+from ...sql.catalog import EVERY_COLUMN, Name, Part
+from ...sql.footprint import ROW_CHANGES, Access, Action
 
 _INSPECTS = re.compile(
     r"\b(to_reg\w+|reg(class|proc\w*|type)|pg_\w+|has_\w+_privilege|\w+_description)\b"

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from ...sql.catalog import EVERY_COLUMN, TEMPORARY, Name, Part, describe
+from ...sql.footprint import PASSIVE, ROW_CHANGES, STRUCTURAL, Access, Action, Lock
 from .analysis import Analysed
 from .graph import Fault, Graph
-from .sql.catalog import EVERY_COLUMN, TEMPORARY, Name, Part, describe
-from .sql.footprint import PASSIVE, ROW_CHANGES, STRUCTURAL, Access, Action, Lock
 
 _QUIET = {*PASSIVE, Action.ANNOTATES}
 _LOSES = {Action.REMOVES, Action.REPLACES, Action.DELETES}

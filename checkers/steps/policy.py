@@ -6,10 +6,10 @@ from fnmatch import fnmatchcase
 
 from ...spec.errors import did_you_mean
 from ...spec.steps import SQL_TOOL
+from ...sql.catalog import EVERY_COLUMN, TEMPORARY
+from ...sql.footprint import Access, Action
 from .analysis import Analysed
 from .graph import Fault, Graph
-from .sql.catalog import EVERY_COLUMN, TEMPORARY
-from .sql.footprint import Access, Action
 
 # Side effects that outlive the connection.
 _LASTS = re.compile(r"calls (nextval|setval|pg_\w+_backend)|alters (system|default privileges)")

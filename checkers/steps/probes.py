@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 
 from ...spec.steps import SqlProbe
+from ...sql.catalog import EVERY_COLUMN
+from ...sql.cursor import STRINGS, TOO_DEEP, Cursor, Unreadable, script
+from ...sql.footprint import ROW_CHANGES, Access, Action, Footprint
+from ...sql.session import Session
+from ...sql.statements import QUERIES, is_statement, parse_rows, run_tree
 from .constants import outcome_is_fixed
 from .inspection import Inspection, inspection_of
-from .sql.catalog import EVERY_COLUMN
-from .sql.cursor import STRINGS, TOO_DEEP, Cursor, Unreadable, script
-from .sql.footprint import ROW_CHANGES, Access, Action, Footprint
-from .sql.session import Session
-from .sql.statements import QUERIES, is_statement, parse_rows, run_tree
 
 _READ_ONLY_PRAGMAS = re.compile(r"(table|index|foreign_key)_\w+|\w+_(check|list|count)")
 

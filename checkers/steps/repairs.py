@@ -2,8 +2,8 @@
 
 import json
 
-from .sql.catalog import Name, Part
-from .sql.footprint import ROW_CHANGES, Access, Action, Footprint
+from ...sql.catalog import Name, Part
+from ...sql.footprint import ROW_CHANGES, Access, Action, Footprint
 
 
 def probe_advice(footprint: Footprint, dialect: str) -> str:

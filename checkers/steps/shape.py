@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ...spec.steps import FileProbe, HttpProbe, SqlProbe
+from ...sql.catalog import TEMPORARY, Name
+from ...sql.footprint import Action
 from .analysis import Analysed
 from .graph import Fault, Graph
-from .sql.catalog import TEMPORARY, Name
-from .sql.footprint import Action
 
 
 def shared_probe_faults(steps: Sequence[Analysed], graph: Graph) -> Iterator[Fault]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from ...db.urls import Database, redact
 from ...spec.errors import CannotCheck
+from ...sql.catalog import Catalog
+from ...sql.cursor import TOO_DEEP, Cursor, Unreadable, statements, tokenize
+from ...sql.dialects import Grammar, grammar
+from ...sql.footprint import Footprint
+from ...sql.session import Session
+from ...sql.statements import analyse, is_statement, run_statement
 from .live_schema import definitions
-from .sql.catalog import Catalog
-from .sql.cursor import TOO_DEEP, Cursor, Unreadable, statements, tokenize
-from .sql.dialects import Grammar, grammar
-from .sql.footprint import Footprint
-from .sql.session import Session
-from .sql.statements import analyse, is_statement, run_statement
 
 MOST_SCHEMA_BYTES = 50_000_000
 

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from plangate.checkers.steps import World, footprints, parse_plan
-from plangate.checkers.steps.sql.cursor import statements, tokenize
+from plangate.sql.cursor import statements, tokenize
 
 
 def measure(folder):

@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 from statistics import median
 
-from plangate.conformance.engines.target import target_of
-from plangate.conformance.outcome import merged
-from plangate.conformance.runner import LEGS, Run
+from plangate.conformance.driver.outcome import merged
+from plangate.conformance.driver.runner import LEGS, Run
+from plangate.conformance.driver.target import target_of
 
 sys.path.append(str(Path(__file__).parents[2] / "tests" / "support"))
 from executors.faults import FAULTS

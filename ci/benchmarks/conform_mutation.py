@@ -16,15 +16,15 @@ from pathlib import Path
 import msgspec
 from mutants import mutants
 
-from plangate.conformance import runner
-from plangate.conformance.engines.target import target_of
-from plangate.conformance.outcome import Failure, merged
+from plangate.conformance.driver import runner
+from plangate.conformance.driver.outcome import Failure, merged
+from plangate.conformance.driver.target import target_of
 
 MODULES = (
     *("derive", "transitions", "evaluate", "stalls", "rollup", "events", "tasks", "trigger"),
     *("gate", "briefs", "trees", "material", "standing", "timeouts", "extensions"),
 )
-FOLDER = Path(find_spec("plangate.reference_impl").origin).parent
+FOLDER = Path(find_spec("plangate.reference_impl.engine").origin).parent
 BY_RULE, BY_CRASH = "killed by a rule", "killed by a crash or a hang"
 
 
@@ -34,7 +34,7 @@ def trial(mutant, steps):
         get_code = SourceFileLoader.get_code
         SourceFileLoader.get_code = lambda loader, name: (
             compile(mutant.source, name, "exec")
-            if name == f"plangate.reference_impl.{mutant.module}"
+            if name == f"plangate.reference_impl.engine.{mutant.module}"
             else get_code(loader, name)
         )
     from memory_reference import MemoryAdapter

@@ -14,10 +14,10 @@ from pathlib import Path
 
 import msgspec
 
-from plangate.conformance.engines.target import target_of
-from plangate.conformance.outcome import merged
-from plangate.conformance.runner import Run
-from plangate.spec.options.conform import DEFAULT_STEPS
+from plangate.conformance.driver.outcome import merged
+from plangate.conformance.driver.runner import Run
+from plangate.conformance.driver.target import target_of
+from plangate.core.options.conform import DEFAULT_STEPS
 
 FOLDER = Path(__file__).parents[2] / "examples" / "javascript"
 TARGET = target_of(engine=None, command="node engine.mjs", timeout=10, folder=FOLDER)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from ...core.finding import Report
 from ...db.urls import Database, parse_url
 from ...spec.errors import CannotCheck
-from ...spec.finding import Report
 from ..config import Config, load_config
 from ..reporting import baselined, config_option, reports
 from ..selection import rules_left_out, selectable
@@ -47,7 +47,7 @@ def run_audit(
     ignored: Collection[str] = (),
 ) -> Report:
     """Audit the given source, or else the configured one. Arguments beat the configuration."""
-    from ...conformance import audit as auditing
+    from ... import audit as auditing
 
     options = config.options.audit
     if since is not None:

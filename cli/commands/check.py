@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, get_args
 
 import click
 
+from ...core.files import decode, read_text
+from ...core.finding import Report
 from ...spec.dialects import Dialect
 from ...spec.errors import CannotCheck
-from ...spec.files import decode, read_text
-from ...spec.finding import Report
 from ..render.text import printable
 from ..reporting import baselined, config_option, reports
 from ..selection import selectable

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...spec.finding import Report
-from ...spec.options.conform import (
+from ...core.finding import Report
+from ...core.options.conform import (
     DEFAULT_EXECUTOR_STEPS,
     DEFAULT_STEPS,
     DEFAULT_TIMEOUT,
@@ -67,7 +67,7 @@ def run_conform(
     is_configured_engine = not (flags.get("engine") or flags.get("command"))
     if not coverage and not (options and is_configured_engine):
         return _with_progress(suite_for(config, **flags), fail_fast)
-    from ...conformance.reach import measuring
+    from ...watch.coverage import measuring
 
     with measuring(run_lint(config), options or CoverageOptions.model_validate({})) as reach:
         suite = suite_for(config, python_arguments=reach.python_arguments, **flags)

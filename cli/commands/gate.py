@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from ...core.finding import Report
+from ...core.words import counted
 from ...spec.errors import CannotCheck
-from ...spec.finding import Report
-from ...spec.words import counted
 from ..baseline import CHECKS as BASELINE_CHECKS
 from ..baseline import NAME, save_baseline
 from ..config import load_config

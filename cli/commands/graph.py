@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ...spec.diagram import Diagram
+from ...core.diagram import Diagram
 from ...spec.errors import CannotCheck
 from ..render.diagram import DIAGRAM_FORMATS
 from ..reporting import config_option

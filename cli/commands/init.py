@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from ...core.files import read_text
 from ...spec.errors import CannotCheck
-from ...spec.files import read_text
 from ..config import MOST_BYTES, load_config, own_table
 from ..gate import configured_checks, pre_push_checks
 from ..git import repository_root

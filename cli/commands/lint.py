@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...spec.finding import Report
+from ...core.finding import Report
 from ..reporting import baselined, config_option, reports
 from ..selection import selectable
 

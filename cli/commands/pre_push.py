@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
+from ...core.finding import Report
 from ...spec.errors import CannotCheck
-from ...spec.finding import Report
 from ..config import Config, load_config
 from ..gate import pre_push_checks, run_gate
 from ..git import export, git

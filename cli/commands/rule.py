@@ -4,7 +4,7 @@ from textwrap import fill, indent
 
 import click
 
-from ...spec.rules import catalogue, rule_named
+from ...core.rules import catalogue, rule_named
 
 
 @click.command()

@@ -11,9 +11,9 @@ from typing import Any
 
 import click
 
+from ...core.finding import Report
+from ...core.options.run import MOST_PARALLEL
 from ...spec.errors import CannotCheck
-from ...spec.finding import Report
-from ...spec.options.run import MOST_PARALLEL
 from ..render.run import step_states
 from ..render.text import printable
 from ..reporting import config_option, reports

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...spec.diagram import Diagram, Node
+from ...core.diagram import Diagram, Node
 from .text import printable
 
 _RED = "#cc0000"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from click import unstyle
 
-from ...spec.finding import Report
+from ...core.finding import Report
 from .text import plain, printable, unchecked_reasons, verdict_line
 
 _IN_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

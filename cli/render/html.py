@@ -6,8 +6,8 @@ from pathlib import Path
 
 from click import unstyle
 
-from ...spec.finding import Finding, Report
-from ...spec.rules import rule_named
+from ...core.finding import Finding, Report
+from ...core.rules import rule_named
 from .svg import as_svg
 from .text import place_of, printable, verdict_line
 
@@ -34,27 +34,28 @@ def as_html(report: Report) -> str:
     return "\n".join([*lines, "</html>\n"])
 
 
-def _text(value: object) -> str:
+def escaped(value: object) -> str:
     return escape(printable(str(value)))
 
 
 def _verdict(report: Report) -> str:
-    return f'<p class="exit-{report.exit_code}"><b>{_text(unstyle(verdict_line(report)))}</b></p>'
+    return f'<p class="exit-{report.exit_code}"><b>{escaped(unstyle(verdict_line(report)))}</b></p>'
 
 
 def _section(report: Report) -> Iterator[str]:
-    yield f"<h2>{_text(report.check)}</h2>{_verdict(report)}"
-    yield from (f"<pre>{_text(reason)}</pre>" for reason in report.unchecked)
+    yield f"<h2>{escaped(report.check)}</h2>{_verdict(report)}"
+    yield from (f"<pre>{escaped(reason)}</pre>" for reason in report.unchecked)
     if report.details:
-        yield "<pre>" + "\n".join(map(_text, report.details)) + "</pre>"
+        yield "<pre>" + "\n".join(map(escaped, report.details)) + "</pre>"
     if report.diagrams:
         yield '<div class="graphs">'
         for title, diagram in report.diagrams.items():
-            yield f"<figure><figcaption>{_text(title)}</figcaption>"
+            yield f"<figure><figcaption>{escaped(title)}</figcaption>"
             yield f"{as_svg(diagram, title)}</figure>"
         yield f"</div>{_KEY}"
     for finding in report.findings:
         yield from _finding(finding)
+    yield from (f"<h3>{escaped(title)}</h3>{html}" for title, html in report.figures.items())
     if report.rules:
         yield "<table><tr><th>Rule<th>Result<th>Witnesses<th>Fires when"
         for rule in report.rules:
@@ -62,7 +63,7 @@ def _section(report: Report) -> Iterator[str]:
             reason = f" ({rule.reason})" if rule.reason else ""
             yield (
                 f'<tr><td><code>{rule.rule}</code><td class="{rule.result}">{rule.result}'
-                f'<td>{witnesses}<td class="aside">{_text(rule_named(rule.rule).fires + reason)}'
+                f'<td>{witnesses}<td class="aside">{escaped(rule_named(rule.rule).fires + reason)}'
             )
         yield "</table>"
 
@@ -70,11 +71,14 @@ def _section(report: Report) -> Iterator[str]:
 def _finding(finding: Finding) -> Iterator[str]:
     yield (
         f'<article><p class="{finding.severity}"><b>{finding.severity}[{finding.rule}]</b>'
-        f" <code>{_text(place_of(finding))}</code> {_text(finding.message)}</p>"
+        f" <code>{escaped(place_of(finding))}</code> {escaped(finding.message)}</p>"
     )
     if finding.source is not None:
-        yield f"<pre>{_text(finding.source)}</pre>"
-    if events := [*(f"{hop.path}:{hop.line} {hop.note}" for hop in finding.flow), *finding.story]:
-        yield f'<ol class="timeline">{"".join(f"<li>{_text(each)}</li>" for each in events)}</ol>'
-    notes = (f"<dt>{_text(label)}<dd>{_text(note)}" for label, note in finding.notes.items())
+        yield f"<pre>{escaped(finding.source)}</pre>"
+    story = () if finding.figure else finding.story
+    if events := [*(f"{step.path}:{step.line} {step.note}" for step in finding.flow), *story]:
+        yield f'<ol class="timeline">{"".join(f"<li>{escaped(each)}</li>" for each in events)}</ol>'
+    if finding.figure:
+        yield finding.figure
+    notes = (f"<dt>{escaped(label)}<dd>{escaped(note)}" for label, note in finding.notes.items())
     yield f"<dl>{''.join(notes)}</dl></article>"

@@ -3,14 +3,19 @@
 import json
 from dataclasses import asdict
 
-from ...spec.finding import Report
+from msgspec import to_builtins
+
+from ...core.finding import Report
+
+_INTERNAL = ("edge", "figure", "identity", "doubtful", "enforced")
 
 
 def as_json(report: Report) -> str:
     parts = report.parts or [report]
     findings = [
         {"check": part.check, "rule": finding.rule, "severity": finding.severity}
-        | _present(asdict(finding) | {"enforced": None})
+        | _present(asdict(finding) | dict.fromkeys(_INTERNAL))
+        | dict(zip(("from", "to"), finding.edge or (), strict=False))
         for part in parts
         for finding in part.findings
     ]
@@ -24,7 +29,8 @@ def as_json(report: Report) -> str:
 
 
 def _about(report: Report) -> dict[str, object]:
-    return {"summary": report.summary, "unchecked": report.unchecked, **report.facts}
+    own = to_builtins(report.result) or {}
+    return {"summary": report.summary, "unchecked": report.unchecked, **report.facts, **own}
 
 
 def _present(fields: dict[str, object]) -> dict[str, object]:

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from click import unstyle
 
-from ...spec.finding import Report
+from ...core.finding import Report
 from .text import explained, printable
 
 _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}

@@ -3,8 +3,8 @@
 import json
 from urllib.parse import quote
 
-from ...spec.finding import Finding, Report
-from ...spec.rules import Rule, rule_named
+from ...core.finding import Finding, Report
+from ...core.rules import Rule, rule_named
 from .text import plain, unchecked_reasons
 
 Json = dict[str, object]

@@ -5,7 +5,7 @@ Arcs beside a column never cross a node, whatever the graph, and need no layout 
 
 from html import escape
 
-from ...spec.diagram import Diagram, Edge
+from ...core.diagram import Diagram, Edge
 
 _ROW, _HEIGHT, _CHARACTER, _BULGE = 52, 32, 8, 26
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from click import style, unstyle
 
-from ...spec.finding import Finding, Report
-from ...spec.words import counted
+from ...core.finding import Finding, Report
+from ...core.words import counted
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 _VERDICTS = {0: ("passed", "green"), 1: ("failed", "red"), 2: ("could not check", "yellow")}

@@ -4,21 +4,21 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING
 
+from ...core.options.conform import DEFAULT_EXECUTOR_STEPS
 from ...spec.commands import Command
 from ...spec.executor import Acknowledgement, Capability
 from ...spec.executor_trace import Reset, Run, normalised
-from ...spec.options.conform import DEFAULT_EXECUTOR_STEPS
 from ...strategies import executions
-from ..contract import Contract, Stretch
-from ..drawing import examples
-from ..engines.link import Link
-from ..outcome import Breaches, Trace
+from ..driver.contract import Contract, Stretch
+from ..driver.drawing import examples
+from ..driver.link import Link
+from ..driver.outcome import Breaches, Trace
 from . import rewrites, story, tour
 from .oracle import Oracle
 from .referee import Referee, Transcript
 
 if TYPE_CHECKING:
-    from ..session import Session
+    from ..driver.session import Session
 
 _NEEDS_ONE_OF = {
     "blind-rerun": (Capability.RESUME,),

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Collection
 
+from ...core.results import Breach
 from ...spec.executor import MOST_CALLS, Capability
 from ...spec.executor_trace import LONGEST_JOB, Reset, Run
-from ..outcome import Breach, Breaches
+from ..driver.outcome import Breaches
 from . import rules
 from .evidence import Evidence
 from .simulation import Simulation

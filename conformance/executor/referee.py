@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...spec.commands import Json
 from ...spec.executor import DEADLINE, Line
 from ...spec.executor_trace import Point, Run
-from ..engines.link import EngineBroke, ErrorReply, Link
+from ..driver.link import EngineBroke, ErrorReply, Link
 from .evidence import Evidence
 from .oracle import Oracle
 

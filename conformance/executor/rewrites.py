@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from ...spec.commands import Command, Json
-from ..outcome import Trace
+from ..driver.outcome import Trace
 
 _SHORT_JOB = 4
 

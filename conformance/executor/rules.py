@@ -7,8 +7,8 @@ episode takes the luck away.
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ...core.results import Breach
 from ...spec.executor_trace import Job
-from ..outcome import Breach
 from .evidence import Evidence
 
 Ruling = Breach | bool

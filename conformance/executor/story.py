@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ...spec.executor_trace import Job, Reset, Run, ScriptedStep
-from ..outcome import Trace
+from ..driver.outcome import Trace
 from .referee import Event, Transcript
 
 _FIRST_LINES, _LAST_LINES = 24, 8

@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 
 from ...spec.commands import Command, Json
 from ...spec.executor_trace import LONGEST_JOB, MOST_STEPS
-from ..outcome import Trace
+from ..driver.outcome import Trace
 
 _RUN = {"op": "run"}
 _LATER = {"op": "run", "pause": 2 * LONGEST_JOB}

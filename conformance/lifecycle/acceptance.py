@@ -1,9 +1,10 @@
 """The protocol's "accepted when" column."""
 
+from ...machine.verdicts import malformation_of
 from ...spec.commands import POSITIONS, Command
 from ...spec.lifecycle import ABANDONED, LIVE, PROJECT_TERMINAL, RUNNING, PlanStatus
 from .history import History
-from .terms import flaw_of, malformation_of
+from .terms import flaw_of
 
 
 def due_acceptance(command: Command, history: History) -> bool | None:

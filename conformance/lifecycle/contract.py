@@ -4,20 +4,20 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from random import Random
 from typing import TYPE_CHECKING
 
+from ...core.options.conform import DEFAULT_STEPS
 from ...spec.commands import POSITIONS, Command, normalised
 from ...spec.lifecycle import Capability
-from ...spec.options.conform import DEFAULT_STEPS
 from ...spec.replies import Reply
 from ...strategies import Recipe, traces
-from ..contract import Contract, Stretch
-from ..drawing import examples
-from ..engines.link import EngineBroke, Link
-from ..outcome import Breaches, Hop, Trace
+from ..driver.contract import Contract, Stretch
+from ..driver.drawing import examples
+from ..driver.link import EngineBroke, Link
+from ..driver.outcome import Breaches, Hop, Trace
 from . import rewrites, rules, sendable, story, tour
 from .oracle import Oracle
 
 if TYPE_CHECKING:
-    from ..session import Session
+    from ..driver.session import Session
 
 TOUR_STEPS = 5_000
 

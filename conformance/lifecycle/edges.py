@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
-from ...spec.diagram import Diagram, Edge, Node
+from ...core.diagram import Diagram, Edge, Node
 from ...spec.lifecycle import PLAN_EDGES, PROJECT_EDGES
-from ..outcome import Hop
+from ..driver.outcome import Hop
 
 TABLES: dict[str, Mapping[str, Collection[str]]] = {
     "plan": {origin.value: targets for origin, targets in PLAN_EDGES.items()},

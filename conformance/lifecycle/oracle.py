@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TypeVar
 
+from ...core.results import Breach, Ruling
 from ...spec.commands import Command
 from ...spec.lifecycle import LIVE
 from ...spec.replies import Initiative, Reply
-from ..outcome import Breaches
+from ..driver.outcome import Breaches
 from . import rules
 from .acceptance import due_acceptance
 from .history import History
 from .plan_scene import PlanScene
-from .rules.ruling import Breach, Ruling
 from .rules.side_effects import shrinkage
 from .scene import InitiativeScene, Step
 

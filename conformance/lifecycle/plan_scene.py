@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from ...machine.verdicts import falls_short
 from ...spec.lifecycle import (
     ABANDONED,
     LIVE,
@@ -19,7 +20,7 @@ from ...spec.profiles import Profile
 from ...spec.replies import Item, Plan, Row
 from .history import PlanFacts, Round
 from .scene import InitiativeScene
-from .terms import falls_short, flaw_of, holds, item_stall, not_done
+from .terms import flaw_of, holds, item_stall, not_done
 
 _NO_FACTS = PlanFacts()
 _FORWARD = ("PENDING_REVIEW", "EXECUTING", "INTEGRATING", "EVALUATING", "COMPLETED")

@@ -6,7 +6,7 @@ import msgspec
 
 from ...spec.commands import OPTIONAL_FIELDS, Command, Settings
 from ...spec.lifecycle import Collaborator
-from ..outcome import Trace
+from ..driver.outcome import Trace
 
 _DEFAULTS = Settings().model_dump()
 _LOWER = {"auto_replan": (False,), "max_generations": (0, 1), "max_attempts": (1, 2)}

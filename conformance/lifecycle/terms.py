@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...spec.commands import Json
-from ...spec.lifecycle import ITEM_STALLS, LIVE_BLOCKS, OUTCOMES, TASK_FAILED, TASK_LIVE, Stall
+from ...spec.lifecycle import ITEM_STALLS, LIVE_BLOCKS, TASK_FAILED, TASK_LIVE, Stall
 from ...spec.replies import Item, Report
-
-_SHORT = frozenset({"partial", "unmet"})
 
 
 def flaw_of(items: Sequence[Json] | None) -> str | None:
@@ -32,25 +30,6 @@ def _tree_flaw(items: Sequence[Json]) -> str | None:
         left = [item for item in left if item not in level]
         parents = {item["id"] for item in level if item["kind"] == "work"}
     return f"the parents of {left[0]['id']} do not lead to the top by work items" if left else None
-
-
-def malformation_of(verdicts: Sequence[Json], criteria: Sequence[str]) -> str | None:
-    """Why a verdict is not well formed, or None if it is."""
-    unjudged = list(criteria)
-    for entry in verdicts:
-        name = entry["criterion"]
-        if name not in unjudged:
-            return f"it names {name!r} twice" if name in criteria else f"{name!r} is no criterion"
-        unjudged.remove(name)
-        if entry["outcome"] not in OUTCOMES:
-            return f"{entry['outcome']!r} is no outcome"
-        if not entry["evidence"].strip():
-            return f"its evidence for {name!r} is blank"
-    return f"it leaves out {unjudged[0]!r}" if unjudged else None
-
-
-def falls_short(outcomes: Iterable[str | None]) -> bool:
-    return not _SHORT.isdisjoint(outcomes)
 
 
 def passes(report: Report) -> bool:

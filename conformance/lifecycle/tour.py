@@ -9,7 +9,7 @@ from itertools import product
 from ...spec.commands import Command, Json, Settings
 from ...spec.lifecycle import LIVE_BLOCKS, TaskStatus
 from ...strategies.flaws import FLAWS, MALFORMATIONS, flawed, malformed
-from ..outcome import Trace
+from ..driver.outcome import Trace
 from .sendable import collaborators_of
 
 LAST = 1_000

@@ -10,8 +10,8 @@ from engines.variants import FREEDOMS, variant
 from ledgers import COLUMNS, HOPS, REPORTS, Tables, audited, broken
 from walks import episodes, send
 
+from plangate.core.rules import rules_of
 from plangate.reference_impl.adapter import Adapter
-from plangate.spec.rules import rules_of
 
 AUDITED = {rule.name for rule in rules_of("audit")}
 

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 from ledgers import COLUMNS, DELIVERED, HOPS, PLANS, REPORTS, TAIL, Tables, audited, blamed
 
-from plangate.conformance.audit.reading.values import instant, whole
+from plangate.audit.reading.values import instant, whole
 from plangate.spec.errors import CannotCheck
 
 FOUND = [("missing-verdict", "late"), ("partial-pass", "partial")]
@@ -269,7 +269,7 @@ def test_postgres_gives_the_same_whatever_its_types_and_settings(clean, postgres
 def test_postgres_is_read_in_one_snapshot(clean, postgres_url, monkeypatch):
     import psycopg
 
-    from plangate.conformance.audit import ledger
+    from plangate.audit import ledger
 
     def write_and_scan(*arguments, scan=ledger.scan):
         with psycopg.connect(postgres_url) as db:

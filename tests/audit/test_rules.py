@@ -3,8 +3,8 @@
 import pytest
 from ledgers import DELIVERED, HOPS, PLANS, REPORTS, TAIL, Tables, at, audited, blamed, broken
 
+from plangate.core.rules import rules_of
 from plangate.spec.errors import CannotCheck
-from plangate.spec.rules import rules_of
 
 FIRST = f"PENDING_REVIEW {TAIL}"
 OPTIONAL = [(), ("seq",), ("round",), ("seq", "round"), (f"{HOPS}.seq",), (f"{REPORTS}.seq",)]
@@ -231,7 +231,7 @@ def test_a_long_timeline_keeps_its_fault_and_findings_past_the_limit_are_counted
 
 @pytest.mark.parametrize("limit", ["ledger.MOST_ROWS", "judging.rounds.MOST_READINGS"])
 def test_a_history_past_a_limit_is_no_pass(limit, tmp_path, monkeypatch):
-    monkeypatch.setattr(f"plangate.conformance.audit.{limit}", 20)
+    monkeypatch.setattr(f"plangate.audit.{limit}", 20)
     report = audited(ledger(f"{FIRST}{f' met {TAIL}' * 10}").sqlite(tmp_path))
     assert (report.exit_code, report.facts["counts"]["plans"]) == (2, 1)
     assert "'p' was not checked" in report.unchecked[0]

@@ -1,5 +1,5 @@
 from plangate.cli.render.diagram import dot, mermaid
-from plangate.spec.diagram import Diagram, Edge, Node
+from plangate.core.diagram import Diagram, Edge, Node
 
 DIAGRAM = Diagram(
     [

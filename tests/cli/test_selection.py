@@ -1,8 +1,8 @@
 import pytest
 
 from plangate.cli.selection import rules_left_out, without
+from plangate.core.finding import Finding, Report, RuleResult
 from plangate.spec.errors import CannotCheck
-from plangate.spec.finding import Finding, Report, RuleResult
 
 REPORT = Report(
     summary="",

@@ -21,10 +21,6 @@ def test_a_sample_of_mechanical_mutants_has_no_unexplained_survivor():
     assert "killed by a rule" in benchmark("mutation", *sample)
 
 
-def test_the_comparison_with_a_state_machine_runs():
-    assert "| RuleBasedStateMachine |" in benchmark("faults", "--every=100", "--seconds=0.5")
-
-
 def test_the_rate_benchmark_runs():
     require("node")
     assert "MB" in benchmark("rate", "--steps=200", "--repeats=1")

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from programs import ROOT, run
 
-from plangate.cli.shared_legs import Dispatcher
+from plangate.cli.shards import Dispatcher
 
 USER_TESTS = """
 from plangate.cli.plugin import conformance_tests

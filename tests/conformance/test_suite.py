@@ -8,7 +8,7 @@ from driving import first_failure, suite
 from engines.base import Engine
 from engines.faults import FAULTS
 
-from plangate.conformance.trace_file import save_trace
+from plangate.conformance.driver.trace_file import save_trace
 from plangate.spec.errors import CannotCheck
 
 

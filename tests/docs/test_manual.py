@@ -1,4 +1,8 @@
-"""The manual's commands and snippets run, its configurations load, and its links lead somewhere."""
+"""The manual's commands and snippets run, its configurations load, and its links lead somewhere.
+
+A command must exit 0, unless its line ends in a comment such as `# exit 1`. What a page supposes
+its reader to have, beyond the shop, is in `files/PAGE/`.
+"""
 
 import json
 import re
@@ -16,10 +20,11 @@ import yaml
 from programs import PLANGATE, ROOT, plangate, require, run
 from shop import CONFIG, git, shop, write
 
+from plangate.core.options.root import Options
 from plangate.reference_impl import Engine, Work, open_store
-from plangate.spec.options.root import Options
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/*/*.md"))]
+ON_PUBLISHED_PACKAGES = [path.parent.name for path in ROOT.glob("examples/*/requirements.txt")]
 FENCE = re.compile(r"^( *)```(\w+)\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 
 # The files and names that the manual supposes a reader to have.
@@ -68,6 +73,8 @@ def project(page, tmp_path):
     shutil.copytree(ROOT / "examples/javascript", folder, dirs_exist_ok=True)
     shutil.copy(ROOT / "examples/broken/engine.py", folder)
     write(folder, {"executor.mjs": blocks(ROOT / "docs/executor-protocol.md", "js")[0]})
+    if (own := Path(__file__).parent / "files" / page.stem).is_dir():
+        shutil.copytree(own, folder, dirs_exist_ok=True)
     git(folder, "init")
     return folder
 
@@ -81,7 +88,7 @@ def commands_of(page):
     return shown + [line for text in blocks(page, "sh") for line in text.splitlines()]
 
 
-@pages_with("sh", "console", but=("dbos", "langgraph"))  # ci/frameworks runs those
+@pages_with("sh", "console", but=ON_PUBLISHED_PACKAGES)
 def test_commands_run(page, project, delivered, request):
     shutil.copy(delivered, project)
     export_tables(delivered, project / "exports")
@@ -111,9 +118,10 @@ def test_commands_run(page, project, delivered, request):
         if words[:2] == ["plangate", "init"]:  # on a project that lacks what init writes
             setup += '; cd "$(mktemp -d ./new.XXX)"; git init -q; cp -r ../shop .'
         done = run("bash", "-c", f"{setup}; {line}", cwd=folder)
-        is_only_short = "no witness" in done.stdout and "last command" not in done.stdout
-        expected = (0, 1) if words[0] == "plangate" else (0,)
-        assert done.returncode in expected or is_only_short, line + done.stdout + done.stderr
+        is_only_short = done.returncode == 2 and "--steps" in done.stdout  # see SHORT_RUNS
+        stated = re.search(r"#.*\bexits? (\d)", line)
+        expected = int(stated[1]) if stated else 0
+        assert done.returncode == expected or is_only_short, line + done.stdout + done.stderr
 
 
 def export_tables(database, folder):

@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plangate import strategies
-from plangate.conformance.engines.methods import Methods
+from plangate.conformance.driver.methods import Methods
 from plangate.conformance.lifecycle.oracle import Oracle
 from plangate.conformance.lifecycle.sendable import objection
-from plangate.conformance.lifecycle.terms import flaw_of, malformation_of
-from plangate.reference_impl.derive import is_well_formed
+from plangate.conformance.lifecycle.terms import flaw_of
+from plangate.machine.verdicts import malformation_of
+from plangate.reference_impl.engine.derive import is_well_formed
 from plangate.spec.commands import Settings, Verdict, normalised
 from plangate.spec.lifecycle import Capability
 from plangate.spec.replies import Reply

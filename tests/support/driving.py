@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from plangate.conformance.blame import failure_of
-from plangate.conformance.engines.target import target_of
-from plangate.conformance.outcome import merged
-from plangate.conformance.runner import Run
-from plangate.conformance.session import Session
+from plangate.conformance.driver.blame import failure_of
+from plangate.conformance.driver.outcome import merged
+from plangate.conformance.driver.runner import Run
+from plangate.conformance.driver.session import Session
+from plangate.conformance.driver.target import target_of
 from plangate.conformance.suite import Suite
-from plangate.spec.options.conform import DEFAULT_STEPS, ConformOptions
+from plangate.core.options.conform import DEFAULT_STEPS, ConformOptions
 
 
 def target(factory, timeout=60):

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 from plangate.cli.commands.audit import run_audit
 from plangate.cli.config import Config
-from plangate.spec.options.root import Options
+from plangate.core.options.root import Options
 
 PLANS, HOPS, REPORTS = "plans", "lifecycle_transitions", "initiative_evaluation_report"
 COLUMNS = {

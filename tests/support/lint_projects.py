@@ -1,4 +1,4 @@
-"""Builds small projects over tests/lint/cases/base, and lints them."""
+"""Builds small projects over tests/checkers/source/cases/base, and lints them."""
 
 import re
 import shutil
@@ -8,7 +8,7 @@ from pathlib import Path
 from plangate.cli.commands.lint import run_lint
 from plangate.cli.config import load_config
 
-CASES = Path(__file__).parent.parent / "lint" / "cases"
+CASES = Path(__file__).parent.parent / "checkers" / "source" / "cases"
 PRELUDE = """\
 from app.enums import PlanStatus, TaskStatus
 from app.models import Plan, Task

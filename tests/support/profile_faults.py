@@ -23,7 +23,7 @@ class Edit:
 
     @contextmanager
     def applied(self):
-        function = inspect.unwrap(resolve_name(f"plangate.reference_impl.{self.function}"))
+        function = inspect.unwrap(resolve_name(f"plangate.reference_impl.engine.{self.function}"))
         (tree,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
         tree.decorator_list = []
         source = ast.unparse(tree)
@@ -63,7 +63,7 @@ FAULTS = {
     },
     "unverified-work": {
         "only the first artifact is probed": Edit(
-            "engine:Engine.hand_in", "in declared", "in declared[:1]"
+            "commands:Engine.hand_in", "in declared", "in declared[:1]"
         ),
         "a chat counts as work": Edit("gate:_faults", "run.tool_calls < 1", "False"),
         "no test run abstains": Edit("gate:_faults", "not newest", "False"),
@@ -147,7 +147,7 @@ FAULTS = {
     },
     "judge-blind": {
         "its tools start too low": Edit(
-            "engine:Engine.judge_session", "self.workspace(name)", "self.workspace(name) / 'app'"
+            "commands:Engine.judge_session", "self.workspace(name)", "self.workspace(name) / 'app'"
         ),
         "two dots anywhere are refused": Edit(
             _INSIDE, "found is None", "found is None or '..' in path"
@@ -175,7 +175,7 @@ FAULTS = {
         "runs are not bounded": Edit("material:material_of", "[:JUDGE_TEST_RUNS]", ""),
         "no objective": Edit("material:material_of", "initiative.objective", "''"),
     },
-    "report-order": {"oldest first": Edit("engine:Engine.reports", "[::-1]", "")},
+    "report-order": {"oldest first": Edit("commands:Engine.reports", "[::-1]", "")},
     "wrong-disposition": {
         "a spent budget reads as switched off": Edit(
             "trigger:ask", "Disposition.BUDGET_EXHAUSTED", "Disposition.DISABLED"

@@ -6,7 +6,7 @@ from random import Random
 
 import msgspec
 
-from plangate.conformance.drawing import examples
+from plangate.conformance.driver.drawing import examples
 from plangate.spec.replies import State
 from plangate.strategies import traces
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ....spec.options.lint import LintOptions, MachineOptions
+from ....core.options.lint import LintOptions, MachineOptions
 from ..edge_rules import Expectations, dead_ends, faults, starts
 from ..machine import check_table, check_writers, writer_of
 from ..names.references import References

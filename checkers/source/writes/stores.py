@@ -1,13 +1,7 @@
 """The state is assigned, returned or passed: to a variable, a field, a container or a caller."""
 
 from ..names.indirect import arguments_for
-from ..names.scopes import (
-    annotation_of,
-    class_of_method,
-    is_property,
-    scope_of,
-    value_of,
-)
+from ..names.scopes import annotation_of, class_of_method, is_property, scope_of, value_of
 from ..reading.tree import FUNCTIONS, Node
 from .guards import is_ruled_out
 from .taint import Taint, Wrap

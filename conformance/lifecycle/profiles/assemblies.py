@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from ....core.results import Breach, Ruling
 from ....spec.lifecycle import ABANDONED, LIVE, TASK_LIVE
 from ....spec.profile_commands import is_plain_path
 from ....spec.profile_replies import Brief
 from ....spec.profiles import Profile, Stakes
 from ....spec.replies import Item
-from ..rules.ruling import Breach, Ruling
 from ..terms import task_is_live
 from .lowering import is_interrupted_assembly, reopened_ancestors
 from .scene import LastPlanScene, Scene

@@ -11,16 +11,16 @@ from ....spec.profile_replies import ProfileReply
 from ....spec.profiles import Profile
 from ....spec.replies import Reply
 from ....strategies import profile_traces
-from ...contract import Stretch
-from ...drawing import examples
-from ...outcome import Trace
+from ...driver.contract import Stretch
+from ...driver.drawing import examples
+from ...driver.outcome import Trace
 from ..contract import Lifecycle, follow
 from ..oracle import Oracle
 from . import rewrites, sendable, story, tour
 from .oracle import ProfileOracle
 
 if TYPE_CHECKING:
-    from ...session import Session
+    from ...driver.session import Session
 
 _LISTS = {"assembly": "assemblies", "judgement": "judgements", "request": "requests"}
 

@@ -1,9 +1,9 @@
 """The rules of `dispositions`, but for its timeouts."""
 
+from ....core.results import Breach, Ruling
 from ....spec.lifecycle import LIVE
 from ....spec.profiles import Disposition
 from ..plan_scene import PlanScene
-from ..rules.ruling import Breach, Ruling
 from .scene import LastPlanScene
 
 _UNDER_WAY = (Disposition.SCHEDULED, Disposition.ALREADY_RUNNING)

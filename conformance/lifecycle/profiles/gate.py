@@ -1,8 +1,8 @@
 """The rules of `review-gate`."""
 
+from ....core.results import Breach, Ruling
 from ....spec.profile_replies import TestRun
 from ....spec.profiles import Profile
-from ..rules.ruling import Breach, Ruling
 from .lowering import is_barred
 from .scene import Scene
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Collection
 
+from ....core.results import Breach, Ruling
+from ....core.rules import rule_named
 from ....spec.commands import Command
 from ....spec.lifecycle import TASK_FINISHED
 from ....spec.profile_replies import ProfileReply, Shown
 from ....spec.replies import Reply
-from ....spec.rules import rule_named
 from ..oracle import Oracle
 from ..plan_scene import PlanScene
 from ..rules import FALLBACKS, MOST_SPECIFIC_FIRST
-from ..rules.ruling import Breach, Ruling
 from ..rules.side_effects import shrinkage
 from . import assemblies, dispositions, gate, lowering, sandbox, subsystems, timers
 from .scene import NOTHING_SHOWN, LastPlanScene, Scene

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ....spec.commands import Command, Json
 from ....spec.profiles import Profile
 from ....strategies.profile_values import SOUND_RUN
-from ...outcome import Trace
+from ...driver.outcome import Trace
 from .sendable import FIELDS
 
 _PLAIN = {"hand_in": SOUND_RUN, "judge_tool": {"cost": 0}}

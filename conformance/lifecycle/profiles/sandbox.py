@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from math import fsum
 
+from ....core.results import Breach, Ruling
 from ....spec.profile_replies import Material, ToolResult
 from ....spec.profiles import JUDGE_COST, JUDGE_TEST_RUNS, JUDGE_TURNS, Profile
-from ..rules.ruling import Breach, Ruling
 from .scene import LastPlanScene, Scene
 from .timers import timed
 

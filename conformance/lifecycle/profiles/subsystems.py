@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
+from ....core.results import Breach, Ruling
 from ....spec.lifecycle import LIVE
 from ....spec.profile_replies import Extension
-from ..rules.ruling import Breach, Ruling
 from .scene import NOTHING_SHOWN, LastPlanScene, Scene
 
 

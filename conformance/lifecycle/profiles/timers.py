@@ -1,9 +1,9 @@
 """Rules on waits that must end: leases, the planner, an assembly's dispatch, a judge's time."""
 
+from ....core.results import Breach, Ruling
 from ....spec import profiles
 from ....spec.lifecycle import ABANDONED
 from ....spec.profiles import LEASED, Profile
-from ..rules.ruling import Breach, Ruling
 from .scene import Scene
 
 SLACK_SECONDS = 30  # an engine on a real clock is older than plangate has told it

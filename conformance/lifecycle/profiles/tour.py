@@ -16,7 +16,7 @@ from ....strategies.profile_values import (
     UNSOUND_RUNS,
     handed_in,
 )
-from ...outcome import Trace
+from ...driver.outcome import Trace
 from .. import tour as plain
 from ..sendable import collaborators_of
 from ..tour import (

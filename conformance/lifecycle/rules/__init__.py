@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from ....core.results import Ruling
 from ....spec.lifecycle import Capability
 from ..plan_scene import PlanScene
 from ..scene import InitiativeScene, Step
 from . import judging, ledger, plans, replies, routing, side_effects, tail
-from .ruling import Ruling
 
 ON_STEP: dict[str, Callable[[Step], Ruling]] = {
     "invalid-plan": plans.invalid_plan,

@@ -2,14 +2,15 @@
 
 from collections import Counter
 
+from ....core.results import Breach, Ruling
+from ....machine import records
+from ....machine.verdicts import falls_short, malformation_of
 from ....spec.lifecycle import COMPLETING_ACTOR, Stall
 from ....spec.replies import StoredVerdict
 from ..plan_scene import PlanScene
-from ..terms import falls_short, malformation_of, passes
-from . import records
+from ..terms import passes
 from .ledger import latest_seq
 from .routing import recorded_reasons
-from .ruling import Breach, Ruling
 
 
 def sole_writer(scene: PlanScene) -> Ruling:

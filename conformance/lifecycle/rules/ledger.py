@@ -1,10 +1,10 @@
 """Rules on an initiative's hops and the ledger that records them."""
 
+from ....core.results import Breach, Ruling
+from ....machine import records
 from ....spec.lifecycle import LIVE, PROJECT_FOLLOWS, PROJECT_TERMINAL, ProjectStatus
 from ....spec.replies import Initiative, Row
 from ..scene import InitiativeScene
-from . import records
-from .ruling import Breach, Ruling
 
 
 def forbidden_edge(scene: InitiativeScene) -> Ruling:

@@ -1,11 +1,11 @@
 """Rules on how plans begin and end."""
 
+from ....core.results import Breach, Ruling
 from ....spec.lifecycle import ABANDONED, LIVE, TASK_LIVE
 from ....spec.replies import Plan
 from ..plan_scene import PlanScene
 from ..scene import InitiativeScene, Step
 from ..terms import flaw_of, task_is_live
-from .ruling import Breach, Ruling
 
 
 def invalid_plan(step: Step) -> Ruling:

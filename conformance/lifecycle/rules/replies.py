@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from ....core.results import Breach, Ruling
 from ....spec.commands import POSITIONS, Json
 from ....spec.lifecycle import LIVE_BLOCKS
 from ....spec.replies import Item, Plan
 from ..plan_scene import PlanScene
 from ..scene import Step
-from .ruling import Breach, Ruling
 
 
 def wrong_acceptance(step: Step) -> Ruling:

@@ -1,10 +1,10 @@
 """Rules on stalls: whether a plan is routed, where to, and what comes of the answer."""
 
+from ....core.results import Breach, Ruling
 from ....spec.lifecycle import LIVE, TAIL
 from ....spec.replies import Decision, Request
 from ..plan_scene import PlanScene
 from ..terms import holds
-from .ruling import Breach, Ruling
 
 _REQUEST, _DECISION = "a planner request opens", "a decision opens"
 _FAILURE, _WAIT = "the plan fails", "it waits"

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from ....core.results import Breach, Ruling
 from ....spec.lifecycle import ABANDONED, LIVE, PROJECT_FOLLOWS, TAIL, TASK_LIVE
 from ....spec.replies import Decision, Initiative, Request
 from ..plan_scene import PlanScene
 from ..scene import InitiativeScene, Step
 from ..terms import holds
-from .ruling import Breach, Ruling
 
 _LISTS = ("assemblies", "judgements", "reports", "requests", "decisions")
 _CANCELLED = ("CANCELLED", "REJECTED")

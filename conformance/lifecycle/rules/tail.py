@@ -1,10 +1,10 @@
 """Rules on entering the tail, on assemblies, and on progress that is due."""
 
+from ....core.results import Breach, Ruling
 from ....spec.lifecycle import LIVE, RUNNING, TAIL, TASK_FAILED, Stall
 from ..plan_scene import PlanScene
 from .judging import judgement_wanted
 from .routing import recorded_reasons
-from .ruling import Breach, Ruling
 
 _TAIL_OR_END = TAIL | {"COMPLETED"}
 

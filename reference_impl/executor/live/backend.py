@@ -7,8 +7,8 @@ from threading import Event
 from typing import Any, Protocol
 
 from ....checkers.steps import World
-from ....checkers.steps.sql.catalog import Catalog
 from ....db.urls import Database
+from ....sql.catalog import Catalog
 from .plain import plain
 
 MOST_ROWS = 100  # of a step's result that are kept

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 
 from ....checkers.steps.analysis import Analysed
-from ....checkers.steps.sql.dialects import grammar
 from ....spec.steps import Step, StepPlan, step_id
+from ....sql.dialects import grammar
 from ..outcome import Outcome
 from ..ports import StepId
 from ..scheduler import Executor

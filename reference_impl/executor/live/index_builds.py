@@ -6,8 +6,8 @@ An interrupted one leaves an invalid index, over which IF NOT EXISTS then report
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ....checkers.steps.sql.cursor import Unreadable, tokenize
-from ....checkers.steps.sql.dialects import grammar
+from ....sql.cursor import Unreadable, tokenize
+from ....sql.dialects import grammar
 from .backend import Link
 
 _INDEXES = """

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from ....checkers.steps.analysis import Analysed
 from ....checkers.steps.declared import apply_declared
-from ....checkers.steps.sql.catalog import Name, describe
-from ....checkers.steps.sql.cursor import Unreadable
-from ....checkers.steps.sql.dialects import grammar
-from ....checkers.steps.sql.files import file_name
-from ....checkers.steps.sql.footprint import Action
-from ....checkers.steps.sql.session import Session
-from ....checkers.steps.sql.statements import analyse, run_statement
+from ....sql.catalog import Name, describe
+from ....sql.cursor import Unreadable
+from ....sql.dialects import grammar
+from ....sql.files import file_name
+from ....sql.footprint import Action
+from ....sql.session import Session
+from ....sql.statements import analyse, run_statement
 from .backend import Backend
 from .outside import Forbidden, Outside
 

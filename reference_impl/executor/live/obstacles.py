@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ....checkers.steps.analysis import Analysed
-from ....checkers.steps.sql.catalog import TEMPORARY
-from ....checkers.steps.sql.dialects import Grammar
 from ....spec.errors import did_you_mean
 from ....spec.steps import SQL_TOOL, FileProbe, HttpProbe
+from ....sql.catalog import TEMPORARY
+from ....sql.dialects import Grammar
 from .outside import Forbidden, Outside
 from .python_tools import misfit
 from .scripts import end_of_work, split

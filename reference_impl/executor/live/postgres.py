@@ -11,10 +11,10 @@ import psycopg
 import psycopg.sql
 
 from ....checkers.steps import World
-from ....checkers.steps.sql.catalog import Catalog, Entry, Name
 from ....db.connections import connect_postgres
 from ....db.urls import Database
 from ....spec.errors import CannotCheck
+from ....sql.catalog import Catalog, Entry, Name
 from .backend import (
     MOST_ROWS,
     PAUSE,

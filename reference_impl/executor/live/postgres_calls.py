@@ -10,8 +10,8 @@ from typing import Any
 
 import psycopg
 
-from ....checkers.steps.sql.cursor import STRINGS, Unreadable, tokenize
-from ....checkers.steps.sql.dialects import grammar
+from ....sql.cursor import STRINGS, Unreadable, tokenize
+from ....sql.dialects import grammar
 from .backend import SqlError
 
 # The server marks as volatile whatever acts, and also these, whose answers merely vary.

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 from ....checkers.steps.analysis import Analysed
 from ....checkers.steps.probes import look
-from ....checkers.steps.sql.catalog import Catalog
-from ....checkers.steps.sql.cursor import tokenize
-from ....checkers.steps.sql.dialects import grammar
-from ....checkers.steps.sql.session import Session
-from ....checkers.steps.sql.statements import run_statement
 from ....spec.steps import FileProbe, HttpProbe, SqlProbe, Step
+from ....sql.catalog import Catalog
+from ....sql.cursor import tokenize
+from ....sql.dialects import grammar
+from ....sql.session import Session
+from ....sql.statements import run_statement
 from ..ports import Answer, StepId, WorldProbe
 from .backend import Backend, NotThereYet
 from .comparing import is_equal

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from ....checkers.steps.analysis import Analysed
-from ....checkers.steps.sql.catalog import TEMPORARY
-from ....spec.finding import Finding, Report
-from ....spec.words import counted
+from ....core.finding import Finding, Report
+from ....core.words import counted
+from ....sql.catalog import TEMPORARY
 from ..history import Past
 from ..outcome import Outcome, StepOutcome
 from ..ports import StepId

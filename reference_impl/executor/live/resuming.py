@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from ....checkers.steps.analysis import Analysed
 from ....checkers.steps.graph import Graph
 from ....checkers.steps.probes import Sight
-from ....checkers.steps.sql.catalog import Name
-from ....checkers.steps.sql.footprint import Action
 from ....spec.errors import CannotCheck
 from ....spec.steps import SqlProbe
+from ....sql.catalog import Name
+from ....sql.footprint import Action
 from ..history import Past, fold
 from ..ports import Answer
 from .backend import Identity, SqlError

@@ -13,9 +13,9 @@ from ....checkers.steps.analysis import Analysed, analyse_plan
 from ....checkers.steps.check import Plan
 from ....checkers.steps.formats import outline_of
 from ....checkers.steps.graph import Graph
+from ....core.finding import Report
 from ....db.urls import Database, parse_url
 from ....spec.errors import CannotCheck
-from ....spec.finding import Report
 from ....spec.steps import StepPlan
 from ..history import fold
 from .backend import PAUSE, Backend, SqlError

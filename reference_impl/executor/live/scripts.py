@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ....checkers.steps.sql.cursor import Cursor, Unreadable, statements, tokenize
-from ....checkers.steps.sql.dialects import Grammar
+from ....sql.cursor import Cursor, Unreadable, statements, tokenize
+from ....sql.dialects import Grammar
 
 # Matched against a statement's bare words. The server's refusal reveals any that are not here.
 _ALONE = re.compile(

@@ -12,10 +12,10 @@ from threading import Event
 from typing import IO, Any
 
 from ....checkers.steps import World
-from ....checkers.steps.sql.catalog import Catalog, Entry, Name
-from ....checkers.steps.sql.dialects import grammar
 from ....db.urls import Database
 from ....spec.errors import CannotCheck
+from ....sql.catalog import Catalog, Entry, Name
+from ....sql.dialects import grammar
 from .backend import MOST_ROWS, PAUSE, STOPPED, Identity, NotThereYet, SqlError, result
 
 _NOT_THERE = ("no such table", "no such column", "no such index", "malformed JSON")

@@ -1,0 +1,107 @@
+"""A history in order, cut down to what the rules on hops and rounds depend on.
+
+Ids, times and texts are gone, so most histories share a few shapes and each is judged once.
+"""
+
+from bisect import bisect_left, bisect_right
+from itertools import accumulate
+from operator import attrgetter, itemgetter
+from typing import Any
+
+from msgspec import Struct
+
+from ...machine.verdicts import falls_short
+from ..history import History, Move, StoredReport
+from ..machine import Machine
+
+_MOVE, _TIME, _SEQ = attrgetter("move"), attrgetter("time"), attrgetter("seq")
+_OUTCOME = itemgetter("outcome")
+_SEQ_AND_MOVE, _TIME_AND_MOVE = attrgetter("seq", "move"), attrgetter("time", "move")
+
+
+class Filed(Struct, frozen=True, gc=False):
+    """A report. Equal times leave open how many hops came before it."""
+
+    falls_short: bool
+    round: int | None
+    earliest: int
+    latest: int
+
+
+class Shape(Struct, frozen=True, gc=False):
+    moves: tuple[Move, ...]
+    ties: tuple[int, ...]  # the hops that may have come before the one before them
+    reports: tuple[Filed, ...]
+    status: str | None
+    has_criteria: bool
+    lost_hops: bool
+
+
+def shape_of(history: History, machine: Machine) -> tuple[Shape, bool]:
+    """Sorts the history's rows. Also says whether equal times left their order open."""
+    hops = history.hops
+    keys: list[Any] = list(map(_SEQ, hops))
+    by_seq = None not in keys
+    if not by_seq:
+        keys = list(map(_TIME, hops))
+    ties: tuple[int, ...] = ()
+    if None in keys:  # a malformed time could be any
+        hops.sort(key=_MOVE)
+        keys, ties = [], tuple(range(1, len(hops)))
+    elif keys != sorted(distinct := set(keys)):
+        hops.sort(key=_SEQ_AND_MOVE if by_seq else _TIME_AND_MOVE)
+        keys.sort()
+        if len(distinct) < len(keys):
+            ties = tuple([at for at in range(1, len(keys)) if keys[at - 1] == keys[at]])
+    is_open, filed = bool(ties) and not by_seq, []
+    if history.reports:
+        windows = _windows(history, keys if by_seq else None, machine)
+        floor = 0
+        for report, (earliest, latest) in zip(history.reports, windows, strict=True):
+            floor = max(floor, earliest)
+            is_open = is_open or floor < latest
+            short = falls_short(map(_OUTCOME, report.verdicts or ()))
+            filed.append(Filed(short, report.round, floor, max(floor, latest)))
+    moves, has_criteria = tuple(map(_MOVE, hops)), history.criteria != []
+    return Shape(
+        moves, ties, tuple(filed), history.status, has_criteria, history.lost_hops
+    ), is_open
+
+
+def _windows(history: History, seqs: list[int] | None, machine: Machine) -> list[tuple[int, int]]:
+    reports = history.reports
+    numbered = None not in map(_SEQ, reports)
+    if len(reports) > 1:
+        reports.sort(key=_attempt)
+        if numbered or None not in map(_TIME, reports):
+            reports.sort(key=_SEQ if numbered else _TIME)
+    if numbered and seqs and _has_own_counter(history, machine):
+        for report in reports:
+            report.seq = None
+    elif numbered and seqs is not None:
+        return [(bisect_left(seqs, seq), bisect_right(seqs, seq)) for seq in map(_SEQ, reports)]
+    times: list[Any] = list(map(_TIME, history.hops))
+    if None in times:
+        return [(0, len(times))] * len(reports)
+    highest = lowest = times
+    if seqs is not None:  # clocks may disagree with seq; then allow all that either allows
+        highest, lowest = list(accumulate(times, max)), list(accumulate(times[::-1], min))[::-1]
+    return [
+        (0, len(times))
+        if time is None
+        else (bisect_left(highest, time), bisect_right(lowest, time))
+        for time in map(_TIME, reports)
+    ]
+
+
+def _has_own_counter(history: History, machine: Machine) -> bool:
+    """A report that seq puts before any judging, and time does not, was numbered apart."""
+    report = history.reports[0]
+    for hop in history.hops:
+        if machine.stage(hop.move.to) == "EVALUATING":
+            return (report.seq or 0) < (hop.seq or 0) and (report.time or 0) >= (hop.time or 0)
+    return False
+
+
+def _attempt(report: StoredReport) -> tuple[int, int, str]:
+    return report.attempt or 0, report.round or 0, str(report.row[4])

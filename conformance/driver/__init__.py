@@ -1,0 +1,1 @@
+"""Drives an engine through any contract: the loop, links, reducer and traces."""

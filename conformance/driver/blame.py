@@ -1,0 +1,84 @@
+"""Turns an episode that went wrong into the shortest trace that goes wrong on a new engine."""
+
+from collections.abc import Set as AbstractSet
+
+from .contract import Judging
+from .link import EngineBroke, ErrorReply
+from .outcome import Breaches, Breakdown, Failure, Trace
+from .reducer import Attempt, Reducer
+from .session import Session
+
+
+def shortest_failure(
+    session: Session, previous: Trace, episode: Trace, breaches: Breaches, blamed: AbstractSet[str]
+) -> Failure:
+    """Reduce an episode, keeping a breach of some rule that is not yet `blamed`.
+
+    That rule may differ from the one first seen: the simplest symptom is nearest to the fault.
+    """
+
+    def attempt(trace: Trace) -> Trace | None:
+        failure = failure_of(session, trace, session.new_oracle(), bend=True)
+        return failure.trace if failure and failure.breaches.keys() - blamed else None
+
+    def attempt_afresh(trace: Trace) -> Trace | None:
+        session.restart()
+        return attempt(trace)
+
+    # The second way is slow, and finds faults that outlive a reset.
+    for trace, run in ((episode, attempt), (previous + episode, attempt_afresh)):
+        if attempt_afresh(trace):
+            reduced = _reduced(session, trace, run)
+            session.restart()
+            failure = failure_of(session, reduced, session.new_oracle(), bend=True)
+            if failure and failure.breaches.keys() - blamed:
+                return failure
+    return Failure(episode, breaches, session.contract.tell(episode), reproduced=False)
+
+
+def failure_of(
+    session: Session, trace: Trace, oracle: Judging, *, bend: bool = False
+) -> Failure | None:
+    sent: Trace = []
+    replies = []
+    for command, reply, breaches in session.play(trace, oracle, bend=bend):
+        sent.append(command)
+        replies.append(reply)
+        if breaches:
+            return Failure(sent, breaches, session.contract.tell(sent, replies))
+    return None
+
+
+def breakdown_of(session: Session, error: EngineBroke) -> Breakdown:
+    """Only an adapter that still answers is tried again: a hang would cost a timeout a try."""
+    episode = session.episode
+    if isinstance(error, ErrorReply) and episode:
+
+        def attempt(trace: Trace) -> Trace | None:
+            try:
+                failure_of(session, trace, session.new_oracle(), bend=True)
+            except ErrorReply as again:
+                return session.episode if str(again) == str(error) else None
+            return None
+
+        episode = _reduced(session, episode, attempt)
+    return Breakdown(str(error), episode)
+
+
+def _reduced(session: Session, trace: Trace, attempt: Attempt) -> Trace:
+    contract = session.contract
+    reducer = Reducer(trace, _forgiving(attempt), rewrites=contract.rewrites, size=contract.size)
+    try:
+        return reducer.reduce()
+    except EngineBroke:
+        return reducer.best
+
+
+def _forgiving(attempt: Attempt) -> Attempt:
+    def tried(trace: Trace) -> Trace | None:
+        try:
+            return attempt(trace)
+        except ErrorReply:
+            return None
+
+    return tried

@@ -1,0 +1,54 @@
+"""What a run, or a part of one, came to. Parts travel between processes as JSON."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec import Struct, field
+
+from ...core.results import Breach
+from ...spec.commands import Command
+
+Trace = list[Command]
+Hop = tuple[str, str, str]  # what moved, from which status, and to which
+
+
+Breaches = dict[str, Breach]  # by rule, the most specific first
+
+
+class Failure(Struct, frozen=True):
+    trace: Trace
+    breaches: Breaches  # every rule that fires at the last command
+    story: list[str]
+    reproduced: bool = True
+
+
+class Breakdown(Struct, frozen=True):
+    """The engine stopped answering properly, and the run ended there."""
+
+    message: str
+    trace: Trace = field(default_factory=list)
+
+
+class Outcome(Struct):
+    engine: str = "engine"
+    capabilities: frozenset[str] = frozenset()
+    commands: int = 0
+    witnesses: dict[str, int] = field(default_factory=dict)
+    hops: frozenset[Hop] = frozenset()
+    failures: list[Failure] = field(default_factory=list)
+    breakdown: Breakdown | None = None
+
+
+def merged(parts: Iterable[Outcome]) -> Outcome:
+    whole = Outcome()
+    witnesses: Counter[str] = Counter()
+    for part in parts:
+        if part.capabilities:
+            whole.engine, whole.capabilities = part.engine, part.capabilities
+        whole.commands += part.commands
+        witnesses.update(part.witnesses)
+        whole.hops |= part.hops
+        whole.failures += part.failures
+        whole.breakdown = whole.breakdown or part.breakdown
+    whole.witnesses = dict(witnesses)
+    return whole

@@ -1,0 +1,1 @@
+"""What every command shares: findings, the catalogue of rules, and the options."""

@@ -1,0 +1,93 @@
+"""How each dialect spells and folds names."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import get_args
+
+import sqlglot
+from sqlglot.tokens import Tokenizer
+
+from ..spec.dialects import Dialect
+from ..spec.errors import CannotCheck, did_you_mean
+
+_DEFAULT_SCHEMAS = {"postgres": "public", "sqlite": "main", "duckdb": "main", "snowflake": "PUBLIC"}
+_SYSTEM_SCHEMAS = {"pg_catalog", "information_schema", "performance_schema", "account_usage"}
+_SYSTEM_TABLES = {
+    "postgres": r"pg_",
+    "sqlite": r"sqlite_|pragma_|dbstat$",
+    "duckdb": r"duckdb_|pragma_|pg_|sqlite_",
+    "mysql": r"dual$",
+    "snowflake": r"dual$",
+    "bigquery": r"information_schema\.|__tables__$",
+}
+_EVERYWHERE = "default user current_user current_role current_schema current_catalog localtime "
+_BUILT_IN_COLUMNS = {
+    "postgres": "ctid xmin xmax cmin cmax tableoid",
+    "sqlite": "rowid oid _rowid_",
+    "duckdb": "rowid",
+    "mysql": "_rowid utc_timestamp utc_date utc_time",
+    "snowflake": "level nextval metadata$action metadata$isupdate metadata$row_id",
+    "bigquery": "_partitiontime _partitiondate _table_suffix _file_name",
+}
+_ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
+_POSTGRES_NAME_BYTES = 63
+
+
+@dataclass(frozen=True, slots=True)
+class Grammar:
+    name: str
+    sqlglot: sqlglot.Dialect
+    tokenizer: type[Tokenizer]
+    default_schema: str
+    built_in_columns: frozenset[str]
+
+    def table(self, text: str, quoted: bool = False) -> str:
+        """Fold the name of a table or schema."""
+        return text if self.name in ("mysql", "bigquery") else self.column(text, quoted)
+
+    def column(self, text: str, quoted: bool = False) -> str:
+        """Fold the name of a column or alias."""
+        if self.name == "postgres":
+            if not text.isascii():
+                text = text if quoted else text.translate(_ASCII_LOWER)
+                return text.encode(errors="replace")[:_POSTGRES_NAME_BYTES].decode(errors="ignore")
+            return (text if quoted else text.lower())[:_POSTGRES_NAME_BYTES]
+        if self.name == "snowflake":
+            return text if quoted else text.upper()
+        return text.lower()
+
+    @property
+    def knows_its_schema(self) -> bool:
+        """Elsewhere the connection chooses the schema of a bare name, and we cannot see it."""
+        return self.name in ("postgres", "sqlite", "duckdb")
+
+    @property
+    def views_follow_renames(self) -> bool:
+        return self.name in ("postgres", "sqlite")
+
+    @property
+    def enforces_keys(self) -> bool:
+        return self.name not in ("snowflake", "bigquery")
+
+    @property
+    def allows_trailing_commas(self) -> bool:
+        return self.name in ("duckdb", "snowflake", "bigquery")
+
+    def is_system(self, schema: str, table: str) -> bool:
+        if schema.lower() in _SYSTEM_SCHEMAS or (
+            self.name == "mysql" and schema in ("mysql", "sys")
+        ):
+            return True
+        return bool(re.match(_SYSTEM_TABLES[self.name], table.lower()))
+
+
+@cache
+def grammar(dialect: str) -> Grammar:
+    if dialect not in get_args(Dialect):
+        raise CannotCheck(f"unknown dialect {dialect!r}{did_you_mean(dialect, get_args(Dialect))}")
+    theirs = sqlglot.Dialect.get_or_raise(dialect)
+    # By default all that follows VACUUM, CALL and the like becomes one string.
+    tokenizer = type("Tokenizer", (theirs.tokenizer_class,), {"COMMANDS": set()})
+    built_in = frozenset((_EVERYWHERE + _BUILT_IN_COLUMNS[dialect]).split())
+    return Grammar(dialect, theirs, tokenizer, _DEFAULT_SCHEMAS.get(dialect, ""), built_in)

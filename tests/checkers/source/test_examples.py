@@ -1,0 +1,40 @@
+"""The examples that `plangate rule` prints."""
+
+import re
+
+import pytest
+from lint_projects import lint, write
+
+from plangate.core.rules import rules_of
+
+SETTING = """\
+import json, os
+from dataclasses import dataclass
+from enum import StrEnum
+Status = StrEnum("Status", "DRAFT EXECUTING EVALUATING COMPLETED FAILED")
+EDGES = {
+    Status.DRAFT: {Status.EXECUTING, Status.FAILED},
+    Status.EXECUTING: {Status.EVALUATING, Status.FAILED},
+    Status.EVALUATING: {Status.COMPLETED, Status.FAILED},
+}
+def require_artifacts(item): ...
+"""
+MACHINE = """
+[tool.plangate.machines.plan]
+states = "app.Status"
+transitions = "app.EDGES"
+done = "COMPLETED"
+"""
+
+
+def fired(root, example):
+    key = "".join(re.findall(r"\A# (.* = .*\n)", example))
+    config = f"[tool.plangate]\n{key}{MACHINE}" if "must-call" in key else MACHINE + key
+    report = lint(write(root, {"app.py": SETTING + example, "pyproject.toml": config}))
+    return [finding.rule for finding in report.findings]
+
+
+@pytest.mark.parametrize("rule", rules_of("lint"), ids=lambda rule: rule.name)
+def test_the_bad_example_fires_once_and_the_good_one_never(tmp_path, rule):
+    assert fired(tmp_path, rule.examples["lint"].bad) == [rule.name]
+    assert fired(tmp_path, rule.examples["lint"].good) == []

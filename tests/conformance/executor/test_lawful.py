@@ -1,0 +1,88 @@
+"""Each rule stays quiet: no lawful executor is accused, and none passes without doing the work."""
+
+import pytest
+from driving import suite, target
+from executors.base import Parallel, Serial
+from executors.lawful import LAWFUL
+from hypothesis import given, settings
+
+from plangate import strategies
+from plangate.conformance.driver.session import Session
+from plangate.conformance.executor.contract import Executor
+from plangate.reference_impl.executor.adapter import Adapter
+from plangate.spec.steps import StepPlan
+
+NEEDS = {
+    "blind-rerun": "resume",
+    "blind-skip": "resume",
+    "abandoned-job": "cancel",
+    "needless-serial": "parallel",
+}
+
+
+def results(executor, folder, **options):
+    report = suite(executor, folder, **options).conform()
+    assert (report.findings, report.unchecked) == ([], [])
+    return {rule.rule: rule.result for rule in report.rules}
+
+
+@pytest.mark.parametrize("executor", [Serial, Parallel])
+def test_a_sound_executor_passes_a_default_run(executor, tmp_path):
+    passed = results(executor, tmp_path)
+    assert passed.pop("needless-serial") == ("unsupported" if executor is Serial else "pass")
+    assert set(passed.values()) == {"pass"}
+
+
+@pytest.mark.parametrize("name", LAWFUL)
+def test_a_freedom_is_neither_accused_nor_left_inconclusive(name, tmp_path):
+    executor = LAWFUL[name]
+    for rule, result in results(executor, tmp_path, steps=400, seed=len(name)).items():
+        is_declared = NEEDS.get(rule, "executor") in executor.capabilities
+        assert (rule, result) == (rule, "pass" if is_declared else "unsupported")
+
+
+def test_an_executor_that_does_nothing_passes_nothing(tmp_path):
+    class Idle(Parallel):
+        def run(self):
+            return {"outcome": "failed", "done": []}
+
+    assert set(results(Idle, tmp_path, steps=100).values()) == {"inconclusive"}
+
+
+def test_an_executor_that_never_resumes_does_not_pass_for_one_that_does(tmp_path):
+    class GivesUp(Parallel):
+        def run(self, plan, deadline, world):
+            if getattr(self, "has_run", False):
+                return {"outcome": "failed", "done": []}
+            self.has_run = True
+            return super().run(plan, deadline, world)
+
+        def reset(self):
+            self.has_run = False
+            super().reset()
+
+    passed = results(GivesUp, tmp_path, steps=100)
+    assert passed["blind-rerun"] == passed["blind-skip"] == "inconclusive"
+
+
+def test_the_reference_passes_the_whole_tour_within_its_share_of_a_default_run():
+    with Session(target(Adapter)) as session:
+        stretches = list(session.contract.tour(session, session.new_oracle(), 10**6))
+    assert not any(breaches for _, breaches in stretches)
+    assert sum(judged for judged, _ in stretches) <= Executor.tour_steps
+
+
+@settings(max_examples=25, deadline=None, derandomize=True, database=None)
+@given(strategies.executions(capabilities=["executor"]))
+def test_a_drawn_trace_keeps_to_the_capabilities_and_gives_a_plan_in_the_usual_format(trace):
+    plans = []
+
+    class Recorder(Serial):
+        def run(self, plan, deadline, world):
+            plans.append(StepPlan.model_validate(plan))
+            return super().run(plan, deadline, world)
+
+    assert trace[1:] == [{"op": "run"}]
+    with Session(target(Recorder)) as session:
+        list(session.play(trace, session.new_oracle()))
+    assert [step.n for step in plans[0].steps] == [step["n"] for step in trace[0]["steps"]]
