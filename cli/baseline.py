@@ -17,7 +17,7 @@ from ..spec.errors import CannotCheck, describe_invalid
 NAME = "plangate-baseline.json"
 MOST_BYTES = 50_000_000
 # An engine's faults are pinned to traces instead, as known failures.
-CHECKS = ("lint", "check", "audit")
+CHECKS = ("lint", "check", "watch", "explore", "audit")
 # Accepting this would pass code that was never read.
 _NEVER_ACCEPTED = "unreadable"
 

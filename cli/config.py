@@ -29,14 +29,19 @@ def load_config(path: Path | None = None, *, start: Path | None = None) -> Confi
             raise CannotCheck(f"{path}: no [tool.plangate] table")
         return config
     start = start or Path.cwd()
-    top = repository_root(start)
-    for folder in (start, *start.parents):
-        candidate = folder / "pyproject.toml"
-        if candidate.is_file() and (config := _read(candidate)):
+    for folder in project_folders(start):
+        if (file := folder / "pyproject.toml").is_file() and (config := _read(file)):
             return config
-        if folder == top:
-            break
     return Config(Options.model_validate({}), start)
+
+
+def project_folders(start: Path) -> list[Path]:
+    """Where a project round `start` may have its root, nearest first. The repository's is last."""
+    above, top = [start, *start.parents], repository_root(start)
+    inside = above[: above.index(top) + 1] if top else above
+    return [each for each in inside if each == top or (each / "pyproject.toml").is_file()] or [
+        start
+    ]
 
 
 def own_table(text: str, path: Path) -> dict[str, Any] | None:

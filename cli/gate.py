@@ -13,7 +13,9 @@ from .baseline import past_baseline
 from .commands.audit import run_audit
 from .commands.check import run_check
 from .commands.conform import run_conform
+from .commands.explore import run_explore
 from .commands.lint import run_lint
+from .commands.watch import run_watch
 from .config import Config
 
 NOTHING_CONFIGURED = "nothing is configured in [tool.plangate]; run `plangate init`"
@@ -27,6 +29,8 @@ class _Check(NamedTuple):
 CHECKS = {
     "lint": _Check(lambda options: options.machines or options.must_call, run_lint),
     "check": _Check(lambda options: options.check.plans, run_check),
+    "watch": _Check(lambda options: options.watch.command, run_watch),
+    "explore": _Check(lambda options: options.explore.harness, run_explore),
     "conform": _Check(
         lambda options: options.conform.engine or options.conform.command, run_conform
     ),

@@ -11,6 +11,7 @@ from ..spec.errors import CannotCheck
 from .commands.audit import audit
 from .commands.check import check
 from .commands.conform import conform, replay
+from .commands.explore import explore
 from .commands.gate import baseline, gate
 from .commands.graph import graph
 from .commands.init import init
@@ -18,6 +19,7 @@ from .commands.lint import lint
 from .commands.pre_push import pre_push
 from .commands.rule import rule
 from .commands.run import run
+from .commands.watch import watch
 from .render.text import printable
 
 _ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
@@ -70,6 +72,8 @@ main.add_command(init)
 main.add_command(lint)
 main.add_command(graph)
 main.add_command(check)
+main.add_command(watch)
+main.add_command(explore)
 main.add_command(conform)
 main.add_command(replay)
 main.add_command(audit)

@@ -18,6 +18,7 @@ from ...core.options.conform import (
 from ..config import Config, load_config
 from ..engine_options import suite_for
 from ..reporting import config_option, reports
+from .explore import replay_schedule
 from .lint import run_lint
 
 if TYPE_CHECKING:
@@ -95,4 +96,5 @@ def _with_progress(suite: "Suite", fail_fast: bool) -> Report:
 @reports
 def replay(trace: Path, config_path: Path | None, **flags: Any) -> Report:
     """Run TRACE, a saved trace or a JSON list of commands, and judge it."""
-    return suite_for(load_config(config_path), **flags).replay(trace)
+    config = load_config(config_path)
+    return replay_schedule(config, trace) or suite_for(config, **flags).replay(trace)

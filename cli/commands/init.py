@@ -7,29 +7,33 @@ import click
 
 from ...core.files import read_text
 from ...spec.errors import CannotCheck
-from ..config import MOST_BYTES, load_config, own_table
+from ..config import MOST_BYTES, load_config, own_table, project_folders
 from ..gate import configured_checks, pre_push_checks
 from ..git import repository_root
 from ..hook import install_hook
 from ..render.proposal import account, as_toml
+from .explore import write_harness
 
 
 @click.command()
 @click.option("--dry-run", is_flag=True, help="Print the configuration, and write nothing.")
 @click.option("--hook", is_flag=True, help="Install the pre-push hook; configure only if need be.")
 @click.option("--adapter", is_flag=True, help="Write adapter.py here, to start `conform` from.")
-def init(dry_run: bool, hook: bool, adapter: bool) -> None:
+@click.option("--harness", is_flag=True, help="Write harness.py here, to start `explore` from.")
+def init(dry_run: bool, hook: bool, adapter: bool, harness: bool) -> None:
     """Find this project's status machines, and configure them in pyproject.toml.
 
     Today's writers of each done state are listed as allowed, so the next new one fails.
     """
-    if dry_run and (hook or adapter):
-        raise CannotCheck("--dry-run does not go with --hook or --adapter")
+    if dry_run and (hook or adapter or harness):
+        raise CannotCheck("--dry-run does not go with --hook, --adapter or --harness")
     if adapter:
         _write_adapter(Path("adapter.py"))
+    if harness:
+        write_harness(load_config())
     if hook:
         _set_up_hook()
-    elif not adapter:
+    elif not (adapter or harness):
         write_configuration(Path.cwd(), dry_run=dry_run)
 
 
@@ -56,7 +60,7 @@ def _set_up_hook() -> None:
 def write_configuration(start: Path, *, dry_run: bool = False) -> None:
     from ...checkers.source.survey.proposal import propose
 
-    path = _project_root(start) / "pyproject.toml"
+    path = project_folders(start)[0] / "pyproject.toml"
     old = read_text(path, most_bytes=MOST_BYTES) if path.exists() else ""
     settings = own_table(old, path) or {}
     if not dry_run and settings.keys() & {"machines", "must-call", "source"}:
@@ -77,13 +81,6 @@ def write_configuration(start: Path, *, dry_run: bool = False) -> None:
         return
     _append(path, old, as_toml(proposal))
     click.echo(f"\nWrote [tool.plangate] to {path}. Review it, then run `plangate lint`.")
-
-
-def _project_root(start: Path) -> Path:
-    for folder in (start, *start.parents):
-        if (folder / "pyproject.toml").is_file() or (folder / ".git").exists():
-            return folder
-    return start
 
 
 def _append(path: Path, old: str, addition: str) -> None:
