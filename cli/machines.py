@@ -13,7 +13,7 @@ def machine_named(config: Config, name: str) -> Machine:
     if not options.is_in_source:
         return configured_machine(name, options)
     # libcst is slow to load.
+    from ..checkers.source.job import LintJob
     from ..checkers.source.machine import read_machine
-    from ..checkers.source.settings import Settings
 
-    return read_machine(Settings(config.options, config.root, config.path), name)
+    return read_machine(LintJob(config.options, config.root, config.path), name)

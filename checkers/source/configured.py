@@ -4,7 +4,7 @@ from ...spec.errors import did_you_mean
 from .names.resolver import Resolver
 from .names.targets import Package, Target
 from .reading.tree import Node
-from .tables.values import Unreadable
+from .tables.evaluation.values import Unreadable
 
 
 def defined(names: Resolver, dotted: str) -> list[Node | Package]:

@@ -5,12 +5,12 @@ from typing import Literal
 from ...core.diagram import Diagram, Edge, Node
 from ...spec.errors import CannotCheck, did_you_mean
 from .edge_rules import dead_ends, starts
+from .job import LintJob, open_project
 from .machine import Machine, check_table
 from .reading.limits import with_deep_stack
-from .settings import Settings, open_project
 
 
-def draw_machines(settings: Settings, only: str | None = None) -> Diagram:
+def draw_machines(settings: LintJob, only: str | None = None) -> Diagram:
     configured = settings.options.machines
     if only is not None and only not in configured:
         raise CannotCheck(f"there is no machine {only!r}{did_you_mean(only, configured)}")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .tables.reader import Table
+from .tables.reader import SourceTable
 
 
 @dataclass(frozen=True)
@@ -36,20 +36,20 @@ class Fault(NamedTuple):
     message: str
 
 
-def starts(table: Table, expected: Expectations) -> tuple[str, ...]:
+def starts(table: SourceTable, expected: Expectations) -> tuple[str, ...]:
     return expected.initial or table.initial or (next(iter(table.states.by_name)),)
 
 
-def reachable(table: Table, expected: Expectations) -> set[str]:
+def reachable(table: SourceTable, expected: Expectations) -> set[str]:
     return _closure(table, list(table.edges), starts(table, expected))
 
 
-def dead_ends(table: Table) -> tuple[str, ...]:
+def dead_ends(table: SourceTable) -> tuple[str, ...]:
     leaving = {source for source, target in table.edges if source != target}
     return tuple(state for state in table.states.by_name if state not in leaving)
 
 
-def faults(table: Table, expected: Expectations) -> Iterator[Fault]:
+def faults(table: SourceTable, expected: Expectations) -> Iterator[Fault]:
     done, way_in = expected.done, expected.done_from
     for source, target in table.edges:
         edge = f"{source} -> {target}"
@@ -74,7 +74,9 @@ def faults(table: Table, expected: Expectations) -> Iterator[Fault]:
         yield Fault("unreachable-state", state, None, f"{state} cannot be reached from {first}")
 
 
-def _closure(table: Table, edges: list[tuple[str, str]], sources: tuple[str, ...]) -> set[str]:
+def _closure(
+    table: SourceTable, edges: list[tuple[str, str]], sources: tuple[str, ...]
+) -> set[str]:
     import networkx  # slow to import, and a machine need not have a table
 
     graph: networkx.DiGraph[str] = networkx.DiGraph()

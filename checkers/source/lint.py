@@ -12,24 +12,24 @@ from .configured import callable_named, defined
 from .drawing import diagram_of
 from .facts import facts_of
 from .findings import Located, located
+from .job import LintJob, open_project
 from .machine import check_table, check_writers, rules_asked_for
 from .must_call import reaches
 from .names.references import References
 from .reading.limits import with_deep_stack
 from .reading.tree import Node
-from .settings import Settings, open_project
 from .suppressions import apply_suppressions
-from .tables.values import Unreadable
+from .tables.evaluation.values import Unreadable
 
 
-def lint(settings: Settings) -> Report:
+def lint(settings: LintJob) -> Report:
     """`facts["machines"]` lists each machine's edges and every write of its done state."""
     if not settings.options.machines and not settings.options.must_call:
         raise CannotCheck("no machine or must-call is configured; `plangate init` writes one")
     return with_deep_stack(lambda: _lint(settings))
 
 
-def _lint(settings: Settings) -> Report:
+def _lint(settings: LintJob) -> Report:
     options, references = settings.options, open_project(settings)
     project = references.project
     found: list[Located] = []
@@ -92,7 +92,7 @@ def _results(
     ]
 
 
-def _must_call(settings: Settings, references: References, rule: MustCall) -> list[Located]:
+def _must_call(settings: LintJob, references: References, rule: MustCall) -> list[Located]:
     callers = defined(references.names, rule.caller)
     callee = callable_named(references.names, rule.callee)
     caller = (references.names.defined_by(callers[-1]) or callers)[-1]
@@ -104,7 +104,7 @@ def _must_call(settings: Settings, references: References, rule: MustCall) -> li
     return [_in_configuration(settings, "must-call", message, rule.caller)]
 
 
-def _unreadable(settings: Settings, table: str, key: str, problem: Unreadable) -> Located:
+def _unreadable(settings: LintJob, table: str, key: str, problem: Unreadable) -> Located:
     message = f"{'.'.join(filter(None, [table, key]))}: {problem}"
     if problem.at:
         return located(problem.at, "unreadable", message)
@@ -112,7 +112,7 @@ def _unreadable(settings: Settings, table: str, key: str, problem: Unreadable) -
     return _in_configuration(settings, "unreadable", message, table, word)
 
 
-def _in_configuration(settings: Settings, rule: str, message: str, *words: str) -> Located:
+def _in_configuration(settings: LintJob, rule: str, message: str, *words: str) -> Located:
     """Place a finding at the last of some words that the configuration has in this order."""
     text = settings.path.read_text("utf-8-sig") if settings.path else ""
     offset = 0

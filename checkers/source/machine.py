@@ -13,15 +13,15 @@ from ...spec.errors import CannotCheck
 from .configured import defined
 from .edge_rules import Expectations, Fault, faults
 from .findings import Located, located
+from .job import LintJob, open_project
 from .names.references import References
 from .names.scopes import scope_of
 from .names.targets import Package
 from .reading.limits import with_deep_stack
 from .reading.tree import Node, qualified
-from .settings import Settings, open_project
-from .tables.reader import Table, read_states, read_tables
+from .tables.evaluation.values import Unreadable
+from .tables.reader import SourceTable, read_states, read_tables
 from .tables.states import States
-from .tables.values import Unreadable
 from .writes.follow import find_writes
 from .writes.subject import Subject
 from .writes.worklist import Write
@@ -35,7 +35,7 @@ class Machine:
     states: States | None = None
     expected: Expectations | None = None
     table_at: Node | None = None
-    tables: list[Table] = field(default_factory=list)
+    tables: list[SourceTable] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     writes: list[tuple[Write, bool]] = field(default_factory=list)  # with whether it is licensed
     findings: list[Located] = field(default_factory=list)
@@ -84,7 +84,7 @@ def check_table(references: References, name: str, options: MachineOptions) -> M
     return machine
 
 
-def read_machine(settings: Settings, name: str) -> model.Machine:
+def read_machine(settings: LintJob, name: str) -> model.Machine:
     """Where run-time conditions give several tables, a hop that any of them allows is lawful."""
     options, references = settings.options.machines[name], open_project(settings)
     read = with_deep_stack(lambda: check_table(references, name, options))

@@ -6,8 +6,8 @@ from .names.indirect import collections_behind
 from .names.references import References
 from .names.scopes import class_of_method, decorators, is_property, is_target, leaves, value_of
 from .names.targets import Package, Target
+from .names.words import word_set
 from .reading.tree import FUNCTIONS, Node
-from .words import word_set
 
 # Python or a framework calls these on every instance that is made, checked or stored.
 _HOOKS = word_set(

@@ -36,7 +36,7 @@ def lint(config_path: Path | None, no_cache: bool) -> Report:
 
 
 def run_lint(config: "Config", *, use_cache: bool = True) -> Report:
+    from ...checkers.source.job import LintJob
     from ...checkers.source.lint import lint
-    from ...checkers.source.settings import Settings
 
-    return lint(Settings(config.options, config.root, config.path, use_cache))
+    return lint(LintJob(config.options, config.root, config.path, use_cache))

@@ -7,7 +7,6 @@ from typing import Any
 
 from ..reading.project import Project
 from ..reading.tree import Node
-from ..words import word_set
 from .scopes import (
     Scopes,
     annotation_of,
@@ -21,6 +20,7 @@ from .scopes import (
     value_of,
 )
 from .targets import Package, Target, is_class, remembered
+from .words import word_set
 
 _SHAPELESS = ("typing", "typing_extensions", "collections", "builtins")
 # Outside calls, and whose class their result has: the argument itself, its class, the receiver's.

@@ -7,7 +7,7 @@ _BETWEEN_STATEMENTS = re.compile(r"(?:[\s,:;)\]}\\]|#.*+|(?:else|finally)\b)*+")
 _COMMENT = re.compile(r"#.*")
 
 
-class Cursor:
+class TokenCursor:
     """Moves through the text as its tokens are met in order.
 
     Every string is sought, so a `#` that is passed on the way to a token starts a comment.

@@ -41,7 +41,7 @@ def source_files(root: Path, source: Sequence[str], exclude: Sequence[str]) -> l
         folder = base = top if top.is_dir() else top.parent
         while (base / "__init__.py").is_file() and base != base.parent:
             base = base.parent
-        ignores = (*_ignores_above(top), *excluded)
+        ignores = (*_ignores_above(top, root), *excluded)
         for location in _walk(str(top), ignores, set()) if top.is_dir() else [str(top)]:
             starts = dict.fromkeys([str(base), str(folder), _import_root(location, str(folder))])
             names = (_module_name(location, start) for start in starts)
@@ -66,14 +66,11 @@ def _module_name(location: str, start: str) -> str:
     return ".".join(parts[:-1] if parts[-1] == "__init__" else parts)
 
 
-def _ignores_above(top: Path) -> Ignores:
-    """Those of the repository round a source folder, unless they ignore the folder as a whole."""
-    ignores: Ignores = ()
-    for folder in () if (top / ".git").exists() else top.parents:
-        ignores = (*_ignores_in(str(folder)), *ignores)
-        if (folder / ".git").exists() or (folder / "pyproject.toml").exists():
-            return () if _ignored(f"{top}{os.sep}", ignores) else ignores
-    return ()
+def _ignores_above(top: Path, root: Path) -> Ignores:
+    """Those between the root and a source folder, unless they ignore the folder as a whole."""
+    between = (folder for folder in reversed(top.parents) if folder.is_relative_to(root))
+    ignores = tuple(each for folder in between for each in _ignores_in(str(folder)))
+    return () if _ignored(f"{top}{os.sep}", ignores) else ignores
 
 
 def _ignores_in(folder: str) -> Ignores:

@@ -5,7 +5,7 @@ from typing import Any
 
 import libcst as cst
 
-from .cursor import Cursor
+from .cursor import TokenCursor
 from .tree import Summary
 
 _COMPREHENSIONS = {"ListComp": "list", "SetComp": "set", "GeneratorExp": "list"}
@@ -13,7 +13,7 @@ _COMPREHENSIONS = {"ListComp": "list", "SetComp": "set", "GeneratorExp": "list"}
 
 class ExpressionLowerer:
     def __init__(self, text: str) -> None:
-        self.cursor = Cursor(text)
+        self.cursor = TokenCursor(text)
         self.summary = Summary()
         self._methods: dict[type, Callable[[Any], int]] = {}
 

@@ -9,11 +9,11 @@ from ..edge_rules import Expectations, reachable
 from ..names.references import References
 from ..names.scopes import is_target, scope_of, value_of
 from ..names.targets import Package
+from ..names.words import words
 from ..reading.tree import DISPLAYS, Node, qualified
-from ..tables.reader import Table, read_states, read_tables
+from ..tables.evaluation.values import Unreadable
+from ..tables.reader import SourceTable, read_states, read_tables
 from ..tables.states import States
-from ..tables.values import Unreadable
-from ..words import words
 
 _STATUS = "Status|State|Stage|Phase|Lifecycle"
 _TYPE_NAME = re.compile(rf"\w*(?:{_STATUS})(?:e?s|[A-Z]\w*)?")
@@ -40,7 +40,7 @@ class Candidate:
     name: str  # of the type, or of the table if there is none
     states: States
     states_at: str | None = None
-    table: Table | None = None
+    table: SourceTable | None = None
     table_at: str | None = None
 
 
@@ -154,7 +154,7 @@ def _displays_of_pairs(references: References) -> Iterator[Node]:
                 yield node
 
 
-def _adopt(found: list[Candidate], node: Node, table: Table) -> None:
+def _adopt(found: list[Candidate], node: Node, table: SourceTable) -> None:
     """What is not named as a table is one if it leads from the first state to all the others."""
     if len(reachable(table, Expectations(done=""))) == len(table.states.by_name):
         for owner in found:
@@ -192,7 +192,7 @@ def _holder(references: References, call: Node) -> Iterator[Node]:
         yield statement.kids[0]
 
 
-def _attach(references: References, found: list[Candidate], node: Node, table: Table) -> None:
+def _attach(references: References, found: list[Candidate], node: Node, table: SourceTable) -> None:
     used = table.states
     owners = [
         each

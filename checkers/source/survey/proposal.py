@@ -8,13 +8,13 @@ from pathlib import Path
 
 from ....core.options.lint import LintOptions, MachineOptions
 from ..edge_rules import Expectations, dead_ends, faults, starts
+from ..job import LintJob, open_project
 from ..machine import check_table, check_writers, writer_of
 from ..names.references import References
+from ..names.words import words
 from ..reading.files import source_files
 from ..reading.limits import with_deep_stack
-from ..settings import Settings, open_project
-from ..tables.reader import Table
-from ..words import words
+from ..tables.reader import SourceTable
 from ..writes.subject import Subject
 from ..writes.vocabulary import is_status, nouns
 from .candidates import Candidate, candidates
@@ -78,7 +78,7 @@ def _propose(root: Path) -> Proposal:
         if any(_is_test(files[path]) for path in matched):
             exclude, inside = [*exclude, pattern], [path for path in inside if path not in matched]
     options = LintOptions.model_validate({"source": source, "exclude": exclude})
-    references = open_project(Settings(options, root, use_cache=False))
+    references = open_project(LintJob(options, root, use_cache=False))
     found, notes = candidates(references)
     machines = [_machine(references, *each) for each in zip(_names(found), found, strict=True)]
     for path, error in references.project.unparsable.items():
@@ -169,7 +169,7 @@ def _done(candidate: Candidate) -> str | None:
     return next(iter([s for s in likely if s in ends] or likely or good_ends), None)
 
 
-def _add_edge_rules(proposed: ProposedMachine, table: Table, done: str) -> None:
+def _add_edge_rules(proposed: ProposedMachine, table: SourceTable, done: str) -> None:
     keys, plain, ends = proposed.keys, Expectations(done), list(dead_ends(table))
     entered = {target for source, target in table.edges if source != target}
     roots = [state for state in table.states.by_name if state not in entered and state not in ends]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..names.references import References
 from ..names.scopes import is_target, parameters, scope_of
 from ..reading.tree import Node
-from .standard import MUTATORS
+from .evaluation.standard import MUTATORS
 
 _VIEWS = ("get", "items", "values", "setdefault")
 _BUILDING = ("add_transition", "add_ordered", "add_state", "remove_transition", "add_edge")

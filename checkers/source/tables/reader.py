@@ -11,11 +11,9 @@ from ..names.targets import Target
 from ..reading.tree import Node
 from . import shapes
 from .changes import changers, outermost_callers
-from .expressions import MOST_STEPS
-from .interpreter import Interpreter
-from .libraries import django_fsm, statemachine
-from .states import States, states_in
-from .values import (
+from .evaluation.expressions import MOST_STEPS
+from .evaluation.interpreter import Interpreter
+from .evaluation.values import (
     Class,
     Declared,
     Function,
@@ -27,12 +25,14 @@ from .values import (
     Unreadable,
     listed,
 )
+from .libraries import django_fsm, modelled, statemachine
+from .states import States, states_in
 
 MOST_CONDITIONS = 40
 
 
 @dataclass(frozen=True)
-class Table:
+class SourceTable:
     """One table that the program can have at run time."""
 
     edges: dict[tuple[str, str], Node | None]  # with where each is written
@@ -43,7 +43,7 @@ class Table:
 
 def read_states(references: References, target: Target) -> States:
     with _within_limits():
-        return _states(Interpreter(references.names, lambda _: False), target)
+        return _states(Interpreter(references.names, lambda _: False, modelled), target)
 
 
 def _states(interpreter: Interpreter, target: Target) -> States:
@@ -56,7 +56,9 @@ def _states(interpreter: Interpreter, target: Target) -> States:
     return states_in(interpreter.value_at(target), target)
 
 
-def read_tables(references: References, target: Node, states_at: Target | None) -> list[Table]:
+def read_tables(
+    references: References, target: Node, states_at: Target | None
+) -> list[SourceTable]:
     """Conditions that only run time can answer give several tables, and each must obey the rules.
 
     They are answered all no, all yes, and with each one in turn the other way.
@@ -65,7 +67,7 @@ def read_tables(references: References, target: Node, states_at: Target | None) 
     places = changers(references, target) if target.kind not in ("class", "def") else []
     starts = [start for place in places for start in outermost_callers(references, place, set())]
 
-    def read(usual: bool, flipped: Node | None = None) -> Table:
+    def read(usual: bool, flipped: Node | None = None) -> SourceTable:
         def guess(condition: Node) -> bool:
             seen[condition] = None
             return usual != (condition is flipped)
@@ -97,10 +99,10 @@ class _Reading:
     def __init__(
         self, references: References, guess: Callable[[Node], bool], states_at: Target | None
     ) -> None:
-        self.interpreter = Interpreter(references.names, guess)
+        self.interpreter = Interpreter(references.names, guess, modelled)
         self.states = None if states_at is None else _states(self.interpreter, states_at)
 
-    def table(self, target: Node, places: list[Node], starts: list[Node]) -> Table:
+    def table(self, target: Node, places: list[Node], starts: list[Node]) -> SourceTable:
         interpreter = self.interpreter
         value = interpreter.value_at(target)
         for module in [p.module for p in (*places, *starts) if p.module is not target.module]:
@@ -191,7 +193,7 @@ class _Reading:
             for each in value.values() if isinstance(value, dict) else value:
                 self._refuse_if_spoiled(each, seen)
 
-    def _matched(self, declared: Declared) -> Table:
+    def _matched(self, declared: Declared) -> SourceTable:
         ends = [end for edge in declared.edges for end in edge if end != "*" and end is not None]
         named = [*declared.states, *declared.initial, *ends]
         if not named:
@@ -210,7 +212,7 @@ class _Reading:
                 edges.setdefault((states.named(each).name, name), at)
         named_triggers = (each for each in declared.triggers if isinstance(each[0], str))
         triggers = tuple((str(name), states.named(target).name) for name, target in named_triggers)
-        return Table(edges, tuple(dict.fromkeys(initial)), states, triggers)
+        return SourceTable(edges, tuple(dict.fromkeys(initial)), states, triggers)
 
 
 def _is_library_class(owner: Class) -> bool:

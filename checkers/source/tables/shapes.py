@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .values import Declared, Instance, Outside, Unknown, Unreadable, is_state, listed
+from .evaluation.values import Declared, Instance, Outside, Unknown, Unreadable, is_state, listed
 
 _SOURCES = ("source", "sources", "src", "from", "from_", "from_state", "from_status", "frm", "old")
 _TARGETS = ("dest", "target", "targets", "dst", "to", "to_state", "to_status", "destination", "new")

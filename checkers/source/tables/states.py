@@ -6,7 +6,7 @@ from typing import Any
 from ....spec.errors import did_you_mean
 from ..names.scopes import is_target, value_of
 from ..reading.tree import Node
-from .values import (
+from .evaluation.values import (
     Class,
     LiteralType,
     Member,
@@ -20,7 +20,7 @@ from .values import (
 
 
 @dataclass(frozen=True)
-class State:
+class SourceState:
     name: str
     value: str | int | None  # as it is stored
     aliases: tuple[str, ...] = ()
@@ -30,12 +30,12 @@ class State:
 
 @dataclass
 class States:
-    by_name: dict[str, State]
+    by_name: dict[str, SourceState]
     symbol: Node | None = None  # what annotations and fields refer to
     enum: Node | None = None  # where the enum is defined, if they are one
     raw: list[Any] = field(default_factory=list)
 
-    def find(self, word: object) -> State | None:
+    def find(self, word: object) -> SourceState | None:
         """The state with this name, else with this alias or value."""
         if isinstance(word, Member):
             if self.enum is not None:
@@ -46,7 +46,7 @@ class States:
         others = (s for s in self.by_name.values() if word in (*s.aliases, s.value, str(s.value)))
         return self.by_name.get(str(word)) or next(others, None)
 
-    def named(self, word: object) -> State:
+    def named(self, word: object) -> SourceState:
         if isinstance(word, Unknown | Outside):
             word.fail()
         if not is_state(word):
@@ -87,19 +87,19 @@ def states_in(value: Any, symbol: Node | None) -> States:
     return States(ordered, enum or symbol, enum, items)
 
 
-def _member(member: Member) -> State:
+def _member(member: Member) -> SourceState:
     aliases = [name for name, each in (member.owner.members or {}).items() if each == member]
     value = member.value[0] if isinstance(member.value, tuple) and member.value else member.value
     places = member.owner.node.module.named(member.name, "name")
     at = next(filter(member.owner.node.holds, places), member.owner.node)
-    return State(member.name, value if is_state(value) else None, tuple(aliases), at=at)
+    return SourceState(member.name, value if is_state(value) else None, tuple(aliases), at=at)
 
 
-def _plain(value: str | int) -> State:
+def _plain(value: str | int) -> SourceState:
     at: Node | None = getattr(value, "at", None)
     statement = at.inside("assign", "declare") if at else None
     names = [n for n in statement.walk() if n.kind == "name"] if statement else []
     constant = next((name for name in names if is_target(name) and value_of(name) is at), None)
     if constant is None or not (constant.text.isupper() or constant.inside("class")):
-        return State(str(value), value, at=at)
-    return State(constant.text, value, constant=constant, at=at)
+        return SourceState(str(value), value, at=at)
+    return SourceState(constant.text, value, constant=constant, at=at)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..names.scopes import parameters
+from ..names.words import word_set
 from ..reading.tree import Node
-from ..words import word_set
 from .taint import Taint, Wrap
 
 # How an outside function calls the function that it is given.

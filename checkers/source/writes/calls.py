@@ -13,8 +13,8 @@ from ..names.scopes import (
     value_of,
 )
 from ..names.targets import Target, is_class
+from ..names.words import words
 from ..reading.tree import DISPLAYS, FUNCTIONS, Node, qualified
-from ..words import words
 from .arguments import Argument, as_handed_on, receivers
 from .outside import OutsideCalls
 from .taint import Wrap

@@ -1,8 +1,8 @@
 """The state is an argument of something that is not in the project."""
 
 from ..names.scopes import annotation_of, is_target, parameters, value_of
+from ..names.words import word_set
 from ..reading.tree import Node
-from ..words import word_set
 from . import sql
 from .arguments import Argument, option_name
 from .stores import Stores

@@ -7,7 +7,7 @@ from ..names.resolver import Resolver
 from ..names.scopes import annotation_of, value_of
 from ..names.targets import is_class
 from ..reading.tree import Node
-from ..tables.states import State, States
+from ..tables.states import SourceState, States
 from .taint import Taint
 from .vocabulary import is_criterion, is_message_class, is_status, nouns
 
@@ -18,7 +18,7 @@ _UNIONS = ("Optional", "Union", "Final", "ClassVar", "Mapped", "Required", "NotR
 class Subject:
     names: Resolver
     states: States
-    done: State
+    done: SourceState
     machine: str
     column: str | None  # as table.column
     readers: tuple[str, ...]

@@ -2,7 +2,7 @@
 
 import sys
 
-from ..words import word_set, words
+from ..names.words import word_set, words
 
 # The result holds the argument as it was given.
 KEEPS = word_set(

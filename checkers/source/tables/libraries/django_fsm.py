@@ -4,7 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..values import Class, Declared, Function, Model, Unknown, Unreadable, is_state, listed
+from ..evaluation.values import (
+    Class,
+    Declared,
+    Function,
+    Model,
+    Unknown,
+    Unreadable,
+    is_state,
+    listed,
+)
 
 
 class Field(Model):

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from ...names.scopes import annotation_of, is_target, returned, value_of
 from ...reading.tree import Node
-from ..values import (
+from ..evaluation.values import (
     Declared,
     Evaluate,
     Function,
@@ -137,10 +137,10 @@ def _constants(node: Node, function: Function, evaluate: Evaluate) -> Iterator[A
             parts = [each.kids[0], each.kids[2]]
         elif each.kind in ("list", "tuple"):
             parts = [*each.kids]
-        elif each.kind == "comp" or (
-            each.kind == "call" and each.label == "Send" and each.kids[1:]
-        ):
-            parts = [each.kids[each.kind == "call"]]
+        elif each.kind == "comp":
+            parts = [each.kids[0]]
+        elif each.kind == "call" and each.label == "Send" and each.kids[1:]:
+            parts = [each.kids[1]]
         elif own:
             parts = [value_of(binding) for binding in own]
         elif each.kind in ("str", "name", "attr"):

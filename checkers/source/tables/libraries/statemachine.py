@@ -3,7 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..values import Class, Declared, Function, Member, Model, Outside, Unknown, Unreadable, listed
+from ..evaluation.values import (
+    Class,
+    Declared,
+    Function,
+    Member,
+    Model,
+    Outside,
+    Unknown,
+    Unreadable,
+    listed,
+)
 
 
 class Transitions(Model):
@@ -23,7 +33,7 @@ class Transitions(Model):
 class _Builder(Model):
     offers = ("itself", "any")
 
-    def __init__(self, state: "State", *, outward: bool) -> None:
+    def __init__(self, state: "StateModel", *, outward: bool) -> None:
         self.state, self.outward = state, outward
 
     def __call__(self, *others: Any, **_: Any) -> Transitions:
@@ -39,7 +49,7 @@ class _Builder(Model):
         return Transitions([self.state])
 
 
-class State(Model):
+class StateModel(Model):
     offers = ("to", "from_")
 
     def __init__(
@@ -51,18 +61,20 @@ class State(Model):
         self.to, self.from_ = _Builder(self, outward=True), _Builder(self, outward=False)
 
 
-class States(Model):
+class StatesModel(Model):
     offers = ("from_enum",)
 
-    def __init__(self, states: dict[str, State]) -> None:
+    def __init__(self, states: dict[str, StateModel]) -> None:
         self.states = states
 
     @classmethod
-    def from_enum(cls, enum_type: Class, initial: Any, final: Any = None, **_: Any) -> "States":
+    def from_enum(
+        cls, enum_type: Class, initial: Any, final: Any = None, **_: Any
+    ) -> "StatesModel":
         ends = listed(final)
-        return cls({m.name: State("", m, m == initial, m in ends) for m in enum_type})
+        return cls({m.name: StateModel("", m, m == initial, m in ends) for m in enum_type})
 
-    def part(self, name: str) -> State:
+    def part(self, name: str) -> StateModel:
         return self.states[name]
 
 
@@ -71,16 +83,16 @@ def is_machine(owner: Class) -> bool:
     return any(isinstance(b, Outside) and b.name.startswith("statemachine.") for b in bases)
 
 
-def states_of(owner: Class) -> dict[State, str]:
-    names: dict[State, str] = {}
+def states_of(owner: Class) -> dict[StateModel, str]:
+    names: dict[StateModel, str] = {}
     for name, value in owner.everything().items():
         if isinstance(value, Class) and {"Compound", "Parallel"} & {
             base.label for base in value.node.kids[1].kids
         }:
             raise Unreadable("nested states are not read", value.node)
-        if isinstance(value, States):
+        if isinstance(value, StatesModel):
             names |= {state: key for key, state in value.states.items()}
-        elif isinstance(value, State):
+        elif isinstance(value, StateModel):
             names.setdefault(value, name)
     return names
 
@@ -111,4 +123,8 @@ def declared(owner: Class, find: Callable[[Any], object] | None) -> Declared:
     return Declared(pairs, list(map(named, names)), initial, triggers)
 
 
-NAMES = {"State": State, "States": States, "Event": lambda transitions=None, *_, **__: transitions}
+NAMES = {
+    "State": StateModel,
+    "States": StatesModel,
+    "Event": lambda transitions=None, *_, **__: transitions,
+}

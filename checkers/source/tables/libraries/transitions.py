@@ -3,12 +3,12 @@
 from itertools import pairwise
 from typing import Any
 
-from ..values import Declared, Evaluate, Instance, Member, Model, Unreadable, listed
+from ..evaluation.values import Declared, Evaluate, Instance, Member, Model, Unreadable, listed
 
 _PARAMETERS = ("model", "states", "initial", "transitions", "send_event", "auto_transitions")
 
 
-class Machine(Model):
+class MachineModel(Model):
     offers = (
         "add_model",
         "add_ordered_transitions",
@@ -111,4 +111,4 @@ def _state(name: Any, *_: Any, **__: Any) -> Any:
 
 
 _FLAVOURS = ("", "Async", "Graph", "Locked", "Markup", "AsyncGraph", "LockedGraph", "Hierarchical")
-NAMES = {f"{flavour}Machine": Machine for flavour in _FLAVOURS} | {"State": _state}
+NAMES = {f"{flavour}Machine": MachineModel for flavour in _FLAVOURS} | {"State": _state}

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from ....spec.errors import did_you_mean
-from ..reading.tree import Node
+from .....spec.errors import did_you_mean
+from ...reading.tree import Node
 from .standard import Auto
 from .values import Class, Function, Member, Outside, Unreadable, is_state
 

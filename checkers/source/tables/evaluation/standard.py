@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ..words import word_set
+from ...names.words import word_set
 from .values import Class, LiteralType, Member, Unreadable
 
 MOST_ITEMS = 100_000

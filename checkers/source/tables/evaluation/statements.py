@@ -4,8 +4,8 @@ from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
 
-from ..names.scopes import scope_of
-from ..reading.tree import Node
+from ...names.scopes import scope_of
+from ...reading.tree import Node
 from .expressions import Evaluator, operate
 from .standard import IN_PLACE
 from .values import Class, Instance, Outside, Scope, Unknown, Unreadable, is_mutable
@@ -13,7 +13,7 @@ from .values import Class, Instance, Outside, Scope, Unknown, Unreadable, is_mut
 Ending = tuple[str, Any] | None  # how a block was left early, and with what value
 
 
-class Executor(Evaluator):
+class StatementRunner(Evaluator):
     def __init__(self, guess: Callable[[Node], bool]) -> None:
         super().__init__()
         self._guess = guess

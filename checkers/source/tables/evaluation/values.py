@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NoReturn, Self
 
-from ..reading.tree import Node
+from ...reading.tree import Node
 
 
 class Unreadable(Exception):

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ..names.resolver import Resolver
-from ..names.scopes import scope_of
-from ..names.targets import Package, Target
-from ..reading.tree import Module, Node
+from ...names.resolver import Resolver
+from ...names.scopes import scope_of
+from ...names.targets import Package, Target
+from ...reading.tree import Module, Node
 from .calls import Caller
 from .enums import add_members
 from .values import Class, Function, Scope, Unknown, Unreadable, is_mutable
@@ -22,8 +22,10 @@ class _Later:
 
 
 class Interpreter(Caller):
-    def __init__(self, names: Resolver, guess: Callable[[Node], bool]) -> None:
-        super().__init__(guess)
+    def __init__(
+        self, names: Resolver, guess: Callable[[Node], bool], modelled: Callable[[str], Any]
+    ) -> None:
+        super().__init__(guess, modelled)
         self.names = names
         self._scopes: dict[Module, Scope] = {}
         self._ran: set[Module] = set()

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ..names.scopes import class_of_method, decorators, is_property, parameters
-from ..reading.tree import FUNCTIONS as FUNCTION_KINDS
-from ..reading.tree import Node
+from ...names.scopes import class_of_method, decorators, is_property, parameters
+from ...reading.tree import FUNCTIONS as FUNCTION_KINDS
+from ...reading.tree import Node
 from .enums import add_members, enum_attribute, functional_enum, is_enum_base, member_with_value
-from .libraries import modelled
 from .standard import FUNCTIONS, METHODS, MUTATORS
-from .statements import Executor
+from .statements import StatementRunner
 from .values import (
     Class,
     Function,
@@ -38,16 +37,17 @@ class _Super:
     after: Node  # the class whose method asks
 
 
-class Caller(Executor):
-    def __init__(self, guess: Callable[[Node], bool]) -> None:
+class Caller(StatementRunner):
+    def __init__(self, guess: Callable[[Node], bool], modelled: Callable[[str], Any]) -> None:
         super().__init__(guess)
+        self._modelled = modelled
         self.built: list[Model] = []
         self.last_scopes: dict[Node, Scope] = {}  # of each function that was called
         self._depth = 0
 
     def outside(self, name: str) -> Any:
         name = name.replace("typing_extensions.", "typing.")
-        return FUNCTIONS[name] if name in FUNCTIONS else modelled(name) or Outside(name)
+        return FUNCTIONS[name] if name in FUNCTIONS else self._modelled(name) or Outside(name)
 
     def attribute(self, value: Any, name: str) -> Any:
         if isinstance(value, Unknown):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sized
 from dataclasses import replace
 from typing import Any
 
-from ..reading.tree import Node
+from ...reading.tree import Node
 from .standard import MOST_ITEMS, OPERATORS, bounded
 from .values import (
     Class,
