@@ -23,7 +23,7 @@ def load_tools(config: Config, given: Sequence[str], wanted: Collection[str]) ->
             raise CannotCheck(
                 f"the tool {name!r}: write NAME=MODULE:FUNCTION, such as load=tools:load"
             )
-    sys.path[:0] = dict.fromkeys([os.getcwd()] * bool(given) + [str(config.root)])
+    sys.path[:0] = dict.fromkeys([os.getcwd(), str(config.root)] if given else [str(config.root)])
     tools = {}
     for name, target in targets.items():
         try:

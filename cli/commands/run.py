@@ -14,7 +14,6 @@ import click
 from ...core.finding import Report
 from ...core.options.run import MOST_PARALLEL
 from ...spec.errors import CannotCheck
-from ..render.run import step_states
 from ..render.text import printable
 from ..reporting import config_option, reports
 from .check import STANDARD_INPUT, read_plan_file
@@ -105,6 +104,7 @@ def run(
     from ...reference_impl.executor import Limits
     from ...reference_impl.executor.live import Settings, run_plan
     from ..config import load_config
+    from ..render.run import step_states
     from ..tools import load_tools
 
     if deadline and math.isnan(deadline):  # NaN is inside every range
@@ -131,10 +131,11 @@ def run(
             **flags,
         )
         report = run_plan(text, database, settings, path=None if plan == STANDARD_INPUT else name)
-    click.get_current_context().meta[_CANCELLED] = report.facts.get("cancelled")
-    steps: Any = report.facts.get("steps")
+    if not (result := report.result) or not result.steps:
+        return report
+    click.get_current_context().meta[_CANCELLED] = result.cancelled
     is_whole = not settings.dry_run and not report.exit_code
-    return replace(report, details=list(step_states(steps, is_whole=is_whole))) if steps else report
+    return replace(report, details=list(step_states(result, is_whole=is_whole)))
 
 
 def _show_progress(line: str) -> None:

@@ -1,8 +1,11 @@
 """The state of each step of a run, for people."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator
+
+from msgspec import UNSET
+
+from ...reference_impl.executor.live.reports import RunResult, StepResult
 
 MOST_CHANGES = 3
 LONGEST_RESULT = 400
@@ -14,25 +17,24 @@ _LEFT = {
 }
 
 
-def step_states(steps: Sequence[Mapping[str, Any]], *, is_whole: bool) -> Iterator[str]:
+def step_states(result: RunResult, *, is_whole: bool) -> Iterator[str]:
     """After a run that ended well, only what its read steps found is news."""
     if not is_whole:
-        yield "What would happen:" if "left" not in steps[0] else "What was left:"
-    for step in steps:
-        name = f"step {step['step']} ({step['tool']})"
+        yield "What would happen:" if result.journal is UNSET else "What was left:"
+    for step in result.steps:
+        name = f"step {step.step} ({step.tool})"
         if not is_whole:
-            yield f"  {name} {step['state'].replace('-', ' ')}{_consequence(step)}"
-        elif step["effect"] == "read" and (returned := step.get("returned")) is not None:
-            shown = returned.get("rows", returned) if step["tool"] == "run_sql" else returned
+            yield f"  {name} {step.state.replace('-', ' ')}{_consequence(step)}"
+        elif step.effect == "read" and (found := step.returned) not in (None, UNSET):
+            shown = found.get("rows", found) if step.tool == "run_sql" else found
             text = json.dumps(shown, ensure_ascii=False)
-            yield f"{name}: {text[:LONGEST_RESULT]}{'...' * (len(text) > LONGEST_RESULT)}"
+            yield f"{name}: {text[:LONGEST_RESULT]}{'...' if text[LONGEST_RESULT:] else ''}"
 
 
-def _consequence(step: Mapping[str, Any]) -> str:
-    changes = ", ".join(step["changes"][:MOST_CHANGES])
-    if (more := len(step["changes"]) - MOST_CHANGES) > 0:
+def _consequence(step: StepResult) -> str:
+    changes = f": {', '.join(step.changes[:MOST_CHANGES])}" if step.changes else ""
+    if (more := len(step.changes) - MOST_CHANGES) > 0:
         changes += f" and {more} more"
-    changes = f": {changes}" if changes else ""
-    if "left" not in step:
-        return f" {step['detail']}{changes}"
-    return f"; {_LEFT[step['left']]}{changes}" if step["left"] in _LEFT else "; changed nothing"
+    if step.left is UNSET:
+        return f" {step.detail}{changes}"
+    return f"; {_LEFT[step.left]}{changes}" if step.left in _LEFT else "; changed nothing"

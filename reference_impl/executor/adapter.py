@@ -20,25 +20,18 @@ class Adapter:
         self._journal = _Journal()
 
     def run(self, plan: Json, deadline: int, world: Any) -> Json:
-        outcome = _Ports(
-            StepPlan.model_validate(plan), deadline, world, self._journal
-        ).executor.run()
+        ports = _Ports(StepPlan.model_validate(plan), deadline, world, self._journal)
+        outcome = ports.executor.run()
         word = "succeeded" if outcome.succeeded else "cancelled" if outcome.cancelled else "failed"
         done = [n for n, step in outcome.steps.items() if step.state == "done"]
         return {"outcome": word, "done": done}
 
 
-class _Journal:
+class _Journal(list[Event]):
     """All that outlives a crash."""
 
-    def __init__(self) -> None:
-        self._events: list[Event] = []
-
     def events(self) -> Sequence[Event]:
-        return tuple(self._events)
-
-    def append(self, event: Event) -> None:
-        self._events.append(event)
+        return tuple(self)
 
 
 class _Ports:

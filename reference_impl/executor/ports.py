@@ -106,5 +106,5 @@ class Journal(Protocol):
     def events(self) -> Sequence[Event]:
         """All that earlier runs appended, oldest first."""
 
-    def append(self, event: Event) -> None:
+    def append(self, event: Event, /) -> None:
         """Return only once the event would survive a crash."""

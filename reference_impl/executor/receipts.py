@@ -9,14 +9,8 @@ from .ports import Answer, Ended
 LONGEST_SHOWN = 200
 # Every service has its own word, and a plan's author may not know which.
 SUCCESSES = {
-    "succeeded",
-    "success",
-    "successful",
-    "done",
-    "completed",
-    "complete",
-    "finished",
-    "ok",
+    *("succeeded", "success", "successful", "ok"),
+    *("done", "completed", "complete", "finished"),
 }
 
 

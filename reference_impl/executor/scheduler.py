@@ -7,7 +7,7 @@ from ...spec.steps import Step, StepPlan
 from .history import fold
 from .outcome import Limits, Outcome, StepOutcome
 from .ports import Clock, Journal, Probes, StepId, Tools
-from .step_run import Context, StepRun, Waiting, outcome_of
+from .step_run import RunContext, StepRun, Waiting, outcome_of
 
 
 class Executor:
@@ -33,7 +33,7 @@ class Executor:
         if len(self._steps) < len(plan.steps):
             raise ValueError("two steps share an id: check the plan first")
         limits = limits or Limits()
-        self._context = Context(
+        self._context = RunContext(
             tools=tools, probes=probes, clock=clock, journal=journal, limits=limits, tell=tell
         )
         self._rerun = rerun

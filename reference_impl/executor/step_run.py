@@ -22,7 +22,7 @@ _APPLIED = "it has been applied"
 
 
 @dataclass(slots=True, kw_only=True)
-class Context:
+class RunContext:
     """What the steps of one run share."""
 
     tools: Tools
@@ -42,7 +42,7 @@ class _Stop(Exception):
 
 
 class StepRun:
-    def __init__(self, step: Step, past: Past, context: Context, *, rerun: bool) -> None:
+    def __init__(self, step: Step, past: Past, context: RunContext, *, rerun: bool) -> None:
         self.step, self.past, self.context, self.rerun = step, past, context, rerun
 
     def run(self) -> Waiting[StepOutcome]:
@@ -109,7 +109,7 @@ class StepRun:
         self, probes: Sequence[Probe], receipt: Ended | None, role: str
     ) -> Waiting[str | None]:
         for index, probe in enumerate(probes, 1):
-            name = f"its {role} probe" + f" {index}" * (len(probes) > 1)
+            name = f"its {role} probe {index}" if len(probes) > 1 else f"its {role} probe"
             if isinstance(probe, Prose):
                 raise _Stop(f"{name} is prose, which nothing can evaluate")
             if isinstance(probe, JobProbe | ReturnedProbe):
@@ -119,7 +119,7 @@ class StepRun:
                 ask = partial(self.context.probes.ask, self.step, probe)
                 answer = yield from self._insist(ask, name)
             if not answer.holds:
-                return f"{name} is false" + f": {answer.seen}" * bool(answer.seen)
+                return f"{name} is false: {answer.seen}" if answer.seen else f"{name} is false"
         return None
 
     def _insist(self, ask: Callable[[], T | None], name: str) -> Waiting[T]:

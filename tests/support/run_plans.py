@@ -56,7 +56,7 @@ def failure(report):
 
 
 def states(report):
-    return {row["step"]: (row["state"], row["left"]) for row in report.facts["steps"]}
+    return {row.step: (row.state, row.left) for row in report.result.steps}
 
 
 def write_plan(folder, *steps):

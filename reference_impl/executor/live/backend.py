@@ -44,7 +44,7 @@ class Identity:
     instance: str
 
 
-class Link(Protocol):
+class StepSession(Protocol):
     """One step's own connection, in autocommit mode."""
 
     def execute(self, sql: str) -> dict[str, Any]:
@@ -86,7 +86,7 @@ class Backend(Protocol):
     def committed(self, transaction_id: int) -> bool | None:
         """None if the database no longer knows."""
 
-    def link(self, tag: str, stop: Event) -> AbstractContextManager[Link]: ...
+    def link(self, tag: str, stop: Event) -> AbstractContextManager[StepSession]: ...
 
     def address(self, tag: str) -> str:
         """What a Python tool gives to its own driver."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from ....sql.cursor import Unreadable, tokenize
 from ....sql.dialects import grammar
-from .backend import Link
+from .backend import StepSession
 
 _INDEXES = """
 select coalesce(json_agg(found), '[]') as found from (
@@ -45,10 +45,12 @@ class IndexBuild:
             return cls(condition)
         return cls(f"{condition} and relname = {_literal(name)}", is_named=True)
 
-    def present(self, link: Link) -> list[int]:
+    def present(self, link: StepSession) -> list[int]:
         return [index["id"] for index in self._find(link)]
 
-    def repair(self, link: Link, before: Sequence[int] | None, tell: Callable[[str], None]) -> bool:
+    def repair(
+        self, link: StepSession, before: Sequence[int] | None, tell: Callable[[str], None]
+    ) -> bool:
         """Drop what an earlier build left invalid, and say whether one finished after all.
 
         `before` is what was `present` when that build began, if the journal knows of one.
@@ -61,7 +63,7 @@ class IndexBuild:
                 link.execute(f"drop index concurrently {index['name']}")
         return any(index["is_valid"] for index in new)
 
-    def _find(self, link: Link) -> list[dict[str, Any]]:
+    def _find(self, link: StepSession) -> list[dict[str, Any]]:
         return list(link.execute(_INDEXES.format(self._condition))["rows"][0]["found"])
 
 

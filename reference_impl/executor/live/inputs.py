@@ -13,10 +13,10 @@ from ....sql.footprint import Action
 from ....sql.session import Session
 from ....sql.statements import analyse, run_statement
 from .backend import Backend
-from .outside import Forbidden, Outside
+from .outside import Forbidden, OutsideWorld
 
 
-def missing_inputs(each: Analysed, backend: Backend, outside: Outside) -> list[str]:
+def missing_inputs(each: Analysed, backend: Backend, outside: OutsideWorld) -> list[str]:
     step = each.step
     if not (step.sql or step.reads):
         return []
@@ -45,7 +45,9 @@ def missing_inputs(each: Analysed, backend: Backend, outside: Outside) -> list[s
     return [*dict.fromkeys(absent), *_missing_files(step.reads, wanted, outside)]
 
 
-def _missing_files(reads: tuple[str, ...], wanted: list[Name], outside: Outside) -> Iterator[str]:
+def _missing_files(
+    reads: tuple[str, ...], wanted: list[Name], outside: OutsideWorld
+) -> Iterator[str]:
     for text in reads:
         is_remote = re.search(r"[:@]", text.removeprefix("file://"))
         try:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from queue import Empty, SimpleQueue
@@ -29,10 +30,8 @@ class RealClock:
         return time.monotonic()
 
     def sleep(self, seconds: float) -> None:
-        try:
+        with suppress(Empty):
             self._news.get(timeout=seconds)
-        except Empty:
-            return
 
     def wake(self) -> None:
         self._news.put(None)
@@ -53,7 +52,7 @@ class RealClock:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Job:
+class Assignment:
     """One attempt, as the thread that works on it sees it."""
 
     attempt: Attempt
@@ -75,15 +74,15 @@ class Job:
 class Worker(Protocol):
     """A kind of tool. Both methods may block, and return once the job changes nothing more."""
 
-    def run(self, job: Job) -> Ended: ...
+    def run(self, job: Assignment) -> Ended: ...
 
-    def find(self, job: Job) -> Ended:
+    def find(self, job: Assignment) -> Ended:
         """Learn what became of an attempt that another process started."""
 
 
 @dataclass(slots=True)
 class _Thread:
-    job: Job
+    job: Assignment
     end: Future[Ended]
     began: float
     reminders: int = 0
@@ -138,9 +137,9 @@ class ThreadedTools:
         found = self._threads.get((attempt.step.n, attempt.number))
         return found or self._launch(attempt, self.workers[attempt.step.n].find)
 
-    def _launch(self, attempt: Attempt, work: Callable[[Job], Ended]) -> _Thread:
+    def _launch(self, attempt: Attempt, work: Callable[[Assignment], Ended]) -> _Thread:
         step = attempt.step
-        job = Job(
+        job = Assignment(
             attempt=attempt,
             backend=self.backend,
             tag=step_tag(self.plan_key, step.n),

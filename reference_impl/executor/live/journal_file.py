@@ -34,13 +34,13 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True, slots=True)
-class Stored:
+class StoredJournal:
     header: Header
     events: Sequence[Event]
     size: int  # of its whole lines: a crash can leave half of another
 
 
-def read_journal(path: Path) -> Stored | None:
+def read_journal(path: Path) -> StoredJournal | None:
     """None if no run has written there."""
     with _named(path):
         data = path.read_bytes() if path.exists() else b""
@@ -62,7 +62,7 @@ def read_journal(path: Path) -> Stored | None:
     except (msgspec.DecodeError, TypeError, ValueError, RecursionError) as error:
         advice = "restore it, or remove it to rely on the recovery probes alone"
         raise CannotCheck(f"{path}:{number}: the journal is damaged ({error}); {advice}") from None
-    return Stored(header, events, len(data) - len(torn))
+    return StoredJournal(header, events, len(data) - len(torn))
 
 
 class JournalFile:
@@ -80,7 +80,7 @@ class JournalFile:
             raise CannotCheck(f"{path}: another run is using this journal") from None
         self._events: list[Event] = []
 
-    def resume(self, stored: Stored) -> None:
+    def resume(self, stored: StoredJournal) -> None:
         with _named(self.path):
             self._file.truncate(stored.size)
         self._events = list(stored.events)

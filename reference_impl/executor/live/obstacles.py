@@ -9,7 +9,7 @@ from ....spec.errors import did_you_mean
 from ....spec.steps import SQL_TOOL, FileProbe, HttpProbe
 from ....sql.catalog import TEMPORARY
 from ....sql.dialects import Grammar
-from .outside import Forbidden, Outside
+from .outside import Forbidden, OutsideWorld
 from .python_tools import misfit
 from .scripts import end_of_work, split
 
@@ -17,7 +17,7 @@ _CLIENT_COPY = re.compile(r"copy\b.*\b(from\s+stdin|to\s+stdout)\b", re.IGNORECA
 
 
 def obstacles(
-    steps: Sequence[Analysed], tools: Mapping[str, Any], outside: Outside, grammar: Grammar
+    steps: Sequence[Analysed], tools: Mapping[str, Any], outside: OutsideWorld, grammar: Grammar
 ) -> Iterator[str]:
     for each in steps:
         step = each.step

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from glob import iglob
 from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
-from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
+from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit, urlunsplit
 
 from ....spec.steps import HttpProbe
 from ..ports import Answer
@@ -25,7 +25,7 @@ class Forbidden(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Outside:
+class OutsideWorld:
     folders: Sequence[Path]  # resolved
     hosts: Sequence[str]  # `host` for any of its ports, or `host:port`
 
@@ -75,7 +75,7 @@ class Outside:
 
 def _request(url: SplitResult, method: str) -> tuple[int, str | None, bytes]:
     kind = HTTPSConnection if url.scheme == "https" else HTTPConnection
-    target = quote((url.path or "/") + f"?{url.query}" * bool(url.query), safe="%/?&=+:@,;$!*'()[]")
+    target = quote(urlunsplit(("", "", url.path or "/", url.query, "")), safe="%/?&=+:@,;$!*'()[]")
     headers = {"User-Agent": "plangate"}
     if url.username:
         credentials = f"{unquote(url.username)}:{unquote(url.password or '')}".encode()

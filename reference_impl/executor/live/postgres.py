@@ -94,7 +94,7 @@ class Postgres:
         return [pid for (pid,) in self._ask(f"select pid {_SESSIONS}", {"tag": tag, "like": "%"})]
 
     def interrupt(self, tag: str, *, only_undoable: bool = False) -> None:
-        wanted = {"tag": tag, "like": "%" + _UNDOABLE * only_undoable}
+        wanted = {"tag": tag, "like": f"%{_UNDOABLE}" if only_undoable else "%"}
         self._ask(f"select pg_terminate_backend(pid) {_SESSIONS}", wanted)
 
     def committed(self, transaction_id: int) -> bool | None:
@@ -105,9 +105,9 @@ class Postgres:
         return {"committed": True, "aborted": False}.get(status)
 
     @contextmanager
-    def link(self, tag: str, stop: Event) -> Iterator["_Link"]:
+    def link(self, tag: str, stop: Event) -> Iterator["_PostgresSession"]:
         with closing(self._open(tag)) as connection:
-            yield _Link(connection, tag)
+            yield _PostgresSession(connection, tag)
 
     def address(self, tag: str) -> str:
         user, at, rest = self.database.target.rpartition("@")  # a password may have a ?
@@ -182,7 +182,7 @@ class Postgres:
                 return fresh.execute(sql, parameters).fetchall()
 
 
-class _Link:
+class _PostgresSession:
     def __init__(self, connection: Connection, tag: str) -> None:
         self._connection, self._tag = connection, tag
 

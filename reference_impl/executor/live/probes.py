@@ -20,7 +20,7 @@ from .backend import Backend, NotThereYet
 from .comparing import is_equal
 from .inputs import missing_inputs
 from .jobs import RealClock
-from .outside import Forbidden, Outside
+from .outside import Forbidden, OutsideWorld
 from .plain import plain
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ T = TypeVar("T")
 class LiveProbes:
     steps: Mapping[StepId, Analysed]
     backend: Backend
-    outside: Outside
+    outside: OutsideWorld
     clock: RealClock
     tag: str
     scrub: Callable[[str], str]

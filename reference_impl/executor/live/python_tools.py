@@ -13,7 +13,7 @@ from ..ports import Ended, StepId, lost
 from ..receipts import SUCCESSES
 from ..step_run import explain
 from .arguments import filled_in
-from .jobs import Job, failure
+from .jobs import Assignment, failure
 from .plain import plain
 from .secrets import MASK
 
@@ -65,7 +65,7 @@ class PythonTool:
     def __init__(self, tool: Any, steps: Collection[StepId], run_id: str) -> None:
         self._tool, self._steps, self._run_id = tool, steps, run_id
 
-    def run(self, job: Job) -> Ended:
+    def run(self, job: Assignment) -> Ended:
         attempt, tool = job.attempt, self._tool
         if attempt.earlier and not job.is_forced:  # that attempt's job was never seen to end
             earlier = self._take_up(job, attempt.earlier)
@@ -93,11 +93,11 @@ class PythonTool:
         attempt.save({"key": call.key, "job": plain(name)})
         return self._follow(job, plain(name))
 
-    def find(self, job: Job) -> Ended:
+    def find(self, job: Assignment) -> Ended:
         job.end_sessions()
         return self._take_up(job, job.attempt.handle) if job.attempt.handle else lost()
 
-    def _call(self, job: Job, arguments: Mapping[str, Any]) -> Ended:
+    def _call(self, job: Assignment, arguments: Mapping[str, Any]) -> Ended:
         if job.attempt.earlier:
             job.attempt.save({})
         try:
@@ -117,7 +117,7 @@ class PythonTool:
         is_failure = status.lower() in FAILURES
         return Ended(ok=True, status=status if is_failure else "SUCCEEDED", returned=returned)
 
-    def _take_up(self, job: Job, handle: Mapping[str, Any]) -> Ended:
+    def _take_up(self, job: Assignment, handle: Mapping[str, Any]) -> Ended:
         """Follow an earlier job to its end. The handle is emptied once it has surely ended."""
         name = handle.get("job")
         is_known = "job" in handle and MASK not in repr(name) and starts_jobs(self._tool)
@@ -130,7 +130,7 @@ class PythonTool:
             return failure("an earlier job of this step may still be running, and cannot be found")
         return self._follow(job, name)
 
-    def _follow(self, job: Job, name: Any) -> Ended:
+    def _follow(self, job: Assignment, name: Any) -> Ended:
         pause, is_told, last_news = FIRST_PAUSE, False, ""
         while True:
             try:
@@ -175,7 +175,7 @@ def _ended(reply: Any) -> Ended:
     if status.lower() in SUCCESSES:
         return Ended(ok=True, status=status, returned=reply)
     why = reply.get("error") if isinstance(reply, dict) else None
-    error = f"its job ended {status}" + f": {why}" * bool(why)
+    error = f"its job ended {status}: {why}" if why else f"its job ended {status}"
     return Ended(ok=False, status=status, returned=reply, error=error)
 
 

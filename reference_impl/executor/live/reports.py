@@ -1,125 +1,124 @@
-"""Words a run's outcome: which steps failed, and what state the world was left in."""
+"""A run's result: which steps failed, and what state the world was left in."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
+
+from msgspec import UNSET, Struct, UnsetType, structs
 
 from ....checkers.steps.analysis import Analysed
 from ....core.finding import Finding, Report
+from ....core.results import Unwitnessed, rule_results
 from ....core.words import counted
 from ....sql.catalog import TEMPORARY
-from ..history import Past
-from ..outcome import Outcome, StepOutcome
-from ..ports import StepId
+from ..history import Past, fold
+from ..outcome import Outcome, State, StepOutcome
+from ..ports import StepId, Trace
+from .journal_file import JournalFile
 from .secrets import Secrets
 
+RULE = "step-failed"
 
-def _row(each: Analysed, state: str, detail: str = "") -> dict[str, Any]:
+
+class StepResult(Struct, frozen=True):
+    step: StepId
+    tool: str
+    effect: str
+    depends_on: Sequence[StepId]
+    changes: Sequence[str]
+    state: State | Literal["would-run"]
+    detail: str
+    left: Trace | Literal["running"] | UnsetType = UNSET  # in the world; unset in a dry run
+    returned: Any = UNSET
+
+
+class RunResult(Struct, frozen=True):
+    steps: Sequence[StepResult]
+    cancelled: bool | UnsetType = UNSET
+    journal: str | UnsetType = UNSET
+
+
+def _row(each: Analysed, state: State | Literal["would-run"], detail: str) -> StepResult:
     step = each.step
-    changes = [c for c in each.footprint.changes(direct=True) if c.name.schema != TEMPORARY]
-    return {
-        "step": step.n,
-        "tool": step.tool,
-        "effect": step.effect,
-        "depends_on": list(step.depends_on),
-        "changes": list(dict.fromkeys(map(str, changes))),
-        "state": state,
-        "detail": detail,
-    }
+    lasting = (c for c in each.footprint.changes(direct=True) if c.name.schema != TEMPORARY)
+    changes = list(dict.fromkeys(map(str, lasting)))
+    return StepResult(step.n, step.tool, step.effect, step.depends_on, changes, state, detail)
 
 
 def rehearsal_report(
-    checked: Report,
-    steps: Sequence[Analysed],
-    pasts: Mapping[StepId, Past],
-    problems: Sequence[str],
-) -> Report:
-    rows = []
-    for each in steps:
-        past, parents = pasts[each.step.n], ", ".join(map(str, each.step.depends_on))
-        notes = [
-            f"after step{'s' * (len(each.step.depends_on) > 1)} {parents}"
-            if parents
-            else "at once",
-            "if it has not happened yet" * bool(past.attempts or each.step.recovery),
-            "with --allow-destructive" * (each.step.effect == "destructive"),
-        ]
-        detail = "in an earlier run" if past.done else ", ".join(filter(None, notes))
-        rows.append(_row(each, "done" if past.done else "would-run", detail))
-    count = sum(row["state"] != "done" for row in rows)
-    return Report(
-        summary="dry run, in which nothing was changed;"
-        f" {count} of {counted(len(steps), 'step')} to run",
-        findings=checked.findings,
-        unchecked=problems,
-        facts={"steps": rows},
-    )
+    checked: Report, steps: Sequence[Analysed], pasts: Mapping[StepId, Past], problems: list[str]
+) -> Report[RunResult]:
+    rows = [_rehearsed(each, pasts[each.step.n]) for each in steps]
+    left = f"{sum(row.state != 'done' for row in rows)} of {counted(len(steps), 'step')}"
+    summary = f"dry run, in which nothing was changed; {left} to run"
+    return replace(checked, summary=summary, rules=(), unchecked=problems, result=RunResult(rows))
+
+
+def _rehearsed(each: Analysed, past: Past) -> StepResult:
+    if past.done:
+        return _row(each, "done", "in an earlier run")
+    parents = [str(n) for n in each.step.depends_on]
+    when = f"after {'steps' if parents[1:] else 'step'} {', '.join(parents)}"
+    when = when if parents else "at once"
+    if past.attempts or each.step.recovery:
+        when += ", if it has not happened yet"
+    if each.step.effect == "destructive":
+        when += ", with --allow-destructive"
+    return _row(each, "would-run", when)
 
 
 def outcome_report(
-    checked: Report, outcome: Outcome, steps: Sequence[Analysed], pasts: Mapping[StepId, Past]
-) -> Report:
-    rows, findings = [], list(checked.findings)
-    for each in steps:
-        n = each.step.n
-        end = outcome.steps[n]
-        row = _row(each, end.state, end.detail) | {"left": _left(each, end)}
-        ended = pasts[n].ended
-        rows.append(row | ({"returned": ended.returned} if ended and ended.ok else {}))
-        if end.state == "failed":
-            message = f"step {n} failed: {end.detail}"
-            findings.append(
-                Finding(
-                    rule="step-failed", message=message, step=n, notes={"next": _advice(n, end)}
-                )
-            )
-    done = sum(end.state == "done" for end in outcome.steps.values())
-    is_explained = outcome.succeeded or len(findings) > len(checked.findings)
+    checked: Report, outcome: Outcome, steps: Sequence[Analysed], journal: JournalFile
+) -> Report[RunResult]:
+    pasts = fold(journal.events())
+    rows = [_ended(each, outcome.steps[each.step.n], pasts[each.step.n]) for each in steps]
+    failures = [_failure(n, end) for n, end in outcome.steps.items() if end.state == "failed"]
+    done = sum(row.state == "done" for row in rows)
+    is_explained = outcome.succeeded or failures
     return Report(
         summary=f"{done} of {counted(len(steps), 'step')} done",
-        findings=findings,
+        findings=[*checked.findings, *failures],
+        rules=rule_results(
+            [RULE],
+            failed={each.rule for each in failures},
+            witnesses={RULE: done + len(failures)},
+            unwitnessed=Unwitnessed("inconclusive"),
+            inconclusive={} if is_explained else {RULE: ""},
+        ),
         unchecked=[] if is_explained else ["the run was stopped; the same command resumes it"],
-        facts={"steps": rows, "cancelled": outcome.cancelled and not outcome.succeeded},
+        result=RunResult(rows, outcome.cancelled and not outcome.succeeded, str(journal.path)),
     )
 
 
-def _left(each: Analysed, end: StepOutcome) -> str:
-    """What the step has left in the world."""
-    if end.may_be_running:
-        return "running"
-    if each.step.effect == "read":
-        return "nothing"
-    return "applied" if end.state == "done" else end.trace
-
-
-def _advice(n: StepId, end: StepOutcome) -> str:
-    if end.may_be_running:
-        return "make sure that its job has stopped; the same command looks for it and resumes"
-    again = "mend the cause, and the same command resumes"
-    return (
-        again
-        if end.trace == "nothing" and "not run again" not in end.detail
-        else (
-            f"look at what it changed and {again}; "
-            f"--rerun {n} lets it run again even if that could double its effect"
-        )
+def _ended(each: Analysed, end: StepOutcome, past: Past) -> StepResult:
+    left = "applied" if end.state == "done" else end.trace
+    return structs.replace(
+        _row(each, end.state, end.detail),
+        left="running" if end.may_be_running else "nothing" if each.step.effect == "read" else left,
+        returned=past.ended.returned if past.ended and past.ended.ok else UNSET,
     )
 
 
-def scrubbed(report: Report, secrets: Secrets) -> Report:
+def _failure(n: StepId, end: StepOutcome) -> Finding:
+    advice = "mend the cause, and the same command resumes"
+    if end.may_be_running:
+        advice = "make sure that its job has stopped; the same command looks for it and resumes"
+    elif end.trace != "nothing" or "not run again" in end.detail:
+        risk = f"--rerun {n} lets it run again even if that could double its effect"
+        advice = f"look at what it changed and {advice}; {risk}"
+    message = f"step {n} failed: {end.detail}"
+    return Finding(rule=RULE, message=message, step=n, notes={"next": advice})
+
+
+def scrubbed(report: Report[RunResult], secrets: Secrets) -> Report[RunResult]:
+    hide = secrets.scrub_data
     findings = [
-        replace(
-            finding,
-            message=secrets.scrub(finding.message),
-            source=finding.source and secrets.scrub(finding.source),
-            notes=secrets.scrub_data(dict(finding.notes)),
-        )
-        for finding in report.findings
+        replace(each, message=hide(each.message), source=hide(each.source), notes=hide(each.notes))
+        for each in report.findings
     ]
-    steps: Any = report.facts.get("steps", [])
+    result = report.result if isinstance(report.result, RunResult) else RunResult(())
     rows = [
-        row | {key: secrets.scrub_data(row[key]) for key in ("detail", "changes")} for row in steps
+        structs.replace(r, detail=hide(r.detail), changes=hide(r.changes)) for r in result.steps
     ]
-    unchecked = [secrets.scrub(reason) for reason in report.unchecked]
-    facts = {**report.facts, "steps": rows}
-    return replace(report, findings=findings, unchecked=unchecked, facts=facts)
+    result = structs.replace(result, steps=rows)
+    return replace(report, findings=findings, unchecked=hide(report.unchecked), result=result)

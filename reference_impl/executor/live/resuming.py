@@ -12,7 +12,7 @@ from ....sql.footprint import Action
 from ..history import Past, fold
 from ..ports import Answer
 from .backend import Identity, SqlError
-from .journal_file import Stored
+from .journal_file import StoredJournal
 from .outside import Forbidden
 from .probes import LiveProbes
 
@@ -24,12 +24,14 @@ def has_left_a_mark(past: Past) -> bool:
     return past.done or past.in_flight or bool(past.ended and past.ended.trace != "nothing")
 
 
-def is_blank(stored: Stored) -> bool:
+def is_blank(stored: StoredJournal) -> bool:
     """Nothing that it tells of has changed the world, so nothing is lost with it."""
     return not any(map(has_left_a_mark, fold(stored.events).values()))
 
 
-def mismatch(stored: Stored, key: str, identity: Identity, *, is_trusted: bool) -> str | None:
+def mismatch(
+    stored: StoredJournal, key: str, identity: Identity, *, is_trusted: bool
+) -> str | None:
     if stored.header.database != identity.place:
         return f"this is the journal of another database; name another with --journal, or {RESTART}"
     if stored.header.plan != key:
@@ -44,7 +46,7 @@ def mismatch(stored: Stored, key: str, identity: Identity, *, is_trusted: bool) 
 
 
 def lost_work(
-    stored: Stored, steps: Sequence[Analysed], graph: Graph, probes: LiveProbes
+    stored: StoredJournal, steps: Sequence[Analysed], graph: Graph, probes: LiveProbes
 ) -> str | None:
     """A backup put in a database's place looks like it, but for the work that is missing."""
     pasts = fold(stored.events)

@@ -22,11 +22,11 @@ from .backend import PAUSE, Backend, SqlError
 from .execution import execute
 from .identity import default_journal, plan_key, plan_tag, probe_tag
 from .jobs import RealClock
-from .journal_file import Header, JournalFile, Stored, read_journal
+from .journal_file import Header, JournalFile, StoredJournal, read_journal
 from .obstacles import obstacles
-from .outside import Outside
+from .outside import OutsideWorld
 from .probes import LiveProbes
-from .reports import outcome_report, rehearsal_report, scrubbed
+from .reports import RunResult, outcome_report, rehearsal_report, scrubbed
 from .resuming import is_blank, lost_work, mismatch
 from .secrets import Secrets
 from .settings import Settings
@@ -38,7 +38,7 @@ _RULES_ON_RESUME = ("unknown-tool", "protected-target")
 
 def run_plan(
     plan: Plan, db: str | Database, settings: Settings | None = None, *, path: str | None = None
-) -> Report:
+) -> Report[RunResult]:
     """Check a plan and run it, or resume it. `path` names the plan's file, if it has one.
 
     Raises `CannotCheck` where the command would exit with 2.
@@ -49,7 +49,7 @@ def run_plan(
     try:
         with ExitStack() as stack:
             backend = stack.enter_context(closing(_backend(database)))
-            run = _Run(parsed, path, backend, settings or Settings(), secrets, stack)
+            run = _PlanRun(parsed, path, backend, settings or Settings(), secrets, stack)
             return scrubbed(run.carry_out(plan), secrets)
     except (CannotCheck, SqlError, OSError) as error:
         raise CannotCheck(secrets.scrub(str(error))) from None
@@ -65,7 +65,7 @@ def _backend(database: Database) -> Backend:
     return Postgres(database)
 
 
-class _Run:
+class _PlanRun:
     def __init__(
         self,
         plan: StepPlan,
@@ -84,14 +84,15 @@ class _Run:
         if unknown := [n for n in map(str, settings.rerun) if n not in known]:
             raise CannotCheck(f"--rerun: the plan has no step {unknown[0]!r}")
 
-    def carry_out(self, written: Plan) -> Report:
-        settings = self.settings
+    def carry_out(self, written: Plan) -> Report[RunResult]:
+        settings, backend = self.settings, self.backend
         stored = self._take_over()
-        world = self.backend.world()
+        world = backend.world()
         checked = self._check(written, world, is_resumed=stored is not None)
         if checked.exit_code:
-            absent = f"; there is no database {self.backend.database}" * (not self.backend.exists())
-            return replace(checked, summary=f"{checked.summary}{absent}; nothing was run")
+            absent = "" if backend.exists() else f"; there is no database {backend.database}"
+            summary = f"{checked.summary}{absent}; nothing was run"
+            return replace(checked, summary=summary)
         graph = Graph(outline_of(self.plan))
         steps = analyse_plan(self.plan, graph, world)
         probes = self._probes(steps, stored)
@@ -118,10 +119,9 @@ class _Run:
             raise CannotCheck("\n".join([*problems, "nothing was run"]))
         journal, header = self._open_journal(steps, stored)
         outcome = execute(self.plan, probes, journal, header, settings)
-        report = outcome_report(checked, outcome, steps, fold(journal.events()))
-        return replace(report, facts={**report.facts, "journal": str(self.path)})
+        return outcome_report(checked, outcome, steps, journal)
 
-    def _take_over(self) -> Stored | None:
+    def _take_over(self) -> StoredJournal | None:
         """Shut out other runs, see off what dead ones left running, and find the run to resume."""
         settings = self.settings
         if not settings.dry_run:
@@ -161,13 +161,13 @@ class _Run:
         findings = [each for each in report.findings if each.rule in _RULES_ON_RESUME]
         return replace(report, findings=findings, rules=())
 
-    def _probes(self, steps: Sequence[Analysed], stored: Stored | None) -> LiveProbes:
+    def _probes(self, steps: Sequence[Analysed], stored: StoredJournal | None) -> LiveProbes:
         folders = [Path(each).resolve() for each in self.settings.allow_folders]
         pasts = fold(stored.events if stored else ())
         probes = LiveProbes(
             steps={each.step.n: each for each in steps},
             backend=self.backend,
-            outside=Outside(folders, self.settings.allow_hosts),
+            outside=OutsideWorld(folders, self.settings.allow_hosts),
             clock=RealClock(),
             tag=probe_tag(self.key),
             scrub=self.secrets.scrub,
@@ -184,7 +184,7 @@ class _Run:
         return self.stack.enter_context(closing(JournalFile(self.path, self.secrets.scrub_data)))
 
     def _open_journal(
-        self, steps: Sequence[Analysed], stored: Stored | None
+        self, steps: Sequence[Analysed], stored: StoredJournal | None
     ) -> tuple[JournalFile, Header]:
         journal = self.journal or self._lock_journal()
         if not self.settings.journal:  # journals hold rows, and belong to one machine's runs

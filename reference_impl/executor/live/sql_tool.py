@@ -8,9 +8,9 @@ import msgspec
 
 from ....checkers.steps import World
 from ..ports import Ended, Trace, lost
-from .backend import STOPPED, Disconnected, Link, LostRace, NeedsAutocommit, SqlError
+from .backend import STOPPED, Disconnected, LostRace, NeedsAutocommit, SqlError, StepSession
 from .index_builds import IndexBuild
-from .jobs import Job, failure
+from .jobs import Assignment, failure
 from .scripts import Batch, Statement, batches, end_of_work
 
 TRIES_AFTER_DEADLOCK = 3
@@ -32,11 +32,11 @@ class SqlTool:
         self._script, self._only_reads = list(script), only_reads
         self._end = end_of_work(script)
 
-    def run(self, job: Job) -> Ended:
+    def run(self, job: Assignment) -> Ended:
         earlier = _settled(job, job.attempt.earlier)
         if earlier.done >= self._end and not (job.is_repeatable or job.is_forced):
             return _success(earlier)
-        run = _Run(job, list(self._script), earlier, only_reads=self._only_reads)
+        run = _ScriptRun(job, list(self._script), earlier, only_reads=self._only_reads)
         try:
             with job.backend.link(job.tag, job.stop) as link:
                 run.take_up(link, self._end)
@@ -52,7 +52,7 @@ class SqlTool:
             return failure(error, self._trace(reached))
         return replace(_success(run.progress), trace=self._trace(run.progress))
 
-    def find(self, job: Job) -> Ended:
+    def find(self, job: Assignment) -> Ended:
         job.end_sessions()
         handle = job.attempt.handle
         reached = _settled(job, job.attempt.earlier if handle is None else handle)
@@ -69,16 +69,16 @@ class SqlTool:
         return "part" if reached.done or reached.doubt else "nothing"
 
 
-class _Run:
+class _ScriptRun:
     """One attempt at a script."""
 
     def __init__(
-        self, job: Job, script: list[Statement], progress: Progress, *, only_reads: bool
+        self, job: Assignment, script: list[Statement], progress: Progress, *, only_reads: bool
     ) -> None:
         self._job, self._script, self._only_reads = job, script, only_reads
         self.progress = progress
 
-    def take_up(self, link: Link, end: int) -> None:
+    def take_up(self, link: StepSession, end: int) -> None:
         """Go on from where an earlier attempt stopped, or from the top where that is harmless."""
         job, earlier = self._job, self.progress
         done, unsure = earlier.done, self._script[earlier.done : earlier.doubt or 0]
@@ -86,7 +86,7 @@ class _Run:
         is_free = job.is_forced or job.is_repeatable
         if doubtful and (build := IndexBuild.of(doubtful[0].text)):
             self._restore_settings(link, done + len(unsure))  # its search path, above all
-            done += len(unsure) * build.repair(link, earlier.indexes, job.tell)
+            done += len(unsure) if build.repair(link, earlier.indexes, job.tell) else 0
             link.execute("reset all")
         elif doubtful and not is_free:
             # The recovery probe speaks for the whole step, and so only for its last commit.
@@ -111,12 +111,12 @@ class _Run:
         footprint = world.footprint("\n;".join(each.text for each in script))
         return "changes-again" if script and footprint.unreadable else footprint.rerun.verdict
 
-    def _restore_settings(self, link: Link, end: int) -> None:
+    def _restore_settings(self, link: StepSession, end: int) -> None:
         for statement in self._script[:end]:
             if statement.role == "setting":
                 link.execute(statement.text)
 
-    def finish(self, link: Link) -> None:
+    def finish(self, link: StepSession) -> None:
         at, races_lost = self.progress.done, 0
         while batch := next(batches(self._script, at), None):
             try:
@@ -130,7 +130,7 @@ class _Run:
             except _Regroup:
                 link.execute("rollback")
 
-    def _in_transaction(self, link: Link, batch: Batch) -> None:
+    def _in_transaction(self, link: StepSession, batch: Batch) -> None:
         before, returned = self.progress, self.progress.returned
         link.begin(batch.opener, read_only=self._only_reads)
         for at, statement in enumerate(batch.body, batch.start):
@@ -157,7 +157,7 @@ class _Run:
             raise
         self._save(Progress(batch.end, returned=returned, again=before.again))
 
-    def _alone(self, link: Link, batch: Batch) -> None:
+    def _alone(self, link: StepSession, batch: Batch) -> None:
         before, (statement,) = self.progress, batch.body
         if statement.role == "setting":
             self._execute(link, statement.text)
@@ -170,7 +170,7 @@ class _Run:
         returned = self._execute(link, statement.text)
         self._save(Progress(batch.end, returned=returned, again=before.again))
 
-    def _execute(self, link: Link, sql: str) -> dict[str, Any]:
+    def _execute(self, link: StepSession, sql: str) -> dict[str, Any]:
         if self._job.stop.is_set():
             raise SqlError(STOPPED)
         return link.execute(sql)
@@ -185,7 +185,7 @@ class _Regroup(Exception):
     """A statement has turned out to need a batch of its own."""
 
 
-def _settled(job: Job, handle: Any) -> Progress:
+def _settled(job: Assignment, handle: Any) -> Progress:
     """Turn doubt into knowledge, where the database remembers the transaction."""
     progress = handle if isinstance(handle, Progress) else msgspec.convert(handle or {}, Progress)
     if progress.xid is None or (committed := job.backend.committed(progress.xid)) is None:

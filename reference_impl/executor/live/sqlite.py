@@ -85,14 +85,14 @@ class Sqlite:
         return None
 
     @contextmanager
-    def link(self, tag: str, stop: Event, mode: str = "rw") -> Iterator["_Link"]:
+    def link(self, tag: str, stop: Event, mode: str = "rw") -> Iterator["_SqliteSession"]:
         try:
             uri = f"{self._path.as_uri()}?mode={mode}"
             connection = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=0)
             with closing(connection):
                 connection.text_factory = lambda data: data.decode(errors="replace")
                 connection.set_progress_handler(stop.is_set, _STEPS_BETWEEN_LOOKS)
-                yield _Link(connection, stop)
+                yield _SqliteSession(connection, stop)
         except sqlite3.Error as error:
             raise SqlError(error) from None
 
@@ -142,7 +142,7 @@ class Sqlite:
             self._lock.close()
 
 
-class _Link:
+class _SqliteSession:
     def __init__(self, connection: sqlite3.Connection, stop: Event) -> None:
         self.connection, self._stop = connection, stop
 

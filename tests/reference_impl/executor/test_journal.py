@@ -33,7 +33,7 @@ def test_a_version_1_journal_resumes(tmp_path, sqlite_file):
     steps = FIRST, SECOND, tool_step("export", "export", {"file": "job-7"})
     settings = {"journal": journal, "trust_journal": True, "tools": {"export": Service()}}
     report = run_here(tmp_path, sqlite_file, *steps, **settings)
-    assert {row["step"]: row["detail"] for row in report.facts["steps"]} == {
+    assert {row.step: row.detail for row in report.result.steps} == {
         1: "in an earlier run",
         2: "had already happened",
         "export": "had already happened",
@@ -56,7 +56,7 @@ def test_a_changed_plan_is_refused_until_restarted(tmp_path, db):
 def test_each_database_has_its_own_journal(tmp_path, sqlite_file, postgres_url):
     for each in (sqlite_file, postgres_url):
         query(each, TABLE)
-        journal = run_here(tmp_path, each, FIRST).facts["journal"]
+        journal = run_here(tmp_path, each, FIRST).result.journal
         assert value(each, COUNT) == 1
     with pytest.raises(CannotCheck, match="journal of another database"):
         run_here(tmp_path, sqlite_file, FIRST, journal=Path(journal))

@@ -311,7 +311,7 @@ def test_a_run_goes_on_after_its_connections_were_cut(tmp_path, postgres_url):
         tmp_path, postgres_url, *steps, tools={"cut": lambda: query(postgres_url, cut)}
     )
     assert report.exit_code == 0
-    assert report.facts["steps"][0]["returned"] == [[True]]
+    assert report.result.steps[0].returned == [[True]]
 
 
 def test_a_role_with_no_special_rights_can_run_a_plan(tmp_path, postgres_url):
