@@ -14,7 +14,7 @@ from .idempotence import Assignments
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .moves import move
 from .session import Session
-from .tables import Table, index_name, need_index
+from .tables import TableEditor, index_name, need_index
 
 _RELATIONS = (
     *("TABLE", "VIEW", "MATERIALIZED VIEW", "FOREIGN TABLE", "DYNAMIC TABLE", "EXTERNAL TABLE"),
@@ -36,7 +36,7 @@ def alter(session: Session, code: Cursor) -> None:
     elif kind := code.take("TRIGGER", "POLICY"):
         part = Part(kind.lower(), code.column())
         code.expect("ON")
-        _part(Table(session, session.relation(code.name())), part, code)
+        _part(TableEditor(session, session.relation(code.name())), part, code)
     elif kind := code.take(*ROUTINE_KINDS, *OTHER_KINDS):
         alter_object(session, code, other_kind(kind, session.grammar.name))
     else:
@@ -60,12 +60,12 @@ def _relation(session: Session, code: Cursor, kind: str) -> None:
             if code.has("RESTART"):
                 session.touch(Action.UPDATES, entry.name)
             return
-        table, verb = Table(session, entry), ""
+        table, verb = TableEditor(session, entry), ""
         for item in code.items():
             verb = _action(table, item, verb, optional)
 
 
-def _action(table: Table, item: Cursor, previous: str, optional: bool) -> str:
+def _action(table: TableEditor, item: Cursor, previous: str, optional: bool) -> str:
     """Apply one action, and return its verb: Snowflake lets the next one leave that out."""
     session = table.session
     verb = item.take("ADD", "DROP", "ALTER", "MODIFY", "CHANGE", "RENAME", "VALIDATE CONSTRAINT")
@@ -123,7 +123,7 @@ def _action(table: Table, item: Cursor, previous: str, optional: bool) -> str:
     return verb
 
 
-def _switch_triggers(table: Table, item: Cursor, *, enabled: bool) -> None:
+def _switch_triggers(table: TableEditor, item: Cursor, *, enabled: bool) -> None:
     only = None if item.take("ALL", "USER") else item.column()
     switched = {
         part: replace(each, enabled=enabled)
@@ -134,7 +134,7 @@ def _switch_triggers(table: Table, item: Cursor, *, enabled: bool) -> None:
     table.session.touch(Action.ALTERS, table.name, lock=Lock.SHARE_ROW_EXCLUSIVE)
 
 
-def _add(table: Table, item: Cursor) -> None:
+def _add(table: TableEditor, item: Cursor) -> None:
     if starts_constraint(item):
         add_constraint(table, item)
     elif item.take("PARTITION", "SEARCH OPTIMIZATION", "ROW ACCESS POLICY"):
@@ -147,7 +147,7 @@ def _add(table: Table, item: Cursor) -> None:
             add_column(table, each, guarded=guarded)
 
 
-def _drop(table: Table, item: Cursor) -> None:
+def _drop(table: TableEditor, item: Cursor) -> None:
     session = table.session
     what = item.take("CONSTRAINT", "FOREIGN KEY", "CHECK", "PRIMARY KEY", "COLUMN")
     if not what and session.grammar.name in ("mysql", "snowflake"):
@@ -176,7 +176,7 @@ def _drop(table: Table, item: Cursor) -> None:
         table.drop(part, guarded=guarded)
 
 
-def _alter_column(table: Table, item: Cursor, verb: str) -> None:
+def _alter_column(table: TableEditor, item: Cursor, verb: str) -> None:
     session = table.session
     if item.take("CONSTRAINT", "CHECK") or (session.grammar.name == "mysql" and item.take("INDEX")):
         _part(table, Part("constraint", item.column()), item)
@@ -219,7 +219,7 @@ def _alter_column(table: Table, item: Cursor, verb: str) -> None:
                 session.hazard(table.name, Rerun("changes-again", reason))
 
 
-def _part(table: Table, part: Part, code: Cursor) -> None:
+def _part(table: TableEditor, part: Part, code: Cursor) -> None:
     if code.take("RENAME TO"):
         table.rename(part, code.column())
     else:
@@ -227,7 +227,7 @@ def _part(table: Table, part: Part, code: Cursor) -> None:
         table.session.touch(Action.ALTERS, table.name, part)
 
 
-def _rename(table: Table, item: Cursor, optional: bool) -> None:
+def _rename(table: TableEditor, item: Cursor, optional: bool) -> None:
     session = table.session
     if item.take("TO", "AS") or (session.grammar.name == "mysql" and not item.has("TO")):
         parts = item.name()
@@ -243,7 +243,7 @@ def _rename(table: Table, item: Cursor, optional: bool) -> None:
     item.end()
 
 
-def _partition(table: Table, child: Entry, *, attaches: bool) -> None:
+def _partition(table: TableEditor, child: Entry, *, attaches: bool) -> None:
     session = table.session
     lock = Lock.SHARE_UPDATE_EXCLUSIVE if attaches else Lock.ACCESS_EXCLUSIVE
     part = Part("partition", child.name.name)

@@ -5,24 +5,24 @@ from collections.abc import Iterable, Sequence
 from sqlglot import exp
 
 from .catalog import Entry, Name, column
-from .choices import Choice
+from .choices import RowChoice
 from .cursor import Unreadable
 from .expressions import ARITHMETIC, draws_fresh_values
 from .footprint import Action, Rerun
 from .idempotence import Assignments, same_rows, skips_existing_rows
-from .queries import Reader
+from .queries import QueryReader
 from .rows import note_added_rows, supplies_a_key, write
-from .scopes import Scope
+from .scopes import QueryScope
 from .session import Session
 
 _ONCE = "plangate_once"  # marks a statement whose second run finds no rows
 
 
-def reader(session: Session) -> Reader:
-    return Reader(session, _change)
+def reader(session: Session) -> QueryReader:
+    return QueryReader(session, _change)
 
 
-def _change(reading: Reader, node: exp.Expr, scope: Scope) -> Entry:
+def _change(reading: QueryReader, node: exp.Expr, scope: QueryScope) -> Entry:
     change = _Change(reading, node, scope)
     {"insert": change.insert, "update": change.update, "delete": change.delete}.get(
         node.key, change.merge
@@ -33,7 +33,7 @@ def _change(reading: Reader, node: exp.Expr, scope: Scope) -> Entry:
 
 
 class _Change:
-    def __init__(self, reading: Reader, node: exp.Expr, scope: Scope) -> None:
+    def __init__(self, reading: QueryReader, node: exp.Expr, scope: QueryScope) -> None:
         self.reading, self.session, self.node, self.scope = reading, reading.session, node, scope
 
     def _target(self, table: object, *, reads: bool = True) -> Entry:
@@ -196,8 +196,8 @@ class _Change:
             self.session.hazard(table.name, Rerun("changes-again", reason))
         write(self.session, table, Action.UPDATES, list(values), again=again)
 
-    def _choice(self, target: Entry) -> Choice:
-        return Choice.of(self.node, lambda table: self._is(table, target), self.reading.fold)
+    def _choice(self, target: Entry) -> RowChoice:
+        return RowChoice.of(self.node, lambda table: self._is(table, target), self.reading.fold)
 
     def _note_batch(self, target: Entry, verb: str) -> None:
         reason = f"its LIMIT chooses other rows of {target.name}, and it {verb} those too"

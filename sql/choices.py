@@ -10,7 +10,7 @@ from .idempotence import Assignments
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class RowChoice:
     """A statement, and the queries over its own target that pick its rows for it."""
 
     statement: exp.Expr
@@ -23,7 +23,7 @@ class Choice:
         statement: exp.Expr,
         is_target: Callable[[exp.Table], bool],
         fold: Callable[[exp.Expr], str],
-    ) -> "Choice":
+    ) -> "RowChoice":
         around = statement.args.get("with_") or statement.find_ancestor(exp.With)
         ctes = {cte.alias: cte.this for cte in around.expressions} if around else {}
         pending, queries = [statement], []

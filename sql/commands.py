@@ -8,7 +8,7 @@ from .files import location
 from .footprint import Action, Lock
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .session import Session
-from .tables import Table, need_index
+from .tables import TableEditor, need_index
 
 
 def refresh(session: Session, code: Cursor) -> None:
@@ -36,7 +36,7 @@ def maintain(session: Session, code: Cursor) -> None:
         session.touch(Action.MAKES, path)
     for item in code.items():
         table = session.relation(item.name(), optional=session.grammar.name == "sqlite")
-        Table(session, table).use(item.columns() if item.word == "(" else [], reads=False)
+        TableEditor(session, table).use(item.columns() if item.word == "(" else [], reads=False)
         session.touch(Action.ALTERS if rewrites else Action.ANNOTATES, table.name)
         if verb == "ANALYZE" or code.words.count("ANALYZE"):  # statistics describe the rows
             session.read(table.name)
@@ -81,7 +81,7 @@ def comment(session: Session, code: Cursor) -> None:
         *parts, _ = code.name()
         if not parts:
             raise code.unexpected("table.column")
-        table = Table(session, session.relation(parts))
+        table = TableEditor(session, session.relation(parts))
         name = code.slice(max(start, code.at - 1), code.at).column()
         table.need(column(name))
         session.touch(Action.ANNOTATES, table.name, column(name))

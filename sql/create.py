@@ -12,7 +12,7 @@ from .definitions import copy_shape, define
 from .footprint import Action, Lock, Rerun
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .session import Session
-from .tables import Table, index_name
+from .tables import TableEditor, index_name
 
 _MODIFIERS = (
     *("GLOBAL", "LOCAL", "TEMPORARY", "TEMP", "VOLATILE", "UNLOGGED", "TRANSIENT", "SECURE"),
@@ -67,7 +67,7 @@ def create(session: Session, code: Cursor) -> None:
         part = Part("rule", code.column())
         code.until(("TO",))
         code.expect("TO")
-        Table(session, session.relation(code.name())).add(part, guarded=making.or_replace)
+        TableEditor(session, session.relation(code.name())).add(part, guarded=making.or_replace)
     elif kind := code.take("SEQUENCE", "STREAM"):
         making.make(Entry(making.named(), kind.lower(), open=True))
         _need_tables_after(session, code, "ON TABLE", "ON VIEW")
@@ -97,7 +97,7 @@ def _need_tables_after(session: Session, code: Cursor, *phrases: str) -> None:
 def _table(making: _Create) -> None:
     session, code = making.session, making.code
     code.check_is_one_statement()
-    table = Table(session, Entry(making.named()), is_new=True)
+    table = TableEditor(session, Entry(making.named()), is_new=True)
     if code.take("PARTITION OF"):
         _inherit(table, session.relation(code.name()), Lock.ACCESS_EXCLUSIVE)
     has_list = code.word == "(" and code.ahead(1) not in _QUERY_STARTS
@@ -134,7 +134,7 @@ def _table(making: _Create) -> None:
         session.until_commit.append(entry.name)
 
 
-def _inherit(table: Table, parent: Entry, lock: Lock) -> None:
+def _inherit(table: TableEditor, parent: Entry, lock: Lock) -> None:
     copy_shape(table, parent, keys=lock == Lock.ACCESS_EXCLUSIVE)
     table.entry = replace(table.entry, parent=parent.name)
     table.session.touch(Action.NAMES, parent.name, lock=lock)
@@ -198,7 +198,7 @@ def _index(making: _Create) -> None:
         code.skip()
     code.expect("ON")
     only = code.take("ONLY")
-    table = Table(session, session.relation([*label[:-1], *code.name()]))
+    table = TableEditor(session, session.relation([*label[:-1], *code.name()]))
     table.reads_rows = not only  # an index ON ONLY a partitioned table is an empty shell
     if code.take("USING"):
         code.skip()
@@ -220,7 +220,7 @@ def _index(making: _Create) -> None:
     making.make(Entry(name, "index", tuple(keys), parent=table.name, unique=unique))
 
 
-def _indexed(table: Table, item: Cursor) -> list[str]:
+def _indexed(table: TableEditor, item: Cursor) -> list[str]:
     """The columns behind one key of an index, leaving aside its order and operator class."""
     dialect = table.session.grammar.name
     if item.take("ALL COLUMNS"):
@@ -240,7 +240,7 @@ def _on_table(making: _Create, kind: str) -> None:
     part = Part(kind, code.name()[-1])
     events = code.until(("ON",))
     code.expect("ON")
-    table = Table(session, session.relation(code.name()))
+    table = TableEditor(session, session.relation(code.name()))
     events.until(("OF",))
     if events.ahead(-1) == "UPDATE" and events.take("OF"):
         table.use([item.column() for item in events.until(("OR",)).items()], reads=False)

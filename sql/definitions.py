@@ -6,7 +6,7 @@ from dataclasses import replace
 from .catalog import Constraint, Entry, Part, column, is_made_up
 from .cursor import Cursor, tokenize
 from .footprint import Action, Lock, Rerun
-from .tables import Table, index_name
+from .tables import TableEditor, index_name
 
 _CONSTRAINTS = {"CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK"}
 _MYSQL_INDEXES = {"KEY", "INDEX", "FULLTEXT", "SPATIAL"}
@@ -29,7 +29,7 @@ def starts_constraint(item: Cursor) -> bool:
     return item.word in _CONSTRAINTS or is_index or excludes
 
 
-def add_column(table: Table, item: Cursor, *, guarded: bool = False) -> None:
+def add_column(table: TableEditor, item: Cursor, *, guarded: bool = False) -> None:
     name = item.column()
     column_type(table, item, name)
     table.add(column(name), guarded=guarded)
@@ -52,7 +52,7 @@ def add_column(table: Table, item: Cursor, *, guarded: bool = False) -> None:
             item.skip()
 
 
-def _generate(table: Table, name: str, code: Cursor) -> None:
+def _generate(table: TableEditor, name: str, code: Cursor) -> None:
     fold = table.session.grammar.column
     names = (fold(token.text, not code.words[at]) for at, token in enumerate(code.tokens))
     inputs = tuple(each for each in names if each in table.entry.columns)
@@ -61,7 +61,7 @@ def _generate(table: Table, name: str, code: Cursor) -> None:
     table.expression(code)
 
 
-def need_called(table: Table, default: Cursor) -> None:
+def need_called(table: TableEditor, default: Cursor) -> None:
     """The functions and sequences that a column's default calls on."""
     session = table.session
     while default:
@@ -78,7 +78,7 @@ def need_called(table: Table, default: Cursor) -> None:
             default.at += 1
 
 
-def column_type(table: Table, item: Cursor, name: str) -> None:
+def column_type(table: TableEditor, item: Cursor, name: str) -> None:
     grammar = table.session.grammar.name
     if grammar == "sqlite" or (grammar == "duckdb" and item.word in ("AS", "GENERATED")):
         return  # a type is optional, and may be any words
@@ -93,7 +93,7 @@ def column_type(table: Table, item: Cursor, name: str) -> None:
         raise item.unexpected("a constraint after the column's type")
 
 
-def add_constraint(table: Table, item: Cursor) -> None:
+def add_constraint(table: TableEditor, item: Cursor) -> None:
     guarded = False
     label = None
     if item.take("CONSTRAINT") and not starts_constraint(item):
@@ -130,7 +130,7 @@ def add_constraint(table: Table, item: Cursor) -> None:
 
 
 def _reference(
-    table: Table, item: Cursor, columns: Sequence[str], *, validates: bool
+    table: TableEditor, item: Cursor, columns: Sequence[str], *, validates: bool
 ) -> Constraint:
     session, parts = table.session, item.name()
     is_own = table.is_new and session.new_name(parts) == table.name
@@ -142,7 +142,7 @@ def _reference(
     keys = item.columns() if item.word == "(" else []
     if not is_own:
         session.touch(Action.NAMES, parent.name, lock=Lock.SHARE_ROW_EXCLUSIVE)
-        Table(session, parent).use(keys, reads=validates)
+        TableEditor(session, parent).use(keys, reads=validates)
         if validates:
             session.read(parent.name)
         for index in session.catalog.linked("index", parent.name):
@@ -154,7 +154,12 @@ def _reference(
 
 
 def _store(
-    table: Table, label: str | None, kind: str, constraint: Constraint, *, guarded: bool = False
+    table: TableEditor,
+    label: str | None,
+    kind: str,
+    constraint: Constraint,
+    *,
+    guarded: bool = False,
 ) -> None:
     if label and table.is_new:
         table.session.touch(Action.ANNOTATES, table.name, Part("constraint", label))
@@ -170,7 +175,7 @@ def _store(
     table.add(Part("constraint", label), constraint, guarded=guarded, lock=lock)
 
 
-def define(table: Table, elements: Cursor) -> None:
+def define(table: TableEditor, elements: Cursor) -> None:
     """Read the bracketed list of a CREATE TABLE."""
     for item in elements.items():
         if item.take("LIKE"):
@@ -187,7 +192,7 @@ def define(table: Table, elements: Cursor) -> None:
             add_column(table, item)
 
 
-def copy_shape(table: Table, model: Entry, *, keys: bool) -> None:
+def copy_shape(table: TableEditor, model: Entry, *, keys: bool) -> None:
     """Take another table's columns, and perhaps its unique keys."""
     table.session.touch(Action.NAMES, model.name, column("*"))
     table.session.footprint.related.append((model.name, table.name))

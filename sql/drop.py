@@ -7,7 +7,7 @@ from .cursor import Cursor
 from .footprint import Access, Action, Lock
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .session import Session
-from .tables import Table, index_name, need_index
+from .tables import TableEditor, index_name, need_index
 
 _HOLD_DATA = (
     *("TABLE", "TEMPORARY TABLE", "MATERIALIZED VIEW", "DYNAMIC TABLE", "SNAPSHOT TABLE"),
@@ -53,7 +53,7 @@ def drop_index(
     lock: Lock = Lock.ACCESS_EXCLUSIVE,
 ) -> None:
     if table and not session.find(name):  # MySQL's, declared with the table
-        Table(session, table).drop(Part("constraint", name.name), guarded=guarded)
+        TableEditor(session, table).drop(Part("constraint", name.name), guarded=guarded)
         return
     index = need_index(session, name, optional=guarded)
     session.remove(index, if_present=guarded)
@@ -69,7 +69,7 @@ def _drop_part(session: Session, part: Part, table: Entry | None, guarded: bool)
     if table is None:
         session.remove(Entry(name, part.kind), if_present=guarded)
     else:
-        Table(session, table).drop(part, guarded=guarded)
+        TableEditor(session, table).drop(part, guarded=guarded)
 
 
 def _release(session: Session, view: Entry) -> None:

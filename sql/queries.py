@@ -10,7 +10,7 @@ from .calls import call
 from .catalog import EVERY_COLUMN, Entry, Name, Use, column
 from .files import file_name, looks_like_file
 from .footprint import Action, Lock
-from .scopes import Scope, may_be_a_value
+from .scopes import QueryScope, may_be_a_value
 from .session import Session
 
 _UNKNOWN = Entry(Name("subquery", "", ""), open=True)
@@ -21,10 +21,12 @@ _NAMED_AGGREGATES = (exp.Count, exp.Sum, exp.Min, exp.Max, exp.Avg)
 _BINDERS = (exp.Lambda, exp.Comprehension, exp.Columns, exp.MatchRecognize, exp.Pivot, exp.Connect)
 
 
-class Reader:
+class QueryReader:
     """Gathers in `uses` what one statement reads. A query's result is an entry with its columns."""
 
-    def __init__(self, session: Session, change: Callable[["Reader", exp.Expr, Scope], Entry]):
+    def __init__(
+        self, session: Session, change: Callable[["QueryReader", exp.Expr, QueryScope], Entry]
+    ):
         self.session, self._change, self._grammar = session, change, session.grammar
         self.uses: list[Use] = []
         self.lineage: dict[str, tuple[Use, ...]] = {}
@@ -35,9 +37,11 @@ class Reader:
     def parts(self, table: exp.Table) -> list[str]:
         return [self._grammar.table(p.name, bool(p.args.get("quoted"))) for p in table.parts]
 
-    def query(self, node: exp.Expr, outer: Scope | None = None, *, traced: bool = False) -> Entry:
+    def query(
+        self, node: exp.Expr, outer: QueryScope | None = None, *, traced: bool = False
+    ) -> Entry:
         """With `traced`, what only one output column needs goes to `lineage` instead of `uses`."""
-        scope = Scope(outer)
+        scope = QueryScope(outer)
         if ctes := node.args.get("with_"):
             for cte in ctes.expressions:
                 self._cte(cte, scope, recursive=bool(ctes.args.get("recursive")))
@@ -64,7 +68,7 @@ class Reader:
             self.walk(node.iter_expressions(), scope)
         return _UNKNOWN
 
-    def _cte(self, cte: exp.CTE, scope: Scope, *, recursive: bool) -> None:
+    def _cte(self, cte: exp.CTE, scope: QueryScope, *, recursive: bool) -> None:
         alias = cte.args["alias"]
         name = self.fold(alias.this)
         implied = self._grammar.name in ("sqlite", "snowflake") and isinstance(cte.this, exp.Union)
@@ -81,7 +85,7 @@ class Reader:
         name = Name("subquery", "", alias.name if alias else "")
         return Entry(name, columns=columns, open=result.open)
 
-    def _select(self, select: exp.Select, scope: Scope, traced: bool) -> Entry:
+    def _select(self, select: exp.Select, scope: QueryScope, traced: bool) -> Entry:
         args = select.args
         if args.get("from_"):
             self.source(args["from_"].this, scope)
@@ -99,7 +103,9 @@ class Reader:
                     self.session.touch(Action.NAMES, entry.name, lock=Lock.ROW_SHARE)
         return result
 
-    def project(self, outputs: Sequence[exp.Expr], scope: Scope, *, traced: bool = False) -> Entry:
+    def project(
+        self, outputs: Sequence[exp.Expr], scope: QueryScope, *, traced: bool = False
+    ) -> Entry:
         columns: list[str] = []
         starred: list[tuple[str, Entry]] = []
         for output in outputs:
@@ -143,7 +149,7 @@ class Reader:
         if entry.name.kind == "relation":
             self.uses.append((entry.name, name))
 
-    def joins(self, node: exp.Expr, scope: Scope) -> None:
+    def joins(self, node: exp.Expr, scope: QueryScope) -> None:
         for join in node.args.get("joins") or ():
             self.source(join.this, scope)
             self.walk([join.args.get("on"), join.args.get("match_condition")], scope)
@@ -156,7 +162,7 @@ class Reader:
         for lateral in node.args.get("laterals") or ():
             self.source(lateral, scope)
 
-    def source(self, node: exp.Expr, scope: Scope) -> None:
+    def source(self, node: exp.Expr, scope: QueryScope) -> None:
         """Bring one item of a FROM clause into scope."""
         alias, inner = node.args.get("alias"), node.this
         label = self.fold(alias.this) if alias and alias.this else ""
@@ -183,7 +189,7 @@ class Reader:
         scope.sources.append((label, entry))
         self.joins(node, scope)
 
-    def _table(self, table: exp.Table, scope: Scope) -> Entry:
+    def _table(self, table: exp.Table, scope: QueryScope) -> Entry:
         parts, session = self.parts(table), self.session
         if len(parts) == 1:
             name = self.fold(table.this)
@@ -216,7 +222,7 @@ class Reader:
                     if isinstance(literal.parent, exp.Func) and looks_like_file(literal.name):
                         self.session.touch(Action.READS, file_name(literal.name))
 
-    def walk(self, nodes: Iterable[object], scope: Scope) -> None:
+    def walk(self, nodes: Iterable[object], scope: QueryScope) -> None:
         """Resolve the columns, subqueries and calls in some expressions."""
         pending = [node for node in nodes if isinstance(node, exp.Expr)]
         while pending:
@@ -227,7 +233,7 @@ class Reader:
                 self.query(node, scope)
             elif isinstance(node, _BINDERS):
                 self._star(scope.sources if isinstance(node, exp.Columns) else ())
-                self.walk(node.iter_expressions(), Scope(scope, [("", _UNKNOWN)]))
+                self.walk(node.iter_expressions(), QueryScope(scope, [("", _UNKNOWN)]))
             elif isinstance(node, exp.DataType):
                 if isinstance(kind := node.args.get("kind"), exp.Expr):
                     names = [self.fold(each) for each in kind.find_all(exp.Identifier, bfs=False)]
@@ -239,7 +245,7 @@ class Reader:
             elif isinstance(node, exp.Collate):
                 pending.append(node.this)
 
-    def _column(self, node: exp.Column, scope: Scope) -> None:
+    def _column(self, node: exp.Column, scope: QueryScope) -> None:
         names = [self.fold(part) for part in node.parts]
         for each in scope.chain():
             for at in range(len(names) - 1):  # schema.table.column, or table.column.field

@@ -10,7 +10,7 @@ from .idempotence import same_rows
 
 
 @dataclass(slots=True)
-class Event:
+class ObjectChange:
     """An object is made or removed."""
 
     makes: bool
@@ -30,14 +30,14 @@ class Hazard:
 
 @dataclass(slots=True)
 class Reruns:
-    risks: list[Event | Hazard] = field(default_factory=list)  # in order
-    events: dict[Key, list[Event]] = field(default_factory=dict)
+    risks: list[ObjectChange | Hazard] = field(default_factory=list)  # in order
+    events: dict[Key, list[ObjectChange]] = field(default_factory=dict)
     renewed: set[Name] = field(default_factory=set)  # made from nothing in each run
     emptied: set[Name] = field(default_factory=set)
     deletes: dict[Name, list[exp.Expr]] = field(default_factory=dict)  # their conditions
     _copies: dict[Name, list[Hazard]] = field(default_factory=dict)  # by source
 
-    def note_event(self, key: Key, event: Event) -> None:
+    def note_event(self, key: Key, event: ObjectChange) -> None:
         self.risks.append(event)
         self.events.setdefault(key, []).append(event)
 
@@ -56,13 +56,13 @@ class Reruns:
         """A second run does not get to these risks."""
         for risk in self.risks[start:end]:
             risk.excused = True
-            if isinstance(risk, Event):
+            if isinstance(risk, ObjectChange):
                 risk.skipped = True
 
     def fails(self, start: int) -> bool:
         """Whether a risk from here on is an error."""
         return any(
-            not risk.excused and (isinstance(risk, Event) or risk.rerun.verdict == "error")
+            not risk.excused and (isinstance(risk, ObjectChange) or risk.rerun.verdict == "error")
             for risk in self.risks[start:]
         )
 

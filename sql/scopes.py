@@ -12,14 +12,14 @@ _UNIT = re.compile(r"(?i)(iso)?(year|quarter|month|week|day|date|hour|minute|\w*
 
 
 @dataclass(slots=True)
-class Scope:
-    outer: "Scope | None" = None
+class QueryScope:
+    outer: "QueryScope | None" = None
     sources: list[tuple[str, Entry]] = field(default_factory=list)  # by alias
     ctes: dict[str, Entry] = field(default_factory=dict)
     aliases: set[str] = field(default_factory=set)
 
-    def chain(self) -> Iterable["Scope"]:
-        scope: Scope | None = self
+    def chain(self) -> Iterable["QueryScope"]:
+        scope: QueryScope | None = self
         while scope:
             yield scope
             scope = scope.outer

@@ -9,7 +9,7 @@ from .catalog import EVERY_COLUMN, TEMPORARY, Catalog, Entry, Name, Part, Remova
 from .cursor import Cursor, Unreadable
 from .dialects import Grammar
 from .footprint import ROW_CHANGES, STRUCTURAL, Access, Action, Footprint, Lock, Missing, Rerun
-from .reruns import Event, Hazard, Reruns
+from .reruns import Hazard, ObjectChange, Reruns
 
 _USUAL_LOCKS = {
     Action.NAMES: Lock.ACCESS_SHARE,
@@ -201,7 +201,7 @@ class Session:
 
     def event(self, name: Name, part: Part | None, *, makes: bool, guarded: bool) -> None:
         if part is None or name not in self.reruns.renewed:
-            self.reruns.note_event((name, part), Event(makes, guarded or self.guarded))
+            self.reruns.note_event((name, part), ObjectChange(makes, guarded or self.guarded))
         if makes and (guarded or self.guarded or self.conditional):
             self.footprint.ensured.add((name, part))
 

@@ -9,7 +9,7 @@ from .catalog import Constraint, Entry, Name, Part, Removal, Routine, column, is
 from .changes import reader
 from .cursor import Cursor
 from .footprint import Action, Lock, Rerun
-from .scopes import Scope
+from .scopes import QueryScope
 from .session import Session
 
 
@@ -28,7 +28,7 @@ def need_index(session: Session, name: Name, *, optional: bool = False) -> Entry
     return session.need(name, optional=optional)
 
 
-class Table:
+class TableEditor:
     """Edits one table. One that `is_new` is not in the catalog yet, and needs no notes."""
 
     def __init__(self, session: Session, entry: Entry, *, is_new: bool = False) -> None:
@@ -103,7 +103,7 @@ class Table:
         if self.is_new or self.session.step < 0:
             return []
         reading = reader(self.session)
-        scope = Scope(sources=[(self.session.grammar.column(self.name.name), self.entry)])
+        scope = QueryScope(sources=[(self.session.grammar.column(self.name.name), self.entry)])
         reading.walk([code.parse(exp.Condition)], scope)
         for name, used in reading.uses:
             self.session.touch(

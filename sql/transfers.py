@@ -7,11 +7,11 @@ from .files import file_name, location
 from .footprint import Action
 from .rows import note_added_rows, write
 from .session import Session
-from .tables import Table
+from .tables import TableEditor
 
 
 def _load(session: Session, table: Entry, columns: list[str], *, repeats: bool = True) -> None:
-    Table(session, table).use(columns, reads=False)
+    TableEditor(session, table).use(columns, reads=False)
     if repeats:
         note_added_rows(session, table, columns)
     write(session, table, Action.INSERTS, columns)
@@ -21,7 +21,7 @@ def _unload(session: Session, code: Cursor) -> None:
     if code.word == "(":
         session.run(code.group())
         return
-    table = Table(session, session.relation(code.name()))
+    table = TableEditor(session, session.relation(code.name()))
     if code.word == "(":
         table.use(code.columns())
     else:

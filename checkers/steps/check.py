@@ -1,49 +1,45 @@
 """Holds a plan against every rule that its format can answer."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ...core.finding import Finding, Report, RuleResult
-from ...core.rules import rules_of
+from ...core.finding import Finding, Report
+from ...core.results import Reasons, Unwitnessed, rule_results
 from ...core.words import counted
 from ...db.urls import redact
 from ...spec.errors import CannotCheck
 from ...spec.steps import StepPlan
 from ...sql.footprint import Footprint
-from .analysis import Analysed, analyse_plan
-from .collector import without_full_collections
-from .criteria import criterion_faults
-from .documents import Document, read_document
-from .existence import Existence
+from .analysis import analyse_plan
+from .documents import Document
 from .formats import Outline, outline_of, outlines
-from .graph import Fault, Graph
-from .ordering import ordering_faults
-from .policy import label_faults, protection_faults, tool_faults
-from .shape import coarse_step_faults, flat_chain_faults, shared_probe_faults
+from .graph import Graph, PlanFault
+from .reading import read_document
+from .rules import RULES, rulings
+from .rules.subject import Subject
 from .world import World
 
 LONGEST_SOURCE_LINE = 240
-
-# With any of these, the plan's shape says nothing yet.
-_BROKEN_FLOW = {"missing-producer", "missing-dependency", "forward-dependency", "dependency-cycle"}
-
-_result = cache(RuleResult)
 
 Plan = str | Mapping[str, Any] | Sequence[Any] | StepPlan
 
 
 @dataclass(frozen=True, slots=True)
-class Examined:
-    outline: Outline
-    graph: Graph
-    steps: Sequence[Analysed]  # none unless the format is ours
-    faults: Sequence[Fault]
+class CheckedPlan:
+    path: str
+    format: str
+    steps: int
+    opaque: Sequence[int | str]  # the steps of which nothing says what they touch
 
 
-@without_full_collections()
+@dataclass(frozen=True, slots=True)
+class CheckResult:
+    plans: Sequence[CheckedPlan]
+
+
 def check_plan(
     plan: Plan,
     world: World | None = None,
@@ -51,58 +47,56 @@ def check_plan(
     tools: Collection[str] | None = None,
     protected: Sequence[str] = (),
     name: str = "plan",
-) -> Report:
+) -> Report[CheckResult]:
     """Check a model's reply, or data already parsed. Raises `CannotCheck` if it is not a plan."""
     document, found = read_plan(plan, name)
-    world = world or World.unknown()
-    examined = [examine(outline, world, tools, protected) for outline in found]
-    findings = [
-        _finding(document, each, fault, has_lines=isinstance(plan, str))
-        for each in examined
-        for fault in each.faults
-    ]
+    findings, witnesses = [], Counter[str]()
+    for outline in found:
+        subject = Subject(outline, world or World.unknown(), tools, protected)
+        for rule, ruling in rulings(subject):
+            witnesses[rule] += 1
+            if isinstance(ruling, PlanFault):
+                findings.append(_finding(document, subject, rule, ruling))
     findings.sort(key=lambda finding: (finding.line or 0, finding.column or 0))
-    outline, failed = found[0], {finding.rule for finding in findings}
+    if not isinstance(plan, str):  # the lines are of a text that the caller never saw
+        findings = [replace(each, line=None, column=None, source=None) for each in findings]
     count = sum(len(each.tasks) for each in found)
     summary = counted(count, "step")
     if not outline.plan:
         summary += f" ({outline.format} format, which can answer {', '.join(outline.rules)})"
-    if opaque := [each.step.n for each in examined[0].steps if each.is_opaque]:
+    if opaque := [each.step.n for each in subject.steps if each.is_opaque]:
         summary += f" ({len(opaque)} with unknown reads and writes)"
     unset = {"unknown-tool": tools is None, "protected-target": not protected}
-    results = []
-    for rule in _rule_names():
-        if not outline.plan and rule not in outline.rules:
-            results.append(_result(rule, "unsupported", reason="the format does not say"))
-        elif unset.get(rule):
-            results.append(_result(rule, "unsupported", reason="not configured"))
-        else:
-            results.append(_result(rule, "fail" if rule in failed else "pass"))
-    facts = {"plans": [{"path": name, "format": outline.format, "steps": count, "opaque": opaque}]}
-    return Report(summary=summary, findings=findings, rules=results, facts=facts)
+    unsupported = {rule: "not configured" for rule in unset if unset[rule]}
+    unsupported |= dict.fromkeys({*RULES} - {*(outline.rules or RULES)}, "the format does not say")
+    result = CheckResult([CheckedPlan(name, outline.format, count, opaque)])
+    return _report(summary, findings, witnesses, unsupported, result)
 
 
-@cache
-def _rule_names() -> list[str]:
-    return [rule.name for rule in rules_of("check")]
-
-
-def merged(found: Sequence[Report]) -> Report:
-    """One report, in which each rule has the worst result of the plans that could answer it."""
+def merged(found: Sequence[Report[CheckResult]]) -> Report[CheckResult]:
+    """One report, in which a rule is unsupported only if no plan could answer it."""
     if len(found) == 1:
         return found[0]
-    order = ("fail", "pass", "unsupported")
-    rules: list[RuleResult] = [
-        min(results, key=lambda each: order.index(each.result))
-        for results in zip(*(report.rules for report in found), strict=True)
-    ]
-    plans = [plan for report in found for plan in report.facts["plans"]]  # type: ignore[attr-defined]
-    return Report(
-        summary=f"{len(found)} plans, {sum(plan['steps'] for plan in plans)} steps",
-        findings=[finding for report in found for finding in report.findings],
-        rules=rules,
-        facts={"plans": plans},
+    witnesses, unsupported = Counter[str](), {}
+    for results in zip(*(report.rules for report in found), strict=True):
+        witnesses[results[0].rule] = sum(each.witnesses or 0 for each in results)
+        if all(each.result == "unsupported" for each in results):
+            unsupported[results[0].rule] = results[0].reason or ""
+    plans = [plan for report in found if report.result for plan in report.result.plans]
+    summary = f"{len(found)} plans, {sum(plan.steps for plan in plans)} steps"
+    findings = [finding for report in found for finding in report.findings]
+    return _report(summary, findings, witnesses, unsupported, CheckResult(plans))
+
+
+def _report(
+    summary: str, findings: list[Finding], seen: Counter[str], unset: Reasons, result: CheckResult
+) -> Report[CheckResult]:
+    failed = {finding.rule for finding in findings}
+    # A plan is read whole, so a rule that finds no occasion in it has its answer.
+    rules = rule_results(
+        RULES, failed=failed, witnesses=seen, unwitnessed=Unwitnessed("pass"), unsupported=unset
     )
+    return Report(summary=summary, findings=findings, rules=rules, result=result)
 
 
 def feedback(report: Report) -> str:
@@ -141,48 +135,14 @@ def read_plan(plan: Plan, name: str) -> tuple[Document, list[Outline]]:
         raise CannotCheck(redact(str(error))) from None
 
 
-def examine(
-    outline: Outline,
-    world: World,
-    tools: Collection[str] | None = None,
-    protected: Sequence[str] = (),
-) -> Examined:
-    graph = Graph(outline)
-    faults = list(graph.faults())
-    if tools is not None:
-        faults += tool_faults(graph, tools)
-    steps = analyse_plan(outline.plan, graph, world) if outline.plan else []
-    if steps:
-        faults += _step_faults(steps, graph, world, protected)
-        if not any(fault.rule in _BROKEN_FLOW for fault in faults):
-            faults += flat_chain_faults(steps, graph)
-    return Examined(outline, graph, steps, faults)
-
-
-def _step_faults(
-    steps: Sequence[Analysed], graph: Graph, world: World, protected: Sequence[str]
-) -> Iterator[Fault]:
-    existence = Existence(steps, graph, world)
-    yield from dict.fromkeys(existence.faults())
-    yield from ordering_faults(steps, graph, existence.explained, world.dialect)
-    for each in steps:
-        yield from label_faults(each)
-        yield from protection_faults(each, protected)
-        yield from criterion_faults(each, world.dialect)
-        yield from coarse_step_faults(each)
-    yield from shared_probe_faults(steps, graph)
-
-
-def _finding(document: Document, examined: Examined, fault: Fault, *, has_lines: bool) -> Finding:
-    task = None if fault.at is None else examined.graph.tasks[fault.at]
-    line = column = source = None
-    if has_lines:
-        span = document.find((*task.pointer, *fault.key) if task else ("steps",))
-        line, column = document.position(span.key)
-        source = document.line(line, longest=LONGEST_SOURCE_LINE)
-    tag = f"in the tag {examined.outline.tag!r}, " if examined.outline.tag else ""
+def _finding(document: Document, plan: Subject, rule: str, fault: PlanFault) -> Finding:
+    task = None if fault.at is None else plan.graph.tasks[fault.at]
+    span = document.find((*task.pointer, *fault.key) if task else ("steps",))
+    line, column = document.position(span.key)
+    source = document.line(line, longest=LONGEST_SOURCE_LINE)
+    tag = f"in the tag {plan.outline.tag!r}, " if plan.outline.tag else ""
     return Finding(
-        rule=fault.rule,
+        rule=rule,
         message=redact(tag + fault.message),
         path=document.name,
         line=line,

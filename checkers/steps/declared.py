@@ -8,7 +8,7 @@ from ...sql.catalog import EVERY_COLUMN, Entry, Name, column
 from ...sql.files import file_name, looks_like_file
 from ...sql.footprint import Action, Missing
 from ...sql.session import Session
-from ...sql.tables import Table
+from ...sql.tables import TableEditor
 
 _PIECE = re.compile(r'"([^"]+)"|`([^`.]+)`|([^.`"]+)')
 
@@ -44,7 +44,7 @@ def _write(session: Session, name: Name, column_name: str | None) -> None:
         session.footprint.ensured.add((name, None))
         session.catalog.put(made)
     elif column_name:
-        table, part = Table(session, entry or session.need(name)), column(column_name)
+        table, part = TableEditor(session, entry or session.need(name)), column(column_name)
         if not session.has(table.entry, part):
             table.add(part, guarded=True)
         session.touch(Action.UPDATES, name, part)

@@ -7,8 +7,11 @@ from textwrap import shorten
 from ...core.diagram import Diagram, Edge, Node
 from ...db.urls import redact
 from ...sql.catalog import describe
-from .check import Examined, Plan, examine, read_plan
+from .check import Plan, read_plan
+from .graph import PlanFault
 from .ordering import unordered_pairs
+from .rules import faults
+from .rules.subject import Subject
 from .world import World
 
 LABEL_WIDTH = 60
@@ -19,54 +22,49 @@ def plan_diagram(plan: Plan, world: World | None = None, *, name: str = "plan") 
     nodes: list[Node] = []
     edges: list[Edge] = []
     for outline in read_plan(plan, name)[1]:
-        examined = examine(outline, world or World.unknown())
+        subject = Subject(outline, world or World.unknown())
+        found = faults(subject)
         prefix = f"{outline.tag}, " if outline.tag else ""
-        links = list(_links(examined))
+        links = list(_links(subject, found))
         edges += [Edge(prefix + a.source, prefix + a.target, a.label, a.style) for a in links]
         waves = _waves(len(outline.tasks), links)
         sizes = Counter(waves)
         rules: dict[int | None, dict[str, None]] = {}
-        for fault in examined.faults:
-            rules.setdefault(fault.at, {})[fault.rule] = None
-        for at, task in enumerate(examined.graph.tasks):
+        for rule, fault in found:
+            rules.setdefault(fault.at, {})[rule] = None
+        for at, task in enumerate(subject.graph.tasks):
             label = shorten(
                 redact(f"{task.id}: {task.label}")[:1000], LABEL_WIDTH, placeholder=" ..."
             )
-            wave = f"{prefix}wave {waves[at] + 1}" + ": side by side" * (sizes[waves[at]] > 1)
+            wave = f"{prefix}wave {waves[at] + 1}" + (
+                ": side by side" if sizes[waves[at]] > 1 else ""
+            )
             nodes.append(Node(f"{prefix}{at}", label, wave, faults=tuple(rules.get(at, ()))))
     return Diagram(nodes, edges)
 
 
-def _links(examined: Examined) -> Iterator[Edge]:
+def _links(subject: Subject, found: list[tuple[str, PlanFault]]) -> Iterator[Edge]:
     """Edges between places in the graph's order."""
-    graph, count = examined.graph, len(examined.graph.tasks)
-    is_recovered = examined.outline.format == "argument references"
-    drawn = {(parent, at) for at in range(count) for parent in graph.parents[at]}
-    for parent, at in sorted(drawn):
+    graph, count = subject.graph, len(subject.graph.tasks)
+    is_recovered = subject.outline.format == "argument references"
+    declared = {(parent, at) for at in range(count) for parent in graph.parents[at]}
+    drawn: set[tuple[int | None, int | None]] = {*declared}
+    for parent, at in sorted(declared):
         in_cycle = graph.waits(parent, at)
         yield Edge(
             str(parent),
             str(at),
             style="faulty" if in_cycle else "dotted" if is_recovered else "solid",
         )
-    for pair in unordered_pairs(examined.steps, [()] * count, [0] * count):
+    for pair in unordered_pairs(subject.steps, [()] * count, [0] * count):
         if pair.feeds and (pair.earlier, pair.later) not in drawn:
             drawn.add((pair.earlier, pair.later))
             label = redact(describe(pair.feeds[0].name, pair.feeds[0].part))
             yield Edge(str(pair.earlier), str(pair.later), label, "dotted")
-    for fault in examined.faults:
-        if (
-            fault.at is not None
-            and fault.edge_from is not None
-            and (fault.edge_from, fault.at) not in drawn
-        ):
-            drawn.add((fault.edge_from, fault.at))
-            yield Edge(
-                str(fault.edge_from),
-                str(fault.at),
-                fault.rule,
-                "dotted" if fault.proven else "faulty",
-            )
+    for rule, fault in found:
+        if None not in (ends := (fault.edge_from, fault.at)) and ends not in drawn:
+            drawn.add(ends)
+            yield Edge(str(ends[0]), str(ends[1]), rule, "dotted" if fault.proven else "faulty")
 
 
 def _waves(count: int, links: list[Edge]) -> list[int]:

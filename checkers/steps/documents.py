@@ -1,4 +1,4 @@
-"""Reads JSON or YAML, bare or in a Markdown fence, and remembers where each value stands."""
+"""The data of a plan, with where each value stands in its text."""
 
 import json
 import re
@@ -8,15 +8,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...spec.errors import CannotCheck
-from .fences import plan_span
 
 MOST_BYTES = 30_000_000
 MOST_DEPTH = 100
 
 Pointer = Sequence[int | str]
 
-_UNFENCED = "text stands beside the JSON; give one plan alone, or put it in a Markdown fence"
-_JSON_PLAN = re.compile(r'^\{\s*"steps"', re.MULTILINE)
+UNFENCED = "text stands beside the JSON; give one plan alone, or put it in a Markdown fence"
 _BETWEEN = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
@@ -76,7 +74,7 @@ class JsonDocument(Document):
         try:
             self.data = json.loads(text[start:end], object_pairs_hook=self._object)
         except json.JSONDecodeError as error:
-            problem = _UNFENCED if error.msg == "Extra data" else f"not valid JSON: {error.msg}"
+            problem = UNFENCED if error.msg == "Extra data" else f"not valid JSON: {error.msg}"
             raise self.error(start + error.pos, problem) from None
         except RecursionError:
             raise self.error(start, f"nested deeper than the limit of {MOST_DEPTH}") from None
@@ -122,20 +120,3 @@ def _too_deep(data: Any) -> bool:
 
 def _values(value: Any) -> Iterable[Any]:
     return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-
-
-def read_document(text: str, name: str) -> Document:
-    if len(text) > MOST_BYTES:
-        raise CannotCheck(f"{name}: larger than the limit of {MOST_BYTES:,} characters")
-    start, end = plan_span(text, name)
-    start = end - len(text[start:end].removeprefix("\ufeff"))
-    if not (body := text[start:end].lstrip()):
-        raise CannotCheck(f"{name}: the plan is empty")
-    suffix = name.lower().rpartition(".")[2]
-    if suffix not in ("yaml", "yml") and body[0] in "[{":
-        return JsonDocument(text, name, end - len(body), end)
-    if suffix not in ("yaml", "yml") and body[0] not in "#-" and _JSON_PLAN.search(body):
-        raise Document(text, name).error(end - len(body), _UNFENCED)
-    from .yaml_documents import YamlDocument
-
-    return YamlDocument(text, name, start, end)

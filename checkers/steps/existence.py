@@ -1,4 +1,4 @@
-"""Rules about things that a step needs and does not find."""
+"""Finds what a step needs and does not have."""
 
 import re
 from bisect import bisect_right
@@ -8,7 +8,7 @@ from ...spec.errors import did_you_mean
 from ...sql.catalog import EVERY_COLUMN, Name, describe
 from ...sql.footprint import ROW_CHANGES, Access, Action, Key, Missing
 from .analysis import Analysed
-from .graph import MOST_HINTED, Fault, Graph
+from .graph import MOST_HINTED, Graph, PlanFault
 from .world import World
 
 MOST_HINTS = 20
@@ -19,7 +19,9 @@ class Existence:
         self.steps, self.graph, self.world = steps, graph, world
         self.explained: set[tuple[int, Name]] = set()  # so that no conflict repeats the finding
         self._reported: set[Key] = set()
-        self._assumed: dict[Name, None] = {}
+        self.absent: list[PlanFault] = []  # nothing makes it
+        self.too_late: list[PlanFault] = []  # only a later step does
+        self.assumed: set[Name] = set()  # taken to exist, for want of a schema
         self._hints_left = MOST_HINTS
         self._unreadable: dict[str, int] = {}  # the steps whose unreadable SQL has each word
         self._places: dict[tuple[str, Key], list[int]] = {}
@@ -31,20 +33,12 @@ class Existence:
             if each.is_opaque and each.step.sql:
                 for word in set(re.findall(r"\w+", each.step.sql.lower())):
                     self._unreadable[word] = self._unreadable.get(word, 0) | 1 << each.at
-
-    def faults(self) -> Iterator[Fault]:
-        for each in self.steps:
+        for each in steps:
             for missing in () if each.is_opaque else each.footprint.missing:
-                if fault := self._judge(each, missing):
+                if self._is_a_fault(each, missing):
                     self.explained.update((each.at, name) for name in missing.names)
-                    yield fault
-        yield from self._read_while_empty()
-        for each in self.steps:
-            yield from self._in_probes(each)
-        if self._assumed:
-            names = ", ".join(sorted(map(str, self._assumed)))
-            message = f"no schema was given, so these are taken to exist, with any column: {names}"
-            yield Fault("unknown-world", None, (), message, "pass --schema or --db")
+        self.too_late += self._read_while_empty()
+        self.absent += [fault for each in steps for fault in self._in_probes(each)]
 
     def _next(self, kind: str, key: Key, after: int) -> int | None:
         places = self._places.get((kind, key), ())
@@ -76,36 +70,38 @@ class Existence:
         is_ours = self.world.catalog.complete and key[0].kind in ("function", "type")
         return not is_removed and (is_ours or not is_ensured)
 
-    def _judge(self, each: Analysed, missing: Missing) -> Fault | None:
+    def _is_a_fault(self, each: Analysed, missing: Missing) -> bool:
         graph, at = self.graph, each.at
         step, name, part = graph.name(at), missing.names[0], missing.part
         key = ("args", "q") if each.step.sql else ("reads",)
         if not missing.removal and (found := self._later_producer(at, missing)):
             maker, name = found
             if graph.waits(at, maker):  # in a cycle, which is the finding
-                return None
+                return False
             self._reported.add((name, part))
-            return self._comes_later(at, maker, describe(name, part), "makes")
+            self.too_late.append(self._comes_later(at, maker, describe(name, part), "makes"))
+            return True
         if not missing.certain:
             is_table = part is None and name.kind == "relation"
             if is_table and not self.world.catalog.complete:
-                self._assumed[name] = None
-            return None
+                self.assumed.add(name)
+            return False
         word = (part or name).name.lower()
         if self._unreadable.get(word, 0) & ~(1 << at) and not missing.removal:
-            return None  # a step that we could not read may make it
+            return False  # a step that we could not read may make it
         self._reported.update((each_name, part) for each_name in missing.names)
-        return Fault("missing-producer", at, key, *self._absence(step, missing))
+        self.absent.append(PlanFault(at, key, *self._absence(step, missing)))
+        return True
 
-    def _comes_later(self, at: int, maker: int, thing: str, verb: str) -> Fault:
+    def _comes_later(self, at: int, maker: int, thing: str, verb: str) -> PlanFault:
         graph = self.graph
         step, later = graph.name(at), graph.name(maker)
         message = f"{step} needs {thing}, but only the later {later} {verb} it"
         if graph.may_wait(at, maker):
             repair = graph.add_edge_advice(at, maker)
-            return Fault("missing-dependency", at, ("depends_on",), message, repair, maker, True)
+            return PlanFault(at, ("depends_on",), message, repair, maker, True)
         repair = f"move {later} before {step}, and make {step} depend on it"
-        return Fault("missing-dependency", at, ("depends_on",), message, repair)
+        return PlanFault(at, ("depends_on",), message, repair)
 
     def _absence(self, who: str, missing: Missing) -> tuple[str, str]:
         names, part, removal = missing.names, missing.part, missing.removal
@@ -132,7 +128,7 @@ class Existence:
         ]
         return did_you_mean(str(name), others[:MOST_HINTED])
 
-    def _read_while_empty(self) -> Iterator[Fault]:
+    def _read_while_empty(self) -> Iterator[PlanFault]:
         """A step reads a table or column that the plan made empty and fills only afterwards."""
         empty = {key: each.at for each in self.steps for key in each.footprint.empty}
         for each in self.steps if empty else ():
@@ -158,7 +154,7 @@ class Existence:
                 if not self.graph.waits(each.at, filler):
                     yield self._comes_later(each.at, filler, describe(name, part), "fills")
 
-    def _in_probes(self, each: Analysed) -> Iterator[Fault]:
+    def _in_probes(self, each: Analysed) -> Iterator[PlanFault]:
         changes = each.footprint.changes()
         for index, (_, sight) in enumerate(() if each.is_opaque else each.success):
             if sight is None or sight.unreadable or sight.writes:
@@ -175,4 +171,4 @@ class Existence:
                 if missing.removal or not self._later_producer(each.at, missing):
                     who = f"the success probe of {self.graph.name(each.at)}"
                     message, repair = self._absence(who, missing)
-                    yield Fault("missing-producer", each.at, ("success", index), message, repair)
+                    yield PlanFault(each.at, ("success", index), message, repair)

@@ -9,9 +9,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ...spec.errors import CannotCheck
-from .check import Examined, examine, parse_plan, read_plan
+from .check import parse_plan, read_plan
 from .documents import Document, JsonDocument, Span
 from .graph import Graph
+from .rules import faults
+from .rules.subject import Subject
 from .world import World
 
 MOST_INDENT = 200
@@ -31,7 +33,7 @@ def add_missing_edges(
     while True:
         document, (outline, *_) = read_plan(text, name)
         if outline.plan is None or not (
-            edges := _proven(examine(outline, world or World.unknown()))
+            edges := _proven(Subject(outline, world or World.unknown()))
         ):
             return text, added
         text = _edited(document, edges)
@@ -68,20 +70,21 @@ def fix_file(path: Path, text: str, world: World) -> tuple[str, list[tuple[int |
     return fixed, edges
 
 
-def _proven(examined: Examined) -> Edges:
-    graph = examined.graph
+def _proven(plan: Subject) -> Edges:
+    graph, found = plan.graph, faults(plan)
     edges: dict[int, list[int | str]] = {}
-    if any(fault.rule in ("duplicate-step", "dependency-cycle") for fault in examined.faults):
+    if any(rule in ("duplicate-step", "dependency-cycle") for rule, _ in found):
         return {}
     pairs = [
         (fault.at, fault.edge_from)
-        for fault in examined.faults
+        for _, fault in found
         if fault.proven and fault.at is not None and fault.edge_from is not None
         if graph.may_wait(fault.at, fault.edge_from)
     ]
     for at, on in pairs if graph.numbered else _without_cycles(graph, pairs):
         ids = edges.setdefault(int(graph.tasks[at].pointer[-1]), [])
-        ids[:0] = [graph.tasks[on].id] * (graph.tasks[on].id not in ids)
+        if graph.tasks[on].id not in ids:
+            ids.insert(0, graph.tasks[on].id)
     return edges
 
 
@@ -110,7 +113,7 @@ def _edit(document: Document, at: int, ids: Sequence[int | str]) -> Edit:
     items = [json.dumps(each, ensure_ascii=False) for each in ids]
     listed = ", ".join(items)
     if (old := keys.get("depends_on")) is None:
-        is_flow = text[step.start] == "{"
+        comma = "," if text[step.start] == "{" else ""
         key = '"depends_on"' if isinstance(document, JsonDocument) else "depends_on"
         # Before a key that is not the first, so that it can take over that key's indentation.
         spans = list(keys.values())
@@ -119,7 +122,7 @@ def _edit(document: Document, at: int, ids: Sequence[int | str]) -> Edit:
         return (
             following.key,
             following.key,
-            f"{key}: [{listed}]{',' * is_flow}{_gap(text, following)}",
+            f"{key}: [{listed}]{comma}{_gap(text, following)}",
         )
     existing = list(document.children(old).values())
     if not existing:
@@ -139,7 +142,7 @@ def _line_start(text: str, offset: int) -> str:
     """The line break before `offset`, and all between the two."""
     nearest = max(offset - MOST_INDENT, 0)
     start = max(text.rfind("\n", nearest, offset), nearest)
-    return text[start - (text[start - 1 : start] == "\r") : offset]
+    return text[start - 1 if text[start - 1 : start] == "\r" else start : offset]
 
 
 def _gap(text: str, span: Span) -> str:

@@ -18,7 +18,7 @@ _REFERENCE = re.compile(r"<node-(\d{1,9})>|\$([A-Za-z_]\w*)(?:[.\[][^$\n]{0,200}
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class PlanTask:
     id: int | str
     waits_on: Sequence[int | str]
     pointer: Pointer
@@ -32,7 +32,7 @@ class Outline:
     """One graph of tasks. Only plangate's own format has a `plan`, and can answer every rule."""
 
     format: str
-    tasks: Sequence[Task]
+    tasks: Sequence[PlanTask]
     rules: Sequence[str] = ()
     plan: StepPlan | None = None
     tag: str | None = None
@@ -59,7 +59,9 @@ def outlines(document: Document) -> list[Outline]:
 
 def outline_of(plan: StepPlan) -> Outline:
     tasks = [
-        Task(step.n, step.depends_on, ("steps", at), "depends_on", step.sql or step.tool, step.tool)
+        PlanTask(
+            step.n, step.depends_on, ("steps", at), "depends_on", step.sql or step.tool, step.tool
+        )
         for at, step in enumerate(plan.steps)
     ]
     return Outline("plangate", tasks, plan=plan)
@@ -87,7 +89,9 @@ def _validated(document: Document) -> StepPlan:
         unknown = re.match(r"unknown key '(.*?)'", message)
         span = document.find([*pointer, unknown[1]] if unknown else pointer)
         lines.append(str(document.error(span.key, f"{path[1:] or 'plan'}: {message}")))
-    raise CannotCheck("\n".join(lines + [f"and {len(problems) - 10} more"] * (len(problems) > 10)))
+    raise CannotCheck(
+        "\n".join([*lines, f"and {len(problems) - 10} more"] if problems[10:] else lines)
+    )
 
 
 def _real(location: Pointer) -> Pointer:
@@ -108,7 +112,7 @@ def _task_master(document: Document) -> Iterator[Outline]:
             yield Outline("Task Master", tasks, _GRAPH_RULES, tag=tag)
 
 
-def _task_master_tasks(document: Document, items: Any, base: Pointer) -> Iterator[Task]:
+def _task_master_tasks(document: Document, items: Any, base: Pointer) -> Iterator[PlanTask]:
     parents = list(_items(document, items, base))
     parent_ids = {parent.id for parent, _ in parents}
     for parent, item in parents:
@@ -123,16 +127,16 @@ def _task_master_tasks(document: Document, items: Any, base: Pointer) -> Iterato
                 waits.append(named if means_task else full.get(named, named))
             if parent.id not in waits:
                 parts.append(full[sub.id])
-            yield Task(full[sub.id], waits, sub.pointer, sub.waits_key, sub.label)
+            yield PlanTask(full[sub.id], waits, sub.pointer, sub.waits_key, sub.label)
         waits = [*parent.waits_on, *parts]  # a task is done when its subtasks are
-        yield Task(parent.id, waits, parent.pointer, parent.waits_key, parent.label)
+        yield PlanTask(parent.id, waits, parent.pointer, parent.waits_key, parent.label)
 
 
 def _within(parent: int | str, sub: int | str) -> str:
     return str(sub) if str(sub).startswith(f"{parent}.") else f"{parent}.{sub}"
 
 
-def _items(document: Document, items: Any, base: Pointer) -> Iterator[tuple[Task, Any]]:
+def _items(document: Document, items: Any, base: Pointer) -> Iterator[tuple[PlanTask, Any]]:
     if not isinstance(items, list):
         raise document.error(document.find(base).key, f"{base[-1]} must be a list")
     for at, item in enumerate(items):
@@ -148,7 +152,7 @@ def _items(document: Document, items: Any, base: Pointer) -> Iterator[tuple[Task
             raise document.error(document.find(where).key, "dependencies must be a list")
         ids = [_id(document, value, (*where, index)) for index, value in enumerate(waits)]
         own = _id(document, item["id"], (*pointer, "id"))
-        yield Task(own, ids, pointer, "dependencies", str(item.get("title", ""))), item
+        yield PlanTask(own, ids, pointer, "dependencies", str(item.get("title", ""))), item
 
 
 def _id(document: Document, value: Any, pointer: Pointer) -> int | str:
@@ -182,7 +186,7 @@ def _calls(document: Document) -> list[Outline]:
     return []
 
 
-def _call(document: Document, call: dict[str, Any], at: int, base: Pointer) -> Task:
+def _call(document: Document, call: dict[str, Any], at: int, base: Pointer) -> PlanTask:
     key = next((key for key in ("arguments", "args", "parameters") if key in call), "arguments")
     tool = next((str(call[key]) for key in ("task", "tool", "name") if key in call), "")
     named = next((key for key in ("label", "n", "id") if call.get(key) is not None), None)
@@ -192,4 +196,4 @@ def _call(document: Document, call: dict[str, Any], at: int, base: Pointer) -> T
         own = int(own.removeprefix("node-"))
     waits = list(dict.fromkeys(references(call.get(key, call))))
     # NESTFUL ends with a pseudo-call that gathers the answer.
-    return Task(own, waits, (*base, at), key, tool, None if tool == "var_result" else tool)
+    return PlanTask(own, waits, (*base, at), key, tool, None if tool == "var_result" else tool)

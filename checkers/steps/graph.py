@@ -1,21 +1,19 @@
-"""Which task waits on which, and the rules that need nothing more."""
+"""Which task waits on which."""
 
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...spec.errors import did_you_mean
 from .documents import Pointer
-from .formats import Outline
+from .formats import Outline, PlanTask
 
 MOST_HINTED = 200  # looking for a near name costs a pass over all names
 
 
 @dataclass(frozen=True, slots=True)
-class Fault:
+class PlanFault:
     """A finding before it is given its file and line."""
 
-    rule: str
     at: int | None  # the task's place in the graph's order
     key: Pointer  # within the task
     message: str
@@ -40,7 +38,6 @@ class Graph:
         by_id: dict[int | str, list[int]] = {}
         for rank, task in enumerate(written):
             by_id.setdefault(task.id, []).append(rank)
-        self._ranks = by_id
         parents = [[p for id_ in t.waits_on for p in by_id.get(id_, ())[:8]] for t in written]
         groups = _in_running_order(parents)
         self.ranks = [rank for group in groups for rank in group]  # by place
@@ -61,6 +58,11 @@ class Graph:
     def waits(self, place: int, on: int) -> bool:
         return bool(self.ancestors[place] >> on & 1)
 
+    def edges(self) -> Iterator[tuple[int, PlanTask, int | str]]:
+        """Each task's place, the task, and an id that it waits on."""
+        for at, task in enumerate(self.tasks):
+            yield from ((at, task, wanted) for wanted in dict.fromkeys(task.waits_on))
+
     def name(self, place: int) -> str:
         return f"step {self.tasks[place].id}"
 
@@ -72,29 +74,8 @@ class Graph:
     def add_edge_advice(self, place: int, on: int) -> str:
         return f"add {json.dumps(self.tasks[on].id)} to the depends_on of {self.name(place)}"
 
-    def faults(self) -> Iterator[Fault]:
-        for place, task in enumerate(self.tasks):
-            rank, key = self.ranks[place], (task.waits_key,)
-            if self._ranks[task.id][0] != rank:
-                message = f"two steps have the id {task.id}, so waiting on it is ambiguous"
-                yield Fault("duplicate-step", place, (), message, "give each step its own id")
-            for wanted in dict.fromkeys(task.waits_on):
-                if wanted not in self._ranks:
-                    hinted = isinstance(wanted, str) and len(self.tasks) <= MOST_HINTED
-                    near = did_you_mean(str(wanted), map(str, self._ranks)) if hinted else ""
-                    message = f"step {task.id} waits on step {wanted}, which does not exist"
-                    repair = f"add that step or remove the dependency{near}"
-                    yield Fault("unknown-dependency", place, key, message, repair)
-                elif self.order_matters and self._ranks[wanted][0] >= rank:
-                    whom = "itself" if wanted == task.id else f"the later step {wanted}"
-                    message = f"step {task.id} waits on {whom}, so a run in order stalls there"
-                    repair = "remove the dependency" + ", or swap them" * (wanted != task.id)
-                    yield Fault("forward-dependency", place, key, message, repair)
-        for first, *others in self.groups:
-            if others or (first in self.parents[first] and not self.order_matters):
-                yield self._cycle(first, {first, *others})
-
-    def _cycle(self, first: int, group: set[int]) -> Fault:
+    def ring(self, first: int, group: set[int]) -> list[int]:
+        """A shortest cycle through `first`, in which each waits on the next."""
         came_from, queue = {first: first}, [first]
         for place in queue:
             for parent in self.parents[place]:
@@ -104,10 +85,7 @@ class Graph:
         path = [first, next(p for p in [*queue[1:], first] if first in self.parents[p])]
         while path[-1] != first:
             path.append(came_from[path[-1]])
-        ring = " -> ".join(str(self.tasks[place].id) for place in reversed(path))
-        message = f"steps wait on each other, so none of them can start: {ring}"
-        key = (self.tasks[first].waits_key,)
-        return Fault("dependency-cycle", first, key, message, "remove one of these dependencies")
+        return path[::-1]
 
 
 def _in_running_order(parents: Sequence[Sequence[int]]) -> list[list[int]]:

@@ -1,14 +1,13 @@
-"""Rules about pairs of steps that touch one thing and have no path between them."""
+"""Finds pairs of steps that touch one thing and have no path between them."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...sql.catalog import EVERY_COLUMN, TEMPORARY, Name, Part, describe
+from ...sql.catalog import EVERY_COLUMN, TEMPORARY, Name, Part
 from ...sql.footprint import PASSIVE, ROW_CHANGES, STRUCTURAL, Access, Action, Lock
 from .analysis import Analysed
-from .graph import Fault, Graph
 
-_QUIET = {*PASSIVE, Action.ANNOTATES}
+QUIET = {*PASSIVE, Action.ANNOTATES}
 _LOSES = {Action.REMOVES, Action.REPLACES, Action.DELETES}
 _Manner = tuple[bool, Lock]  # whether the step names the thing itself, and its strongest lock on it
 
@@ -83,7 +82,7 @@ def _enter(step: Analysed, accesses: Sequence[Access], ledger: _Ledger) -> None:
     for access in accesses:
         key = (access, _manner(step, access))
         ledger.by_access[key] = ledger.by_access.get(key, 0) | bit
-        if access.action not in _QUIET:
+        if access.action not in QUIET:
             ledger.changers |= bit
         if access.action == Action.MAKES:
             ledger.makers |= bit
@@ -94,7 +93,7 @@ def _unordered_with(
 ) -> tuple[int, int]:
     """Among the steps not in `before`: those that feed this one, and those that clash with it."""
     name, actions = accesses[0].name, {access.action for access in accesses}
-    if not (ledger.changers if actions <= _QUIET else ledger.everyone) & ~before:
+    if not (ledger.changers if actions <= QUIET else ledger.everyone) & ~before:
         return 0, 0
     # Several steps may each make sure of a schema or an extension. Any one of them will do.
     is_shared = name.kind in ("schema", "extension", "type", "role")
@@ -123,11 +122,8 @@ def _pair(earlier: Analysed, later: Analysed, own: dict[Name, list[Access]]) -> 
 
 
 def _weight(access: Access) -> int:
-    return (
-        4 * (access.action == Action.REMOVES)
-        + 2 * (access.action not in _QUIET)
-        + bool(access.part)
-    )
+    weight = 4 if access.action == Action.REMOVES else 0
+    return weight + (0 if access.action in QUIET else 2) + (1 if access.part else 0)
 
 
 def _overlap(changed: Part | None, used: Part | None) -> bool:
@@ -146,7 +142,7 @@ def _feeds(earlier: Access, later: Access) -> bool:
 
 def _clashes(earlier: Access, later: Access, *manners: _Manner) -> bool:
     (first_direct, first_lock), (second_direct, second_lock) = manners
-    if earlier.action not in _QUIET and later.action not in _QUIET:
+    if earlier.action not in QUIET and later.action not in QUIET:
         if earlier.action == later.action == Action.INDEXES:
             return not first_lock == second_lock == Lock.SHARE
         # Two triggers may append to one log.
@@ -154,8 +150,8 @@ def _clashes(earlier: Access, later: Access, *manners: _Manner) -> bool:
             bool(first_direct or second_direct)
             or not earlier.action == later.action == Action.INSERTS
         )
-    change, use = (later, earlier) if earlier.action in _QUIET else (earlier, later)
-    if change.action in _QUIET or not _overlap(change.part, use.part):
+    change, use = (later, earlier) if earlier.action in QUIET else (earlier, later)
+    if change.action in QUIET or not _overlap(change.part, use.part):
         return False
     if change.action == Action.ALTERS and change.part is None:
         lock = second_lock if change is later else first_lock
@@ -164,56 +160,3 @@ def _clashes(earlier: Access, later: Access, *manners: _Manner) -> bool:
         return change is later or change.action != Action.MAKES
     is_racing = change is later or change.action in _LOSES
     return change.action in ROW_CHANGES and use.action == Action.READS and is_racing
-
-
-def ordering_faults(
-    steps: Sequence[Analysed], graph: Graph, explained: Collection[tuple[int, Name]], dialect: str
-) -> Iterator[Fault]:
-    for pair in unordered_pairs(steps, graph.parents, graph.ancestors, explained):
-        first, second = graph.name(pair.earlier), graph.name(pair.later)
-        repair, key = graph.add_edge_advice(pair.later, pair.earlier), ("depends_on",)
-        if pair.feeds:
-            given, _ = pair.feeds
-            outcome = "fail" if given.action == Action.MAKES else "see the old rows, with no error"
-            message = (
-                f"{second} needs {describe(given.name, given.part)}, which {first} {given.action}, "
-                f"but does not wait for it: it can start first and {outcome}"
-            )
-            yield Fault("missing-dependency", pair.later, key, message, repair, pair.earlier, True)
-        if pair.clashes:
-            one, other = pair.clashes
-            message = (
-                f"{first} {one} and {second} {other}, and neither waits for the other: "
-                f"{_outcome(steps[pair.earlier], steps[pair.later], pair.clashes, dialect)}"
-            )
-            if one.action == Action.REMOVES and other.action != Action.MAKES and not pair.feeds:
-                repair = f"move {second} before {first}, and make {first} depend on it"
-            # The higher id is named, though a forward dependency may have put it first.
-            at = max(pair.earlier, pair.later, key=graph.ranks.__getitem__)
-            yield Fault(
-                "unordered-conflict", at, key, message, repair, pair.earlier + pair.later - at
-            )
-
-
-def _outcome(
-    first: Analysed, second: Analysed, accesses: tuple[Access, Access], dialect: str
-) -> str:
-    name, actions = accesses[0].name, {access.action for access in accesses}
-    result = "the result depends on which runs first"
-    if Action.REMOVES in actions:
-        result = "if the removal comes first, the other step fails"
-    elif Action.INDEXES in actions:
-        result = "one can time out behind the other"
-    held, wanted = first.footprint.locks.get(name), second.footprint.locks.get(name)
-    if name.kind != "relation" or not (first.step.sql and second.step.sql and held and wanted):
-        return result
-    if dialect == "postgres" and held.blocks(wanted):
-        waiter, holder = f"step {second.step.n}", f"step {first.step.n}"
-        return f"{result}; {waiter}'s {wanted} lock waits on {holder}'s {held} lock"
-    if dialect == "sqlite" and not actions & _QUIET:
-        return f"{result}; one waits on the other's write lock on the whole database"
-    if dialect == "mysql" and actions & (STRUCTURAL | {Action.INDEXES, Action.REPLACES}):
-        return f"{result}; the change waits on the other's metadata lock"
-    if dialect in ("postgres", "mysql") and actions <= {Action.UPDATES, Action.DELETES}:
-        return f"{result}; each waits on the other's row locks, and they can deadlock"
-    return result

@@ -51,7 +51,8 @@ def test_the_broken_plan_names_the_missing_load_and_its_line():
 def test_several_plans_make_one_report_and_an_unreadable_one_is_no_pass():
     code, result = report("repaired.json", "broken.json")
     assert (code, result["summary"]) == (1, "2 plans, 9 steps")
-    assert {"check": "check", "rule": "missing-producer", "result": "fail"} in result["rules"]
+    [producer] = [rule for rule in result["rules"] if rule["rule"] == "missing-producer"]
+    assert (producer["result"], producer["witnesses"]) == ("fail", 8)
     code, result = report("repaired.json", "nope.json")
     assert (code, result["unchecked"]) == (2, ["nope.json: No such file or directory"])
 

@@ -1,17 +1,19 @@
 """Warnings about how a plan is cut into steps."""
 
 import json
-from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from ...spec.steps import FileProbe, HttpProbe, SqlProbe
-from ...sql.catalog import TEMPORARY, Name
-from ...sql.footprint import Action
-from .analysis import Analysed
-from .graph import Fault, Graph
+from ....spec.steps import FileProbe, HttpProbe, SqlProbe
+from ....sql.catalog import TEMPORARY, Name
+from ....sql.footprint import Action
+from ..analysis import Analysed
+from ..graph import PlanFault
+from .subject import Rulings, Subject, on_step_plan
 
 
-def shared_probe_faults(steps: Sequence[Analysed], graph: Graph) -> Iterator[Fault]:
+@on_step_plan("shared-probe")
+def shared_probe(plan: Subject) -> Rulings:
+    steps, graph = plan.steps, plan.graph
     probes = [_identities(each) for each in steps]
     for each in steps:
         at = each.at
@@ -20,13 +22,16 @@ def shared_probe_faults(steps: Sequence[Analysed], graph: Graph) -> Iterator[Fau
         adjacent = [parent for parent in graph.parents[at] if parent < at]
         if at and _changed(each) & _changed(steps[at - 1]):
             adjacent.append(at - 1)
-        if (twin := next((p for p in adjacent if probes[at] <= probes[p]), None)) is not None:
-            message = (
-                f"{graph.name(at)} has the success probe of {graph.name(twin)}, "
-                "so it looks done before it has run"
-            )
-            repair = "merge the two steps, or probe what this one adds"
-            yield Fault("shared-probe", at, ("success",), message, repair)
+        if (twin := next((p for p in adjacent if probes[at] <= probes[p]), None)) is None:
+            yield bool(adjacent)
+            continue
+        message = (
+            f"{graph.name(at)} has the success probe of {graph.name(twin)}, "
+            "so it looks done before it has run"
+        )
+        yield PlanFault(
+            at, ("success",), message, "merge the two steps, or probe what this one adds"
+        )
 
 
 def _identities(each: Analysed) -> set[str]:
@@ -40,14 +45,17 @@ def _identities(each: Analysed) -> set[str]:
     }
 
 
-def coarse_step_faults(each: Analysed) -> Iterator[Fault]:
-    if missed := _unprobed(each):
+@on_step_plan("coarse-step")
+def coarse_step(plan: Subject) -> Rulings:
+    for each in plan.steps:
+        if not (missed := _unprobed(each)):
+            yield bool(each.success)
+            continue
         message = (
             f"step {each.step.n} changes unrelated things, and its success probes miss "
             f"{', '.join(map(str, missed))}: it passes when half done"
         )
-        repair = "split the step, or probe each change"
-        yield Fault("coarse-step", each.at, ("success",), message, repair)
+        yield PlanFault(each.at, ("success",), message, "split the step, or probe each change")
 
 
 def _unprobed(each: Analysed) -> list[Name]:
@@ -86,19 +94,24 @@ def _unprobed(each: Analysed) -> list[Name]:
     return missed if probed else []
 
 
-def flat_chain_faults(steps: Sequence[Analysed], graph: Graph) -> Iterator[Fault]:
+@on_step_plan("flat-chain")
+def flat_chain(plan: Subject) -> Rulings:
+    steps, graph = plan.steps, plan.graph
     if len(steps) < 3 or any(at - 1 not in graph.parents[at] for at in range(1, len(steps))):
         return
+    is_tangled = any(graph.waits(at, at) for at in range(len(steps)))
+    is_reordered = graph.order_matters and graph.ranks != sorted(graph.ranks)
+    if is_tangled or is_reordered or plan.existence.absent or plan.existence.too_late:
+        return  # its shape says nothing yet
     # In a chain, two steps can overlap only if some neighbours can.
-    free = [(a.at, b.at) for a, b in pairwise(steps) if _are_independent(a, b)]
-    if free:
-        pairs = ", ".join(f"{graph.tasks[a].id} and {graph.tasks[b].id}" for a, b in free[:5])
-        message = (
-            f"every step waits on the one before, though steps {pairs}"
-            f"{' and more' * (len(free) > 5)} share no data and could run side by side"
-        )
-        repair = "list in depends_on only the steps whose results each one needs"
-        yield Fault("flat-chain", None, (), message, repair)
+    free = [(a.step.n, b.step.n) for a, b in pairwise(steps) if _are_independent(a, b)]
+    pairs = ", ".join(f"{a} and {b}" for a, b in free[:5]) + (" and more" if free[5:] else "")
+    message = (
+        f"every step waits on the one before, though steps {pairs} "
+        "share no data and could run side by side"
+    )
+    repair = "list in depends_on only the steps whose results each one needs"
+    yield not free or PlanFault(None, (), message, repair)
 
 
 def _changed(each: Analysed) -> set[Name]:

@@ -1,0 +1,33 @@
+"""What every rule is given, and how a rule is registered."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from ....core.registry import Registry
+from ..analysis import analyse_plan
+from ..existence import Existence
+from ..formats import Outline
+from ..graph import Graph, PlanFault
+from ..ordering import unordered_pairs
+from ..world import World
+
+
+class Subject:
+    """One plan, with all that is worked out once for several rules."""
+
+    def __init__(
+        self,
+        outline: Outline,
+        world: World,
+        tools: Collection[str] | None = None,
+        protected: Sequence[str] = (),
+    ) -> None:
+        self.outline, self.world, self.tools, self.protected = outline, world, tools, protected
+        self.graph = graph = Graph(outline)
+        self.steps = steps = analyse_plan(outline.plan, graph, world) if outline.plan else []
+        self.existence = existence = Existence(steps, graph, world)
+        self.pairs = [*unordered_pairs(steps, graph.parents, graph.ancestors, existence.explained)]
+
+
+# For each occasion: a fault; or True, which is a witness; or False if it was none after all.
+Rulings = Iterator[PlanFault | bool]
+on_step_plan = Registry[Callable[[Subject], Rulings]]()
