@@ -45,36 +45,24 @@ def _written(kind: str, rows: Mapping[str, Sequence[str]]) -> OwnTable:
 
 def _linted(kind: str, name: str, options: Options, root: Path) -> OwnTable:
     # Imported here, since most audits read no source code and libcst is slow to load.
-    from ..checkers.source.edge_rules import dead_ends, starts
-    from ..checkers.source.machine import check_table
-    from ..checkers.source.reading.limits import with_deep_stack
-    from ..checkers.source.settings import Settings, open_project
+    from ..checkers.source.job import LintJob
+    from ..checkers.source.machine import read_machine
 
     configured = options.machines.get(name)
     if configured is None or configured.transitions is None:
         problem = f"there is no machine {name!r} with `transitions`"
         hint = "" if configured else did_you_mean(name, options.machines)
         raise CannotCheck(f"tool.plangate.audit.machines.{kind}: {problem}{hint}")
-    references = open_project(Settings(options, root, use_cache=False))
-    machine = with_deep_stack(lambda: check_table(references, name, configured))
-    for key, unreadable in machine.problems:
-        raise CannotCheck(f"tool.plangate.machines.{name}.{key}: {unreadable}")
-    assert machine.expected is not None
-    tables, expected = machine.tables, machine.expected
-    states = [state for table in tables for state in table.states.by_name.values()]
-    spellings = {word: state.name for state in states for word in (state.name, *state.aliases)}
-    spellings |= {str(state.value): state.name for state in states if state.value is not None}
+    machine = read_machine(LintJob(options, root, use_cache=False), name)
     # Where run-time conditions give several tables, a hop that any of them allows is lawful.
-    edges = {edge for table in tables for edge in table.edges} - set(expected.forbidden or ())
-    initial = {state for table in tables for state in starts(table, expected)}
-    if not (expected.initial or tables[-1].initial):  # the first member is only a guess
-        initial |= {each for each in spellings.values() if folded(each) == folded(STAGES[kind][0])}
-    ends = set.intersection(*(set(dead_ends(table)) for table in tables))
+    edges = set(machine.edges or ()) - set(machine.forbidden or ())
+    usual = (each for each in machine.states if folded(each) == folded(STAGES[kind][0]))
+    initial = machine.initial or {machine.states[0], *usual}  # the first member is only a guess
     return OwnTable(
         origin=str(configured.transitions),
-        spellings=spellings,
+        spellings={**machine.spellings, **{state: state for state in machine.states}},
         edges=edges_of(((origin, [to]) for origin, to in edges), initial),
-        terminal=frozenset(ends if expected.terminal is None else expected.terminal),
-        done=expected.done,
-        done_from=expected.done_from,
+        terminal=machine.ends(),
+        done=machine.done,
+        done_from=None if machine.done_from is None else tuple(machine.in_order(machine.done_from)),
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from coverage import CoverageData
+from msgspec import to_builtins
 
 from ..core.finding import Finding, Report, RuleResult
 from ..core.options.conform import CoverageOptions
@@ -68,7 +69,7 @@ class Reach:
 
     @property
     def _machines(self) -> Mapping[str, Json]:
-        return cast(Mapping[str, Json], self.lint.facts["machines"])
+        return cast(Mapping[str, Json], to_builtins(self.lint.result)["machines"])
 
     def _writes(self) -> list[tuple[str, Json]]:
         return [(name, write) for name, each in self._machines.items() for write in each["writes"]]

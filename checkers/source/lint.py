@@ -1,127 +1,100 @@
 """Holds the source rules against a project."""
 
-import re
 from collections import Counter
+from collections.abc import Iterator
 
-from ...core.finding import Finding, Report, RuleResult
-from ...core.options.lint import MustCall
+from ...core.finding import Finding, Report
+from ...core.results import Unwitnessed, rule_results
 from ...core.rules import rules_of
 from ...core.words import counted
+from ...machine.declared import DeclaredMachine, LintResult
+from ...machine.table import on_table
 from ...spec.errors import CannotCheck
-from .configured import callable_named, defined
+from .declared import declared
 from .drawing import diagram_of
-from .facts import facts_of
-from .findings import Located, located
+from .findings import Checked, in_configuration, located
 from .job import LintJob, open_project
-from .machine import check_table, check_writers, rules_asked_for
-from .must_call import reaches
-from .names.references import References
+from .machine import SourceMachine, source_machine
 from .reading.limits import with_deep_stack
-from .reading.tree import Node
-from .suppressions import apply_suppressions
-from .tables.evaluation.values import Unreadable
+from .rules import ProjectContext, on_machine, on_project
+from .suppressions import Suppressions
 
 
-def lint(settings: LintJob) -> Report:
-    """`facts["machines"]` lists each machine's edges and every write of its done state."""
-    if not settings.options.machines and not settings.options.must_call:
+def lint(job: LintJob) -> Report[LintResult]:
+    if not job.options.machines and not job.options.must_call:
         raise CannotCheck("no machine or must-call is configured; `plangate init` writes one")
-    return with_deep_stack(lambda: _lint(settings))
+    return with_deep_stack(lambda: _lint(job))
 
 
-def _lint(settings: LintJob) -> Report:
-    options, references = settings.options, open_project(settings)
-    project = references.project
-    found: list[Located] = []
-    asked: set[str] = set()
-    skipped: set[str] = set()
+def _lint(job: LintJob) -> Report[LintResult]:
+    references = open_project(job)
+    context = ProjectContext(job, references, Suppressions(references.project))
+    machines: dict[str, SourceMachine | None] = {}
+    for name, options in job.options.machines.items():
+        readers = (*job.options.readers, *options.readers)
+        machines[name], problems = source_machine(
+            references, name, options.model_copy(update={"readers": readers})
+        )
+        context.problems += [(f"machines.{name}", each) for each in problems]
+    findings: list[Finding] = []
     witnesses: Counter[str] = Counter()
-    facts, diagrams = {}, {}
-    for name, machine_options in options.machines.items():
-        machine = check_table(references, name, machine_options)
-        check_writers(references, machine, machine_options, options.readers)
-        found += machine.findings
-        found += [_unreadable(settings, f"machines.{name}", *each) for each in machine.problems]
-        asked |= (rules := set(rules_asked_for(machine_options)))
-        skipped |= rules if machine.problems else set()
-        witnesses.update(machine.witnesses)
-        facts[name] = facts_of(machine)
-        if machine.tables and machine.expected:
-            diagrams[name] = diagram_of(machine)
-    for rule in options.must_call:
-        asked.add("must-call")
-        try:
-            found += _must_call(settings, references, rule)
-            witnesses["must-call"] += 1
-        except Unreadable as problem:
-            found.append(_unreadable(settings, "must-call", "", problem))
-            skipped.add("must-call")
-    is_complete = not skipped and not project.unparsable
-    findings, suppressions = apply_suppressions(project, found, is_complete=is_complete)
-    for path, error in project.unparsable.items():
-        message = f"this file matters, and cannot be read: {error}"
-        findings.append(Finding(rule="unreadable", message=message, path=path, line=error.line))
-    skipped |= asked if project.unparsable else set()
-    witnesses["unreadable"] = len(project.loaded) + len(project.unparsable)
-    witnesses["bad-suppression"] = witnesses["unused-suppression"] = suppressions
-    asked |= {"unreadable", *(["bad-suppression", "unused-suppression"] if suppressions else [])}
-    findings.sort(
-        key=lambda each: (each.path, each.line, each.column or 0, each.rule, each.message)
-    )
-    counts = {"file": len(project.files), "machine": len(options.machines)}
+    for rule, checked in _checks(context, list(filter(None, machines.values()))):
+        if checked:
+            witnesses[rule] += checked.witnesses
+            findings += [e.finding for e in checked.found if not context.suppressions.excuse(e)]
+    findings.sort(key=lambda e: (e.path, e.line, e.column or 0, e.rule, e.message))
+    unread = _unread_rules(context) | set(witnesses if references.project.unparsable else ())
+    failed = {finding.rule for finding in findings}
+    counts = {"file": len(references.project.files), "machine": len(machines)}
     return Report(
         summary=", ".join(counted(count, noun) for noun, count in counts.items()),
         findings=findings,
-        rules=_results(findings, asked, skipped, witnesses),
-        facts={"machines": facts},
-        diagrams=diagrams,
-        root=settings.root,
+        # A baseline may take the findings of such a rule away.
+        unchecked=[f"{rule} was checked only in part" for rule in sorted(unread & failed)],
+        rules=rule_results(
+            (rule.name for rule in rules_of("lint") if rule.name in {*witnesses, *unread}),
+            failed=failed,
+            witnesses=witnesses,
+            unwitnessed=Unwitnessed("pass"),
+            inconclusive=dict.fromkeys(unread, "what it needs is unreadable"),
+        ),
+        result=LintResult(
+            {n: declared(m) if m else DeclaredMachine() for n, m in machines.items()}
+        ),
+        diagrams={
+            name: diagram_of(each) for name, each in machines.items() if each and each.variants
+        },
+        root=job.root,
     )
 
 
-def _results(
-    findings: list[Finding], asked: set[str], skipped: set[str], witnesses: Counter[str]
-) -> list[RuleResult]:
-    failed = {finding.rule for finding in findings}
-    return [
-        RuleResult(name, "inconclusive", reason="what it needs is unreadable")
-        if name in skipped - failed
-        else RuleResult(name, "fail" if name in failed else "pass", witnesses[name])
-        for name in (rule.name for rule in rules_of("lint"))
-        if name in asked
-    ]
+def _checks(
+    context: ProjectContext, machines: list[SourceMachine]
+) -> Iterator[tuple[str, Checked | None]]:
+    for machine in machines:
+        yield from ((rule, _on_table(context.job, machine, rule)) for rule in machine.judged)
+        yield from ((rule, check(machine)) for rule, check in on_machine.items())
+    yield from ((rule, check(context)) for rule, check in on_project.items())
 
 
-def _must_call(settings: LintJob, references: References, rule: MustCall) -> list[Located]:
-    callers = defined(references.names, rule.caller)
-    callee = callable_named(references.names, rule.callee)
-    caller = (references.names.defined_by(callers[-1]) or callers)[-1]
-    if reaches(references, caller, callee):
-        return []
-    message = f"nothing that runs in {rule.caller} reaches a call of {rule.callee}"
-    if isinstance(caller, Node):
-        return [located(caller, "must-call", message)]
-    return [_in_configuration(settings, "must-call", message, rule.caller)]
+def _on_table(job: LintJob, machine: SourceMachine, rule: str) -> Checked:
+    name, found = machine.model.name, []
+    for state, target, fault in machine.judged[rule]:
+        if fault:
+            at = (machine.places.get((state, target)) if target else None) or machine.table_at
+            message, words = f"{name}: {fault}", [f"machines.{name}", "transitions", state]
+            found.append(
+                located(at, rule, message)
+                if at
+                else in_configuration(job.path, words, rule, message)
+            )
+    return Checked(len(machine.judged[rule]), found)
 
 
-def _unreadable(settings: LintJob, table: str, key: str, problem: Unreadable) -> Located:
-    message = f"{'.'.join(filter(None, [table, key]))}: {problem}"
-    if problem.at:
-        return located(problem.at, "unreadable", message)
-    word = key or str(problem).partition(" ")[0]
-    return _in_configuration(settings, "unreadable", message, table, word)
-
-
-def _in_configuration(settings: LintJob, rule: str, message: str, *words: str) -> Located:
-    """Place a finding at the last of some words that the configuration has in this order."""
-    text = settings.path.read_text("utf-8-sig") if settings.path else ""
-    offset = 0
-    for word in words:
-        found = re.compile(rf"(?m)^[^#\n]*?(?<![\w-]){re.escape(word)}(?![\w-])").search(
-            text, offset
-        )
-        offset = found.end() if found else offset
-    line = text.count("\n", 0, offset) + 1
-    path = settings.path.name if settings.path else "pyproject.toml"
-    source = text.split("\n")[line - 1]
-    return Located(Finding(rule=rule, message=message, path=path, line=line, source=source), None)
+def _unread_rules(context: ProjectContext) -> set[str]:
+    """The rules that a problem with the configuration may have kept from finding something."""
+    rules: set[str] = set()
+    for name, options in context.job.options.machines.items():
+        if any(table == f"machines.{name}" for table, _ in context.problems):
+            rules |= {*on_machine, *(on_table if options.transitions else ())}
+    return rules | {table for table, _ in context.problems if table in on_project}

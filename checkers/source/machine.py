@@ -1,108 +1,158 @@
-"""Reads one configured machine, and finds what is wrong with it."""
+"""Reads one configured machine, and where in the source its parts are."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
-from ...core.finding import FlowStep
 from ...core.options.lint import MachineOptions
-from ...machine import model
 from ...machine.configured import configured_machine
+from ...machine.model import Edge, Machine, UnknownState
+from ...machine.table import Judged, check_table
 from ...spec.errors import CannotCheck
 from .configured import defined
-from .edge_rules import Expectations, Fault, faults
-from .findings import Located, located
 from .job import LintJob, open_project
 from .names.references import References
 from .names.scopes import scope_of
 from .names.targets import Package
 from .reading.limits import with_deep_stack
-from .reading.tree import Node, qualified
+from .reading.tree import Node
 from .tables.evaluation.values import Unreadable
 from .tables.reader import SourceTable, read_states, read_tables
-from .tables.states import States
+from .tables.states import SourceState, States
 from .writes.follow import find_writes
 from .writes.subject import Subject
 from .writes.worklist import Write
 
-_TABLE_KEYS = ("done_from", "initial", "terminal", "unconditional", "forbidden")
+
+class Problem(NamedTuple):
+    key: str  # of the machine's configuration
+    error: Unreadable
 
 
 @dataclass
-class Machine:
-    name: str
-    states: States | None = None
-    expected: Expectations | None = None
-    table_at: Node | None = None
-    tables: list[SourceTable] = field(default_factory=list)
-    faults: list[Fault] = field(default_factory=list)
-    writes: list[tuple[Write, bool]] = field(default_factory=list)  # with whether it is licensed
-    findings: list[Located] = field(default_factory=list)
-    witnesses: dict[str, int] = field(default_factory=dict)  # of the rules that were checked
-    problems: list[tuple[str, Unreadable]] = field(default_factory=list)  # by configuration key
+class SourceMachine:
+    model: Machine  # where run-time conditions give several tables, it has the edges of all
+    options: MachineOptions
+    references: References
+    states: States
+    tables: list[SourceTable]
+    table_at: Node | None
+    writers: list[Node | Package]
 
-    @contextmanager
-    def reading(self, key: str) -> Iterator[None]:
-        try:
-            yield
-        except Unreadable as problem:
-            self.problems.append((key, problem))
+    @cached_property
+    def variants(self) -> list[Machine]:
+        """The machine under each table that it can have."""
+        if not self.tables:
+            return [] if self.model.edges is None else [self.model]
+        return [replace(self.model, edges=frozenset(self._edges(each))) for each in self.tables]
+
+    @cached_property
+    def places(self) -> dict[Edge, Node | None]:
+        """Where each edge of a table in the source is written."""
+        return {edge: at for table in self.tables for edge, at in self._edges(table).items()}
+
+    @cached_property
+    def judged(self) -> dict[str, list[Judged]]:
+        """By each rule on tables that is on, over all variants."""
+        judged: dict[str, dict[Judged, None]] = {}
+        for variant in self.variants:
+            for rule, each in check_table(variant).items():
+                judged.setdefault(rule, {}).update(dict.fromkeys(each))
+        return {rule: list(each) for rule, each in judged.items()}
+
+    @cached_property
+    def subject(self) -> Subject:
+        model, options = self.model, self.options
+        done = next(s for s in self.states.by_name.values() if model.state(s.name) == model.done)
+        triggers = (name for table in self.tables for name, to in table.triggers if to == done.name)
+        return Subject(
+            self.references.names,
+            self.states,
+            done,
+            model.name,
+            model.column,
+            options.readers,
+            self.table_at,
+            frozenset(triggers),
+        )
+
+    @cached_property
+    def writes(self) -> list[Write]:
+        return find_writes(self.subject, self.references)
+
+    def is_licensed(self, write: Write) -> bool:
+        file = self.references.project.file_of(write.site.module.name)
+        return any(
+            writer.holds(write.site)
+            if isinstance(writer, Node)
+            else any(
+                f"{name}.".startswith(f"{writer.name}.") for name in (file.names if file else ())
+            )
+            for writer in self.writers
+        )
+
+    def _edges(self, table: SourceTable) -> dict[Edge, Node | None]:
+        state = self.model.state
+        return {(state(a) or a, state(b) or b): at for (a, b), at in table.edges.items()}
 
 
-def rules_asked_for(options: MachineOptions) -> list[str]:
-    switches = {key: getattr(options, key) for key in _TABLE_KEYS}
-    rules = Expectations(options.done, **switches).rules()
-    rules = [rule for rule in rules if options.transitions or rule != "unreachable-state"]
-    return rules + ["sole-writer"] * (options.writers is not None)
-
-
-def check_table(references: References, name: str, options: MachineOptions) -> Machine:
-    machine, names = Machine(name), references.names
-    states_at = table_at = None
+def source_machine(
+    references: References, name: str, options: MachineOptions
+) -> tuple[SourceMachine | None, list[Problem]]:
+    """A machine whose table or some writer cannot be read is given without them."""
+    problems: list[Problem] = []
+    states = states_at = table_at = None
+    tables: list[SourceTable] = []
     if isinstance(options.states, str):
-        with machine.reading("states"):
-            states_at = defined(names, options.states)[-1]
+        with _reading("states", problems):
+            states_at = defined(references.names, options.states)[-1]
             with _naming(options.states, states_at):
-                machine.states = read_states(references, states_at)
-    if isinstance(options.transitions, str) and not machine.problems:
-        with machine.reading("transitions"):
-            table_at = defined(names, options.transitions)[-1]
-            with _naming(options.transitions, table_at):
-                if isinstance(table_at, Package):
+                states = read_states(references, states_at)
+    if isinstance(options.transitions, str) and not problems:
+        with _reading("transitions", problems):
+            found = defined(references.names, options.transitions)[-1]
+            with _naming(options.transitions, found):
+                if isinstance(found, Package):
                     raise Unreadable("it is a module; name the table in it")
-                machine.tables = read_tables(references, table_at, states_at)
-            machine.states = machine.states or machine.tables[-1].states
-    elif not options.transitions and set(rules_asked_for(options)) - {"sole-writer"}:
-        problem = Unreadable("the rules on edges need a table, and none is configured")
-        machine.problems.append(("transitions", problem))
-    if machine.states:
-        machine.expected = _expectations(machine, machine.states, options)
-    if machine.expected and machine.tables and isinstance(table_at, Node):
-        machine.table_at = table_at
-        _check_edges(machine, machine.expected, table_at)
+                tables, table_at = read_tables(references, found, states_at), found
+            states = states or tables[-1].states
+    if problems and not states:
+        return None, problems
+    try:
+        model = _model(name, options, states, tables)
+    except UnknownState as error:
+        return None, [*problems, Problem(error.key, Unreadable(error.problem))]
+    writers: list[Node | Package] = []
+    for writer in options.writers or ():
+        with _reading("writers", problems):
+            writers += _namesakes(references, writer)
+    states = states or _listed_states(model, options)
+    return SourceMachine(model, options, references, states, tables, table_at, writers), problems
+
+
+def whole_machine(job: LintJob, references: References, name: str) -> SourceMachine:
+    """For the commands that stop at what cannot be read. Their writers are not lint's to check."""
+    options = job.options.machines[name].model_copy(update={"writers": None})
+    machine, problems = source_machine(references, name, options)
+    for key, error in problems:
+        place = f"{error.at.module.path}:{error.at.line}: " if error.at else ""
+        raise CannotCheck(f"{place}tool.plangate.machines.{name}.{key}: {error}")
+    assert machine is not None
     return machine
 
 
-def read_machine(settings: LintJob, name: str) -> model.Machine:
-    """Where run-time conditions give several tables, a hop that any of them allows is lawful."""
-    options, references = settings.options.machines[name], open_project(settings)
-    read = with_deep_stack(lambda: check_table(references, name, options))
-    for key, problem in read.problems:
-        if options.transitions or key != "transitions":
-            raise CannotCheck(f"tool.plangate.machines.{name}.{key}: {problem}")
-    assert read.states is not None
-    states = read.states.by_name.values()
-    spellings = {alias: state.name for state in states for alias in state.aliases}
-    spellings |= {str(state.value): state.name for state in states if state.value is not None}
-    return configured_machine(
-        name,
-        options,
-        states=list(read.states.by_name),
-        spellings=spellings,
-        edges={edge for table in read.tables for edge in table.edges} if read.tables else None,
-        initial={state for table in read.tables for state in table.initial},
-    )
+def read_machine(job: LintJob, name: str) -> Machine:
+    return with_deep_stack(lambda: whole_machine(job, open_project(job), name).model)
+
+
+@contextmanager
+def _reading(key: str, problems: list[Problem]) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        problems.append(Problem(key, error))
 
 
 @contextmanager
@@ -114,110 +164,36 @@ def _naming(dotted: str, at: Node | Package) -> Iterator[None]:
         raise Unreadable(f"{dotted} cannot be evaluated: {problem}", place) from None
 
 
-def _expectations(machine: Machine, states: States, options: MachineOptions) -> Expectations | None:
-    def named(key: str, words: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        with machine.reading(key):
-            return None if words is None else tuple(states.named(word).name for word in words)
-        return None
-
-    done = named("done", (options.done,))
-    edges = [named("forbidden", edge) for edge in options.forbidden or ()]
-    expected = Expectations(
-        done[0] if done else "",
-        named("done-from", options.done_from),
-        named("initial", options.initial),
-        named("terminal", options.terminal),
-        named("unconditional", options.unconditional),
-        None if options.forbidden is None else tuple((e[0], e[1]) for e in edges if e),
+def _model(
+    name: str, options: MachineOptions, states: States | None, tables: list[SourceTable]
+) -> Machine:
+    read = states.by_name if states else {}
+    own = options.states if isinstance(options.states, tuple) else read
+    spellings: dict[str, str] = {}
+    for state in read.values():
+        words = [state.name, *state.aliases, *([] if state.value is None else [str(state.value)])]
+        if chosen := next((word for word in words if word in own), None):
+            spellings |= {word: chosen for word in words if word != chosen}
+    return configured_machine(
+        name,
+        options,
+        states=list(read),
+        spellings=spellings,
+        edges={edge for table in tables for edge in table.edges} if tables else None,
+        initial={state for table in tables for state in table.initial},
     )
-    return expected if done else None
 
 
-def _check_edges(machine: Machine, expected: Expectations, table_at: Node) -> None:
-    found: dict[Fault, Node | None] = {}
-    for table in machine.tables:
-        for fault in faults(table, expected):
-            at = table.edges.get((fault.state, fault.target)) if fault.target else None
-            found.setdefault(fault, at)
-    machine.faults = list(found)
-    for fault, at in found.items():
-        message = f"{machine.name}: {fault.message}"
-        machine.findings.append(located(at or table_at, fault.rule, message))
-    table = machine.tables[-1]
-    for rule in expected.rules():
-        is_on_states = rule in ("no-exit", "unreachable-state")
-        machine.witnesses[rule] = len(table.states.by_name if is_on_states else table.edges)
+def _listed_states(model: Machine, options: MachineOptions) -> States:
+    """The states that the configuration writes out."""
+    codes = {model.state(word): code for word, code in options.values.items()}
+    return States({name: SourceState(name, codes.get(name, name)) for name in model.states})
 
 
-def check_writers(
-    references: References, machine: Machine, options: MachineOptions, readers: tuple[str, ...]
-) -> None:
-    if options.writers is None or machine.states is None or machine.expected is None:
-        return
-    licensed: list[Node | Package] = []
-    for writer in options.writers:
-        with machine.reading("writers"):
-            for found in defined(references.names, writer):
-                # Overloads, and the functions of a dispatch, share one name.
-                scopes = references.names.scopes
-                licensed += (
-                    scopes.bindings(scope_of(found), found.text)
-                    if isinstance(found, Node) and found.kind == "def"
-                    else [found]
-                )
-    done = machine.states.by_name[machine.expected.done]
-    readers = (*readers, *options.readers)
-    triggers = (name for table in machine.tables for name, to in table.triggers if to == done.name)
-    subject = Subject(
-        references.names,
-        machine.states,
-        done,
-        machine.name,
-        options.column,
-        readers,
-        machine.table_at,
-        frozenset(triggers),
-    )
-    writes, machine.witnesses["sole-writer"] = find_writes(subject, references)
-    for write in writes:
-        is_licensed = any(_holds(references, writer, write.site) for writer in licensed)
-        machine.writes.append((write, is_licensed))
-        if not is_licensed:
-            machine.findings.append(_unlicensed(machine.name, done.name, write, options.writers))
-
-
-def writer_of(site: Node) -> str:
-    """The outermost function round a write, else its class or module."""
-    functions = [each for each in site.ancestors() if each.kind == "def"]
-    return qualified(functions[-1] if functions else site)
-
-
-def flow_of(write: Write) -> list[FlowStep]:
-    """One hop for each line in a row: the first of all, else the last on its line."""
-    hops = [FlowStep(node.module.path, node.line, note) for node, note in write.trail]
-    lines = [list(each) for _, each in groupby(hops, key=lambda hop: (hop.path, hop.line))]
-    flow = [each[-1] for each in lines]
-    if len(lines) > 1 and flow[0].note.startswith("held"):
-        return [hops[0], *flow[1:]]
-    return flow if flow[0] is hops[0] else [hops[0], *flow]
-
-
-def _holds(references: References, writer: Node | Package, site: Node) -> bool:
-    if isinstance(writer, Node):
-        return writer.holds(site)
-    file = references.project.file_of(site.module.name)
-    return any(f"{name}.".startswith(f"{writer.name}.") for name in (file.names if file else ()))
-
-
-def _unlicensed(machine: str, done: str, write: Write, writers: tuple[str, ...]) -> Located:
-    writer = writer_of(write.site)
-    verb = "writes" if write.is_certain else "may write"
-    allowed = (
-        f"only {', '.join(writers)} may" if 0 < len(writers) <= 2 else "it is not in `writers`"
-    )
-    repair = "go through a listed writer, or add `# lint-allow: verified-completion -- <reason>`"
-    if not write.is_certain:
-        repair = f"if the call only reads the state, list it in `readers`; else {repair}"
-    message = f"{machine}: {writer} {verb} {done}, but {allowed}"
-    notes = {"repair": repair}
-    return located(write.site, "sole-writer", message, flow=flow_of(write), notes=notes)
+def _namesakes(references: References, dotted: str) -> Iterator[Node | Package]:
+    """Overloads, and the functions of a dispatch, share one name."""
+    for found in defined(references.names, dotted):
+        if isinstance(found, Node) and found.kind == "def":
+            yield from references.names.scopes.bindings(scope_of(found), found.text)
+        else:
+            yield found

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from ...core.finding import Finding
 from ...core.rules import rules_of
 from .findings import Located, finding_in
 from .reading.project import Project
@@ -18,53 +17,39 @@ _NEVER_SUPPRESSED = ("unreadable", "bad-suppression", "unused-suppression")
 
 
 @dataclass
-class _Suppression:
+class Suppression:
     module: Module
     offset: int
     rules: list[str]
     is_used: bool = False
 
-    def covers(self, located: Located) -> bool:
+
+class Suppressions:
+    def __init__(self, project: Project) -> None:
+        names = [ANY_RULE, *(r.name for r in rules_of("lint") if r.name not in _NEVER_SUPPRESSED)]
+        read = [each for module in project.matching("lint-allow") for each in _read(module, names)]
+        self.count = len(read)
+        self.bad = [each for each in read if isinstance(each, Located)]
+        self.good = [each for each in read if isinstance(each, Suppression)]
+        self._by_statement: dict[tuple[Module, int], list[Suppression]] = {}
+        for each in self.good:
+            # Of several statements on its line, it stands on the last.
+            start, end = each.module.statement_at(each.offset)
+            if each.module.line_at(each.offset) <= each.module.line_at(end):
+                self._by_statement.setdefault((each.module, start), []).append(each)
+
+    def excuse(self, located: Located) -> bool:
         rule, at = located.finding.rule, located.at
-        if at is None or at.module is not self.module or rule in _NEVER_SUPPRESSED:
+        if at is None or rule in _NEVER_SUPPRESSED:
             return False
-        start, end = map(self.module.line_at, self.module.statement_at(at.offset))
-        line = self.module.line_at(self.offset)
-        if not (start <= line <= end and (ANY_RULE in self.rules or rule in self.rules)):
-            return False
-        # Of several statements on its line, it stands on the last.
-        return self.module.statement_at(self.offset) == self.module.statement_at(at.offset)
+        near = self._by_statement.get((at.module, at.module.statement_at(at.offset)[0]), ())
+        covering = [each for each in near if ANY_RULE in each.rules or rule in each.rules]
+        for each in covering:
+            each.is_used = True
+        return bool(covering)
 
 
-def apply_suppressions(
-    project: Project, located: list[Located], *, is_complete: bool
-) -> tuple[list[Finding], int]:
-    """The findings that stand, and the number of suppressions.
-
-    If some check could not be made, a suppression may be unused for that reason alone.
-    """
-    names = [ANY_RULE, *(r.name for r in rules_of("lint") if r.name not in _NEVER_SUPPRESSED)]
-    parsed = [each for module in project.matching("lint-allow") for each in _read(module, names)]
-    findings = [each for each in parsed if isinstance(each, Finding)]
-    by_module: dict[Module | None, list[_Suppression]] = {}
-    for each in parsed:
-        if isinstance(each, _Suppression):
-            by_module.setdefault(each.module, []).append(each)
-    for one in located:
-        covering = [
-            s for s in by_module.get(one.at.module if one.at else None, ()) if s.covers(one)
-        ]
-        for suppression in covering:
-            suppression.is_used = True
-        findings += [] if covering else [one.finding]
-    for each in parsed:
-        if is_complete and isinstance(each, _Suppression) and not each.is_used:
-            message = "this suppression covers no finding; it must be on a line of the statement"
-            findings.append(finding_in(each.module, each.offset, "unused-suppression", message))
-    return findings, len(parsed)
-
-
-def _read(module: Module, names: Collection[str]) -> Iterator[_Suppression | Finding]:
+def _read(module: Module, names: Collection[str]) -> Iterator[Suppression | Located]:
     for offset in module.summary.comments:
         end = module.text.find("\n", offset)
         if not (
@@ -85,6 +70,6 @@ def _read(module: Module, names: Collection[str]) -> Iterator[_Suppression | Fin
         elif not (rest.startswith("--") and re.search(r"\w", rest.partition(" #")[0])):
             problem = f"a suppression needs a reason: # lint-allow: {ours[0]} -- <reason>"
         else:
-            yield _Suppression(module, found.start(), ours)
+            yield Suppression(module, found.start(), ours)
             continue
-        yield finding_in(module, found.start(), "bad-suppression", problem)
+        yield Located(finding_in(module, found.start(), "bad-suppression", problem), None)

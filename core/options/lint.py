@@ -58,6 +58,8 @@ class MachineOptions(Table):
     def _has_what_its_rules_need(self) -> Self:
         if self.states is None and self.transitions is None:
             raise ValueError("a machine needs 'states' or 'transitions'")
+        if self.unconditional is not None and self.transitions is None:
+            raise ValueError("'unconditional' needs 'transitions'")
         return self
 
     @property
@@ -76,3 +78,11 @@ class LintOptions(Table):
     readers: DottedNames = ()
     machines: dict[str, MachineOptions] = Field(default_factory=dict)
     must_call: tuple[MustCall, ...] = ()
+
+    @property
+    def asks_for_lint(self) -> bool:
+        """A machine that is only a list of words, with no writers, is there for other commands."""
+        return bool(self.must_call) or any(
+            each.is_in_source or each.transitions or each.writers is not None
+            for each in self.machines.values()
+        )

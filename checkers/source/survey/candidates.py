@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..edge_rules import Expectations, reachable
+from ....machine.table import reachable
 from ..names.references import References
 from ..names.scopes import is_target, scope_of, value_of
 from ..names.targets import Package
@@ -156,7 +156,7 @@ def _displays_of_pairs(references: References) -> Iterator[Node]:
 
 def _adopt(found: list[Candidate], node: Node, table: SourceTable) -> None:
     """What is not named as a table is one if it leads from the first state to all the others."""
-    if len(reachable(table, Expectations(done=""))) == len(table.states.by_name):
+    if len(reachable(table.machine())) == len(table.states.by_name):
         for owner in found:
             if owner.table is None and table.states.enum and owner.states.enum is table.states.enum:
                 owner.table, owner.table_at = table, dotted(node)

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ....core.options.lint import LintOptions, MachineOptions
-from ..edge_rules import Expectations, dead_ends, faults, starts
+from ....machine.table import no_exit, reachable, starts
+from ..declared import writer_of
 from ..job import LintJob, open_project
-from ..machine import check_table, check_writers, writer_of
+from ..machine import source_machine
 from ..names.references import References
 from ..names.words import words
 from ..reading.files import source_files
@@ -134,11 +135,13 @@ def _machine(references: References, name: str, candidate: Candidate) -> Propose
     if column := _column(references, name, candidate, done):
         keys["column"] = column
     options = MachineOptions.model_validate(keys | {"writers": []})
-    machine = check_table(references, name, options)
-    check_writers(references, machine, options, ())
-    proposed.notes += [f"lint will report that {fault.message}" for fault in machine.faults]
-    proposed.notes += [f"lint will report that {problem}" for _, problem in machine.problems]
-    for write, _ in machine.writes:
+    machine, problems = source_machine(references, name, options)
+    proposed.notes += [f"lint will report that {problem}" for _, problem in problems]
+    if machine is None:
+        return proposed
+    faults = (each.fault for judged in machine.judged.values() for each in judged)
+    proposed.notes += [f"lint will report that {fault}" for fault in faults if fault]
+    for write in machine.writes:
         site = write.site
         proposed.writers.append(
             Writer(writer_of(site), site.module.path, site.line, write.is_certain)
@@ -156,7 +159,7 @@ def _bypasses_done(candidate: Candidate) -> bool:
 
 def _done(candidate: Candidate) -> str | None:
     by_word = {name.casefold(): name for name in candidate.states.by_name}
-    ends = dead_ends(candidate.table) if candidate.table else ()
+    ends = candidate.table.machine().ends() if candidate.table else frozenset()
     likely = [by_word[word] for word in _DONE if word in by_word]
     likely += [
         name
@@ -165,18 +168,21 @@ def _done(candidate: Candidate) -> str | None:
         if words(name)[-1:] == (word,) and words(name)[0] in ("status", "state")
     ]
     ways_in = Counter(target for _, target in (candidate.table.edges if candidate.table else ()))
-    good_ends = [state for state in ends if ways_in[state] == 1 and not _FAILING.search(state)]
+    good_ends = [
+        s for s in by_word.values() if s in ends and ways_in[s] == 1 and not _FAILING.search(s)
+    ]
     return next(iter([s for s in likely if s in ends] or likely or good_ends), None)
 
 
 def _add_edge_rules(proposed: ProposedMachine, table: SourceTable, done: str) -> None:
-    keys, plain, ends = proposed.keys, Expectations(done), list(dead_ends(table))
+    keys, plain = proposed.keys, table.machine(done)
+    ends = plain.in_order(plain.ends())
     entered = {target for source, target in table.edges if source != target}
     roots = [state for state in table.states.by_name if state not in entered and state not in ends]
-    if any(faults(table, plain)) and roots and not table.initial:
+    if len(reachable(plain)) < len(plain.states) and roots and not table.initial:
         keys["initial"] = roots[0] if len(roots) == 1 else roots
     elif not table.initial:
-        keys["initial"] = starts(table, plain)[0]
+        keys["initial"] = starts(plain)[0]
     before = [source for source, target in table.edges if target == done and source != done]
     if before:
         keys["done-from"] = before[0] if len(before) == 1 else sorted(before)
@@ -185,9 +191,7 @@ def _add_edge_rules(proposed: ProposedMachine, table: SourceTable, done: str) ->
     if ends:
         keys["terminal"] = ends
     free = tuple(state for state in table.states.by_name if _FAILING.search(state))
-    trapped = [
-        f.state for f in faults(table, replace(plain, unconditional=free)) if f.rule == "no-exit"
-    ]
+    trapped = [e.state for e in no_exit(replace(plain, unconditional=frozenset(free))) if e.fault]
     if free and not trapped:
         keys["unconditional"] = list(free)
     elif free:

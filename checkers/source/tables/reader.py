@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from ....machine.model import Machine
 from ..names.references import References
 from ..names.scopes import annotation_of, class_of_method, parameters
 from ..names.targets import Target
@@ -39,6 +40,14 @@ class SourceTable:
     initial: tuple[str, ...]
     states: States
     triggers: tuple[tuple[str, str], ...] = ()  # a library's methods, and where each leads
+
+    def machine(self, done: str | None = None) -> Machine:
+        """The table by itself, with no configuration."""
+        states = tuple(self.states.by_name)
+        edges, initial = frozenset(self.edges), frozenset(self.initial)
+        return Machine(
+            name="", states=states, done=done or states[-1], edges=edges, initial=initial
+        )
 
 
 def read_states(references: References, target: Target) -> States:

@@ -22,8 +22,7 @@ _SAME_COLLECTION = ("copy", "union", "difference", "intersection", "model_copy",
 _TAKES_ONE = ("get", "pop", "popleft", "setdefault", "get_nowait", "__getitem__")
 
 
-def find_writes(subject: Subject, references: References) -> tuple[list[Write], int]:
-    """Every write of the done state, and the number of mentions that were followed."""
+def find_writes(subject: Subject, references: References) -> list[Write]:
     follower = _Follower(subject, references)
     found = mentions(subject, references)
     subject.mentions.update(node for node, _ in found)
@@ -34,7 +33,7 @@ def find_writes(subject: Subject, references: References) -> tuple[list[Write], 
     follower.follow_factories()
     for write in fired(subject):
         follower.charge(None, write)
-    return [follower.writes[key] for key in sorted(follower.writes)], len(found)
+    return [follower.writes[key] for key in sorted(follower.writes)]
 
 
 class _Follower(Calls):

@@ -36,6 +36,8 @@ class Subject:
 
     def is_states(self, node: Node, depth: int = 0) -> bool:
         """Whether an expression is the enum or type of the states, by whatever name."""
+        if node is self.states.symbol:
+            return True
         if node.kind == "attr" and node.text in ("__members__", "_value2member_map_"):
             node = node.kids[0]
         if node.label in ("type", "__class__"):

@@ -85,7 +85,7 @@ def test_rules_can_be_selected_but_what_they_need_must_be_readable(tmp_path, pla
         ('"app.evaluate"', '"app.evaluat"', 1, "did you mean 'app.evaluate'?"),
         ("models.PlanItem", "models.PlanItems", 1, "did you mean 'app.models.PlanItem'?"),
         ("expected_artifacts", "artifacts", 1, "'app.validation.validate_expected_artifacts'?"),
-        ('transitions = "app.plan_transitions.VALID_TRANSITIONS"', "", 1, "need a table"),
+        ('transitions = "app.plan_transitions.VALID_TRANSITIONS"', "", 2, "needs 'transitions'"),
     ],
 )
 def test_a_mistake_in_the_configuration_is_named(tmp_path, plangate, old, new, code, message):

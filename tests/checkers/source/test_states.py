@@ -141,5 +141,5 @@ def test_writes_are_found(tmp_path, kind):
         column = "jobs.status"
         writers = []"""
     report = lint(write(tmp_path, {"app.py": code, "pyproject.toml": config}))
-    assert report.facts["machines"]["job"]["states"] == ["NEW", "DONE"]
+    assert report.result.machines["job"].states == ["NEW", "DONE"]
     assert found(report) == marked({"app.py": code})

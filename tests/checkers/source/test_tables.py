@@ -19,7 +19,7 @@ def read(root, code, keys='done = "A"'):
 
 def edges_of(report):
     assert "unreadable" not in {f.rule for f in report.findings}, report.findings
-    return {(edge["from"], edge["to"]) for edge in report.facts["machines"]["m"]["edges"]}
+    return {(edge.source, edge.target) for edge in report.result.machines["m"].edges}
 
 
 def run(code, monkeypatch):
@@ -89,7 +89,7 @@ def test_a_library_builds_the_edges_that_are_read(tmp_path, monkeypatch, name):
     edges, initial = globals()[library](run(LIBRARIES[name], monkeypatch).TABLE)
     report = read(tmp_path, LIBRARIES[name], f'done = "{initial}"')
     assert edges_of(report) == edges
-    assert report.facts["machines"]["m"]["initial"] == [initial]
+    assert report.result.machines["m"].initial == [initial]
 
 
 GRAPH = """
