@@ -1,44 +1,53 @@
 """The evidence that one plan was delivered, or why it was not."""
 
 from dataclasses import replace
-from typing import Any
 
 from ..core.finding import Report
 from ..spec.errors import CannotCheck
-from .account import as_lines
-from .history import History, StoredReport
-from .ledger import Case, Ledger, Settings, open_ledger
+from ..spec.lifecycle import PROJECT_FOLLOWS
+from .findings import first_of_each_rule
+from .judging.judge import Case
+from .ledger import AuditJob, Ledger, open_ledger
+from .model.history import History, LogRow, StoredReport
 from .reading.histories import shortened
-from .reading.surroundings import Json, plan_details, plans_of, test_runs_of
+from .reading.surroundings import plan_details, plans_of, test_runs_of
 from .reading.values import shown
+from .result import (
+    AuditResult,
+    CompletingHop,
+    CountingReport,
+    Criterion,
+    Explanation,
+    ProjectStanding,
+    RecordedTestRun,
+    Sibling,
+)
 from .run import take
-from .standing import standing_of
 from .tally import Tally
 from .timeline import timeline
 
 
-def explain(settings: Settings, plan_id: str) -> Report:
-    """Audits that plan and its project. `facts["explanation"]` holds what `details` tells."""
-    with open_ledger(settings, test_runs=True) as ledger:
-        tally, plan_id = Tally(ledger), plan_id.strip()
-        history = _history(ledger, "plan", plan_id)
-        if history is None or not (history.row or history.hops or history.reports):
-            raise CannotCheck(f"{ledger.source.name}: {_no_plan(ledger, plan_id)}")
+def explain(job: AuditJob, plan_id: str) -> Report[AuditResult]:
+    """Audits that plan and its project. The result has an `explanation`."""
+    with open_ledger(job, test_runs=True) as ledger:
+        source, layout, tally = ledger.source, ledger.layout, Tally(ledger)
+        history = _history(ledger, "plan", plan_id := plan_id.strip())
+        if history is None or not (history.status or history.hops or history.reports):
+            plans = [plan for plan, _ in plans_of(source, layout, plan_id)]
+            hint = f"; that project's plans are {', '.join(plans)}" if plans else ""
+            raise CannotCheck(f"{source.name}: there is no plan {shortened(plan_id)}{hint}")
         if (case := take(ledger, tally, history, None)) is None:
             raise CannotCheck(ledger.unchecked[-1])
-        details = plan_details(ledger.source, ledger.layout, plan_id)
-        explanation = {"plan": plan_id, "status": history.status, **details}
-        explanation |= _evidence(ledger, case)
-        if project_id := details["project_id"]:
-            explanation["project"] = _project(ledger, tally, project_id)
-            explanation["test_runs"] = test_runs_of(
-                ledger.source, ledger.layout, project_id, ledger.options.time_format
-            )
-        explanation |= standing_of(ledger, case, explanation)
-        summary = f"the rows of plan {plan_id}" + " and its project" * bool(project_id)
-        report = tally.report(explanation=explanation)
+        found, summary = _evidence(ledger, case), f"the rows of plan {plan_id}"
+        if found.project_id:
+            summary += " and its project"
+            found.project = _project(ledger, tally, found.project_id)
+            found.project_mirrored = _mirrored(found.stage, found.project.stage)
+            runs = test_runs_of(source, layout, found.project_id, job.options.time_format)
+            found.test_runs = None if runs is None else [RecordedTestRun(*run) for run in runs]
+        report = tally.report(explanation=found)
         judged = [rule for rule in report.rules if rule.result != "unsupported"]
-        return replace(report, summary=summary, rules=judged, details=as_lines(explanation))
+        return replace(report, summary=summary, rules=judged)
 
 
 def _history(ledger: Ledger, kind: str, key: str) -> History | None:
@@ -48,75 +57,82 @@ def _history(ledger: Ledger, kind: str, key: str) -> History | None:
     return found[0] if found else None
 
 
-def _no_plan(ledger: Ledger, key: str) -> str:
-    plans = [plan for plan, _ in plans_of(ledger.source, ledger.layout, key)]
-    hint = f"; that project's plans are {', '.join(plans)}" if plans else ""
-    return f"there is no plan {shortened(key)}{hint}"
-
-
-def _evidence(ledger: Ledger, case: Case) -> Json:
+def _evidence(ledger: Ledger, case: Case) -> Explanation:
     """The report that counts is the last of the round in which the plan completed or stands."""
-    history, judged, machine = case.history, case.judged, ledger.machines["plan"]
-    hops = [history.hops[at] for at in judged.order]
-    stages = [moment.stage for moment in judged.course[1:]]
+    history, course = case.history, case.judged.course
+    hops = [history.hops[at] for at in course.order]
+    stages = [moment.stage for moment in course.moments[1:]]
     before = stages.index("COMPLETED") if "COMPLETED" in stages else len(hops)
-    number = judged.course[before].round
-    placed = list(zip(history.reports, judged.placings, strict=True))
+    number = course.moments[before].round
+    placed = list(zip(history.reports, course.placings, strict=True))
     own = [each for each in placed if each[1].round == number]
     counting = [each for each in own if each[1].after <= before][-1:] or own[:1] or placed[-1:]
-    evidence: Json = {
-        "stage": machine.stage(history.status or (hops[-1].move.to if hops else "")),
-        "round": number,
-        "since": shown(hops[-1].time) if hops else None,
-        "left": hops[-1].move.origin or None if hops else None,
-        "moved_by": hops[-1].actor if hops else None,
-        "criteria": [{"criterion": each} for each in history.criteria or ()],
-        "timeline": timeline(case),
-    }
+    project_id, generation, failure_reason = plan_details(ledger.source, ledger.layout, history.id)
+    stage = course.stages.stage(history.status or (hops[-1].move.target if hops else ""))
+    found = Explanation(
+        plan=history.id,
+        status=history.status,
+        project_id=project_id,
+        generation=generation,
+        failure_reason=failure_reason,
+        stage=stage,
+        round=number,
+        since=shown(hops[-1].time) if hops else None,
+        left=hops[-1].move.source or None if hops else None,
+        moved_by=hops[-1].actor if hops else None,
+        criteria=[Criterion(each) for each in history.criteria or ()],
+        timeline=timeline(case),
+        broken=[fault.rule for fault in first_of_each_rule(case.faults)],
+        project_mirrored=None,
+        reports_read=course.standard.has_reports,
+        delivered=stage == "COMPLETED" and course.standard.has_reports and not case.faults,
+    )
     for report, placing in counting:
-        evidence["report"] = {"attempt": report.attempt, "time": shown(report.time)}
-        evidence["report"] |= {"seq": report.seq, "of_this_round": placing.round == number}
-        evidence["criteria"] = _criteria(history, report)
-    if before < len(hops):
-        hop = hops[before]
-        evidence["completion"] = {
-            "from": hop.move.origin,
-            "actor": hop.actor,
-            "actor_allowed": hop.move.actor in map(str.lower, ledger.options.actors),
-            "time": shown(hop.time),
-            "seq": hop.seq,
-            "report_first": any(placing.after <= before for _, placing in counting),
-            "order_assumed": any(_tie(report, hop.time, hop.seq) for report, _ in counting),
-        }
-    return evidence
+        is_own = placing.round == number
+        found.report = CountingReport(report.attempt, shown(report.time), report.seq, is_own)
+        judged = [Criterion(**entry) for entry in report.verdicts or ()]
+        named = {entry.criterion for entry in judged}
+        found.criteria = judged + [each for each in found.criteria if each.criterion not in named]
+    for hop in hops[before : before + 1]:
+        found.completion = CompletingHop(
+            hop.move.source,
+            hop.actor,
+            hop.move.actor in course.standard.actors,
+            shown(hop.time),
+            hop.seq,
+            report_first=any(placing.after <= before for _, placing in counting),
+            order_assumed=any(_tie(report, hop) for report, _ in counting),
+        )
+    return found
 
 
-def _tie(report: StoredReport, time: float | None, seq: int | None) -> bool:
-    return None in (report.seq, seq) and (report.time == time or None in (report.time, time))
+def _tie(report: StoredReport, hop: LogRow) -> bool:
+    times = (report.time, hop.time)
+    return None in (report.seq, hop.seq) and (report.time == hop.time or None in times)
 
 
-def _criteria(history: History, report: StoredReport) -> list[dict[str, str]]:
-    fields = ("criterion", "outcome", "evidence")
-    entries = [{key: entry[key] for key in fields} for entry in report.verdicts or ()]
-    judged = {entry["criterion"] for entry in entries}
-    return entries + [{"criterion": each} for each in history.criteria or () if each not in judged]
-
-
-def _project(ledger: Ledger, tally: Tally, project_id: str) -> Json:
-    project: dict[str, Any] = {"id": project_id, "status": None, "stage": None}
+def _project(ledger: Ledger, tally: Tally, project_id: str) -> ProjectStanding:
+    generations = dict(plans_of(ledger.source, ledger.layout, project_id))
+    plans = [each for each in ledger.histories(list(generations)) if each.kind == "plan"]
+    plans.sort(key=_birth)
+    project = ProjectStanding(
+        project_id, [Sibling(p.id, p.status, generations[p.id]) for p in plans]
+    )
     history = _history(ledger, "project", project_id)
     if history and (case := take(ledger, tally, history, None)):
-        last = history.hops[case.judged.order[-1]] if history.hops else None
-        project["status"] = history.status or (last.move.to if last else None)
-        project["stage"] = ledger.machines["project"].stage(project["status"] or "")
-        project["since"] = shown(last.time) if last else None
-    generations = dict(plans_of(ledger.source, ledger.layout, project_id))
-    siblings = [each for each in ledger.histories(list(generations)) if each.kind == "plan"]
-    project["plans"] = [
-        {"id": each.id, "status": each.status, "generation": generations[each.id]}
-        for each in sorted(siblings, key=_birth)
-    ]
+        last = history.hops[case.judged.course.order[-1]] if history.hops else None
+        project.status = history.status or (last.move.target if last else None)
+        project.stage = ledger.stages["project"].stage(project.status or "")
+        project.since = shown(last.time) if last else None
     return project
+
+
+def _mirrored(plan: str, project: str | None) -> bool | None:
+    """None if the project is unknown, or is not bound to follow this plan."""
+    due = next((due for stage, due in PROJECT_FOLLOWS.items() if stage == plan), None)
+    if not project or due is None or (project, due) == ("CANCELLED", "FAILED"):
+        return None
+    return project == due
 
 
 def _birth(plan: History) -> tuple[float, float, bool]:

@@ -1,15 +1,15 @@
-"""Faults and malformed rows as findings, each with its place."""
+"""Faults as findings, each with its place."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from ..core.finding import Finding
 from ..core.rules import rule_named
-from .history import Flaw, History
-from .judging.rules import Fault
-from .ledger import Case, Ledger
+from ..machine.history import on_history
+from .judging.judge import Case, Fault
+from .ledger import Ledger
+from .model.history import Flaw, History, LogRow, Place
 from .reading.histories import shortened
-from .reading.scan import Row, relations
+from .reading.scan import relations
 from .timeline import timeline
 
 MALFORMED = "malformed-row"
@@ -22,78 +22,66 @@ def first_of_each_rule(faults: Iterable[Fault]) -> list[Fault]:
     return sorted(first.values(), key=lambda fault: rule_named(fault.rule).rank)
 
 
-def row_of(history: History, fault: Fault) -> Row | None:
-    if fault.event is None:
-        return history.row
-    if fault.event < len(history.hops):
-        return history.hops[fault.event].row
-    return history.reports[fault.event - len(history.hops)].row
-
-
 def fault_findings(ledger: Ledger, case: Case, faults: Sequence[Fault]) -> Iterator[Finding]:
     history, story = case.history, timeline(case) if faults else []
-    for fault in faults:
-        name, happened = f"{history.kind} {history.id}", fault.breach.happened
+    events, name = history.events(), f"{history.kind} {history.id}"
+    for rule, breach, at in faults:
+        event = history if at is None else events[at]
+        if isinstance(event, Flaw):
+            yield _flaw_finding(ledger, history, event)
+            continue
+        lacks_subject = rule in on_history or rule == "ledger-gap"
+        path, line = _located(ledger, event.place)
+        repair = _repair(ledger, history, rule, event if isinstance(event, LogRow) else None)
         yield Finding(
-            rule=fault.rule,
-            message=f"{name} {happened}" if fault.about_subject else f"{name}: {happened}",
+            rule=rule,
+            message=f"{name} {breach.happened}" if lacks_subject else f"{name}: {breach.happened}",
+            path=path,
+            line=line,
             entity=history.id,
             story=story,
-            notes={"due": fault.breach.due, **_repair(ledger, history, fault)},
-            **_place(ledger, row_of(history, fault)),
+            notes={"due": breach.due} | ({"repair": repair} if repair else {}),
         )
 
 
-def _repair(ledger: Ledger, history: History, fault: Fault) -> dict[str, str]:
+def _repair(ledger: Ledger, history: History, rule: str, hop: LogRow | None) -> str | None:
     """Some faults are as likely to be in the configuration."""
-    machine = ledger.machines[history.kind]
-    is_hop = fault.event is not None and fault.event < len(history.hops)
-    move = history.hops[fault.event or 0].move if is_hop else None
-    strangers = [
-        state for state in (move[:2] if move else ()) if state and not machine.knows(state)
-    ]
-    if fault.rule == "forbidden-edge" and strangers:
+    stages = ledger.stages[history.kind]
+    strangers = [each for each in (hop.move[:2] if hop else ()) if each and not stages.knows(each)]
+    if rule == "forbidden-edge" and strangers:
         table = f"[tool.plangate.audit.statuses.{history.kind}]"
-        fix = f"add it to {machine.own.origin}" if machine.own else f"map it in {table}"
-        return {"repair": f"if {strangers[0]} is a status of yours, {fix}"}
-    if fault.rule == "sole-writer" and move and move.actor:
-        return {"repair": "if that actor is your evaluate stage, list it in `actors`"}
-    if fault.rule == "ledger-gap" and move and all(hop.move.origin for hop in history.hops):
-        return {"repair": "if your ledger never records creation, set `creation-rows = false`"}
-    if fault.rule == "ledger-gap" and history.kind == "project" and not history.hops:
-        return {"repair": "if your ledger records no project, set `tables.projects = false`"}
-    if fault.rule == "report-lost" and fault.about_subject:
-        return {"repair": "if reports have a counter of their own, map them without `seq`"}
-    return {}
+        fix = f"add it to the machine {stages.own.name}" if stages.own else f"map it in {table}"
+        return f"if {strangers[0]} is a status of yours, {fix}"
+    if rule == "sole-writer" and hop and hop.move.actor:
+        return "if that actor is your evaluate stage, list it in `actors`"
+    if rule == "ledger-gap" and hop and all(each.move.source for each in history.hops):
+        return "if your ledger never records creation, set `creation-rows = false`"
+    if rule == "ledger-gap" and history.kind == "project" and not history.hops:
+        return "if your ledger records no project, set `tables.projects = false`"
+    if rule == "report-lost" and any(report.seq is not None for report in history.reports):
+        return "if reports have a counter of their own, map them without `seq`"
+    return None
 
 
-def flaw_finding(ledger: Ledger, history: History, flaw: Flaw) -> Finding:
-    row, place = flaw.row, _place(ledger, flaw.row)
-    where = relations(ledger.layout)[row[1]].label
-    where += f", rowid {row[8]}" if row[8] is not None and "line" not in place else ""
-    where += f", id {history.id}" if history.id else ""
-    values = ", ".join(shortened(value) for value in row[2:8] if value is not None)
+def _flaw_finding(ledger: Ledger, history: History, flaw: Flaw) -> Finding:
+    path, line = _located(ledger, flaw.place)
+    where = "the row cannot be read"
+    if flaw.table is not None:
+        where = relations(ledger.layout)[flaw.table].label
+        where += f", rowid {flaw.place}" if flaw.place is not None and line is None else ""
+        where += f", id {history.id}" if history.id else ""
+    values = ", ".join(shortened(value) for value in flaw.values if value is not None)
     return Finding(
         rule=MALFORMED,
         message=f"{where}: {flaw.problem}",
+        path=path,
+        line=line,
         entity=history.id or None,
         notes={"row": values} if values else {},
-        **place,
     )
 
 
-def unread_findings(ledger: Ledger) -> Iterator[Finding]:
-    """The lines of exports that are no row at all."""
-    if exports := ledger.source.exports:
-        for number, why in exports.unread():
-            path, line = exports.locate(number)
-            yield Finding(
-                rule=MALFORMED, message=f"the row cannot be read: {why}", path=path, line=line
-            )
-
-
-def _place(ledger: Ledger, row: Row | None) -> dict[str, Any]:
-    if ledger.source.exports and row and isinstance(row[8], int):
-        path, line = ledger.source.exports.locate(row[8])
-        return {"path": path, "line": line}
-    return {"path": ledger.source.name}
+def _located(ledger: Ledger, place: Place) -> tuple[str, int | None]:
+    if ledger.source.exports and isinstance(place, int):
+        return ledger.source.exports.locate(place)
+    return ledger.source.name, None

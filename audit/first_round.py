@@ -2,9 +2,9 @@
 
 from itertools import islice
 
-from .history import History
 from .judging.rounds import begins_round
-from .machine import Machine
+from .model.history import History
+from .model.stages import StageMap
 from .reading.histories import Reader
 from .reading.layout import Layout
 from .reading.scan import scan
@@ -14,7 +14,7 @@ _SAMPLED_REPORTS = 200
 _SAMPLED_ROWS = 1_000  # of one plan
 
 
-def first_round(source: Source, layout: Layout, reader: Reader, machine: Machine) -> int:
+def first_round(source: Source, layout: Layout, reader: Reader, stages: StageMap) -> int:
     """`reader` leaves rounds as stored. Plans vote, so that a stray 0 shifts no other's rounds."""
     reports = layout.reports
     if reports is None or "round" not in reports.columns:
@@ -27,12 +27,12 @@ def first_round(source: Source, layout: Layout, reader: Reader, machine: Machine
     from_one = from_zero = 0
     for key, group in scan(source, layout, sorted(sample)):
         for history in reader.read(str(key), islice(group, _SAMPLED_ROWS)):
-            labels, rounds = {each.round for each in history.reports}, _rounds(history, machine)
+            labels, rounds = {each.round for each in history.reports}, _rounds(history, stages)
             from_zero += 0 in labels
             from_one += rounds > 0 and rounds in labels  # one too many, counting from 0
     return 1 if from_one >= max(from_zero, 1) else 0
 
 
-def _rounds(history: History, machine: Machine) -> int:
+def _rounds(history: History, stages: StageMap) -> int:
     moves = (hop.move for hop in history.hops)
-    return sum(begins_round(machine.stage(move.origin), machine.stage(move.to)) for move in moves)
+    return sum(begins_round(stages.stage(move.source), stages.stage(move.target)) for move in moves)

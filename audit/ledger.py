@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 
-from msgspec import Struct
-
 from ..core.options.audit import AuditOptions
 from ..db.urls import Database
+from ..machine.builtin import LIFECYCLE
+from ..machine.model import Machine
 from .first_round import first_round
-from .history import History
-from .judging.rules import Fault, Judged, Standard, judge, report_faults, seq_faults
+from .judging.course import Standard
+from .judging.judge import Case, judge, row_faults
 from .judging.shape import shape_of
-from .machine import STAGES, Machine, OwnTable
+from .model.history import Flaw, History
+from .model.stages import StageMap
 from .reading.histories import Reader, shortened
 from .reading.layout import Layout, find_layout
 from .reading.scan import scan
@@ -26,53 +27,49 @@ _LONGEST_REMEMBERED = 64  # rows
 
 
 @dataclass(frozen=True)
-class Settings:
+class AuditJob:
     database: Database  # a folder of exports stands where a SQLite file would
     options: AuditOptions
-    own_tables: Mapping[str, OwnTable] = field(default_factory=dict)  # by "plan" or "project"
+    machines: Mapping[str, Machine] = field(default_factory=dict)  # in place of the lifecycle's
     ignored: Collection[str] = ()  # rules whose findings the caller will drop
 
 
-class Case(Struct, gc=False):
-    history: History
-    judged: Judged
-    faults: Sequence[Fault]
-    has_ties: bool
-
-
 class Ledger:
-    def __init__(self, source: Source, layout: Layout, settings: Settings) -> None:
-        self.source, self.layout, self.options = source, layout, settings.options
-        options, self.ignored = settings.options, settings.ignored
-        self.machines = {
-            kind: Machine(kind, getattr(options.statuses, kind), settings.own_tables.get(kind))
-            for kind in STAGES
+    def __init__(self, source: Source, layout: Layout, job: AuditJob) -> None:
+        self.source, self.layout, self.options = source, layout, job.options
+        options, self.ignored = job.options, job.ignored
+        statuses = dict(options.statuses)
+        self.stages = {
+            kind: StageMap(kind, statuses[kind], job.machines.get(kind)) for kind in LIFECYCLE
         }
         self.first_round = self._first_round()
-        self.reader = Reader(self.machines, options, self.first_round)
+        self.reader = Reader(self.stages, options, self.first_round)
         self.unchecked: list[str] = []
         self._standards = {
             kind: Standard(
-                machine,
-                tuple(actor.lower() for actor in options.actors),
+                stages,
+                tuple(actor.lower() for actor in options.actors if kind == "plan"),
                 has_table=kind == "plan" or layout.projects is not None,
-                has_reports=layout.reports is not None,
+                has_reports=kind == "plan" and layout.reports is not None,
                 creation_rows=options.creation_rows,
             )
-            for kind, machine in self.machines.items()
+            for kind, stages in self.stages.items()
         }
         self._remembered = lru_cache(_MOST_REMEMBERED)(judge)
 
     def _first_round(self) -> int:
         if self.options.first_round is not None:
             return self.options.first_round
-        as_stored = Reader(self.machines, self.options, first_round=1)
-        return first_round(self.source, self.layout, as_stored, self.machines["plan"])
+        as_stored = Reader(self.stages, self.options, first_round=1)
+        return first_round(self.source, self.layout, as_stored, self.stages["plan"])
 
     def histories(self, only: Sequence[str] = ()) -> Iterator[History]:
+        if self.source.exports and not only:
+            for place, why in self.source.exports.unread():
+                yield History("plan", "", flaws=[Flaw(why, None, place)])
         for key, group in scan(self.source, self.layout, only):
             if not key:
-                yield from map(self.reader.nameless, group)
+                yield from (each for row in group for each in self.reader.read("", [row]))
             elif len(rows := list(islice(group, MOST_ROWS + 1))) > MOST_ROWS:
                 self.give_up(key, f"it has more than the limit of {MOST_ROWS:,} rows")
             else:
@@ -83,19 +80,17 @@ class Ledger:
             self.unchecked.append(f"{shortened(key)} was not checked: {reason}")
 
     def case(self, history: History) -> Case:
-        shape, has_ties = shape_of(history, self.machines[history.kind])
+        shape, has_ties = shape_of(history, self.stages[history.kind])
         is_short = len(shape.moves) + len(shape.reports) <= _LONGEST_REMEMBERED
         judged = (self._remembered if is_short else judge)(self._standards[history.kind], shape)
         faults = judged.faults
-        if shape.reports:
-            faults = [*faults, *report_faults(history)]
-        if (has_ties or shape.ties) and history.hops and history.hops[-1].seq is not None:
-            faults = [*faults, *seq_faults(history, shape)]
+        if (history.reports or history.flaws) and (more := row_faults(history)):
+            faults = [*more, *faults]
         return Case(history, judged, faults, has_ties)
 
 
 @contextmanager
-def open_ledger(settings: Settings, *, test_runs: bool = False) -> Iterator[Ledger]:
-    with open_source(settings.database, settings.options.encoding) as source:
-        layout = find_layout(source, settings.options.tables, test_runs=test_runs)
-        yield Ledger(source, layout, settings)
+def open_ledger(job: AuditJob, *, test_runs: bool = False) -> Iterator[Ledger]:
+    with open_source(job.database, job.options.encoding) as source:
+        layout = find_layout(source, job.options.tables, test_runs=test_runs)
+        yield Ledger(source, layout, job)

@@ -1,18 +1,20 @@
 """Counts what an audit saw, and keeps a bounded number of its findings."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from ..core.finding import Finding, Report, RuleResult
+from ..core.results import Unwitnessed, rule_results
 from ..core.rules import rules_of, rules_of_contract
 from ..core.words import counted
-from .findings import MALFORMED, fault_findings, first_of_each_rule, flaw_finding
-from .history import Flaw, History
-from .judging.rules import Fault
-from .ledger import Case, Ledger
-from .machine import STAGES
+from ..machine.builtin import PLAN
+from .findings import MALFORMED, fault_findings, first_of_each_rule
+from .judging.judge import Case, Fault
+from .ledger import Ledger
+from .result import AuditResult
 
-_WAY_TO_DONE = STAGES["plan"][: STAGES["plan"].index("COMPLETED") + 1]
+_WAY_TO_DONE = PLAN.states[: PLAN.states.index(PLAN.done) + 1]
 _NO_COMPLETION = "no plan completed"
 _NO_REPORT = "there is no report to judge"
 _IF_UNWITNESSED = {
@@ -36,16 +38,16 @@ class Tally:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._most = ledger, ledger.options.most_findings
         self._marks: Counter[frozenset[str]] = Counter()
-        self._kinds = dict.fromkeys(STAGES, 0)
+        self._kinds = dict.fromkeys(ledger.stages, 0)
         self._findings: list[Finding] = []
         self._broken: Counter[str] = Counter()
         self._tied = self._late = self._reports = self._reported = self._covered = 0
         self.hops = 0
 
-    def add_case(self, case: Case, faults: Iterable[Fault]) -> None:
+    def add_case(self, case: Case, faults: Sequence[Fault]) -> None:
         history = case.history
         self._marks[case.judged.marks] += 1
-        self._kinds[history.kind] += 1
+        self._kinds[history.kind] += bool(history.hops or history.status or history.reports)
         self.hops += len(history.hops)
         self._tied += case.has_ties and history.kind == "plan"
         if history.reports:
@@ -54,26 +56,20 @@ class Tally:
             self._covered += history.criteria is not None
             self._late += case.judged.takes_late
         if faults:
-            shown = [fault for fault in first_of_each_rule(faults) if self._has_room(fault.rule)]
+            chosen = [fault for fault in faults if fault.rule == MALFORMED]
+            chosen += first_of_each_rule(fault for fault in faults if fault.rule != MALFORMED)
+            shown = [fault for fault in chosen if self._has_room(fault.rule)]
             self._findings += fault_findings(self._ledger, case, shown)
-
-    def add_flaws(self, history: History, flaws: Iterable[Flaw]) -> None:
-        for flaw in flaws:
-            if self._has_room(MALFORMED):
-                self._findings.append(flaw_finding(self._ledger, history, flaw))
-
-    def add_findings(self, findings: Iterable[Finding]) -> None:
-        self._findings += [finding for finding in findings if self._has_room(finding.rule)]
 
     def _has_room(self, rule: str) -> bool:
         self._broken[rule] += 1
         return self._broken[rule] <= self._most
 
-    def report(self, remarks: Iterable[str] = (), **facts: object) -> Report:
+    def report(self, remarks: Iterable[str] = (), **more: Any) -> Report[AuditResult]:
         ledger, marks = self._ledger, Counter[str]()
         for each, count in self._marks.items():
             marks.update(dict.fromkeys(each, count))
-        reached = {stage: marks[stage] for stage in STAGES["plan"]}
+        reached = {stage: marks[stage] for stage in PLAN.states}
         marks.update({"verdict-coverage": self._covered, "report-lost": self._reported})
         marks[MALFORMED] = self.hops + self._reports + self._broken[MALFORMED]
         counts = {"plan": self._kinds["plan"], "project": self._kinds["project"]}
@@ -90,19 +86,13 @@ class Tally:
             *remarks,
             *self._remarks(),
         ]
-        found = {
-            "counts": {f"{noun.replace(' ', '_')}s": number for noun, number in counts.items()},
-            "reached": reached,
-            "plans_with_equal_times": self._tied,
-            "plans_with_late_reports": self._late,
-            "findings_by_rule": dict(self._broken),
-        }
+        named = {f"{noun.replace(' ', '_')}s": number for noun, number in counts.items()}
         return Report(
             summary="; ".join(parts),
             findings=self._findings,
             rules=self._results(marks),
             unchecked=[*ledger.unchecked, *unshown],
-            facts=found | facts,
+            result=AuditResult(named, reached, self._tied, self._late, dict(self._broken), **more),
         )
 
     def _remarks(self) -> Iterable[str]:
@@ -117,23 +107,23 @@ class Tally:
             yield "projects' current statuses not checked, as no table holds them"
         for kind, number in sorted(ledger.reader.passed_over.items()):
             yield f"{counted(number, f'{kind} row')} passed over"
-        for kind, machine in ledger.machines.items():
-            if machine.own:
-                yield f"{kind}s held to {machine.own.origin}"
+        for kind, stages in ledger.stages.items():
+            if stages.own:
+                yield f"{kind}s held to your machine {stages.own.name}"
 
     def _results(self, witnesses: Counter[str]) -> list[RuleResult]:
         held = [rule.name for rule in rules_of("audit")]
-        results = []
-        for rule in held:
-            if self._broken[rule]:
-                results.append(RuleResult(rule, "fail", witnesses[rule] or self._broken[rule]))
-            elif witnesses[rule]:
-                results.append(RuleResult(rule, "pass", witnesses[rule]))
-            elif rule in _NEED_REPORTS and self._ledger.layout.reports is None:
-                results.append(RuleResult(rule, "unsupported", 0, "reports are switched off"))
-            else:
-                reason = _IF_UNWITNESSED.get(rule, "there is no hop to judge")
-                results.append(RuleResult(rule, "unsupported", 0, reason))
-        reason = "stored rows cannot answer these; `plangate conform` does"
-        others = (rule.name for rule in rules_of_contract("lifecycle") if rule.name not in held)
-        return results + [RuleResult(rule, "unsupported", reason=reason) for rule in others]
+        others = [rule.name for rule in rules_of_contract("lifecycle") if rule.name not in held]
+        unanswered = dict.fromkeys(
+            others, "stored rows cannot answer these; `plangate conform` does"
+        )
+        if self._ledger.layout.reports is None:
+            unanswered |= dict.fromkeys(_NEED_REPORTS, "reports are switched off")
+        return rule_results(
+            [*held, *others],
+            failed=self._broken,
+            witnesses=witnesses,
+            unsupported=unanswered,
+            # All the rows were read, so no longer run could bring an occasion.
+            unwitnessed=Unwitnessed("unsupported", "there is no hop to judge", _IF_UNWITNESSED),
+        )

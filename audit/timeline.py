@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from .history import Hop, StoredReport
+from .judging.judge import Case
 from .judging.rounds import Placing
-from .ledger import Case
+from .model.history import LogRow, StoredReport
 from .reading.values import shown
 
 MOST_LINES = 60
@@ -32,12 +32,12 @@ def timeline(case: Case) -> list[str]:
 
 
 def _events(case: Case) -> Iterator[tuple[int | None, str]]:
-    hops, judged = case.history.hops, case.judged
-    reports = zip(case.history.reports, judged.placings, strict=True)
+    hops, course = case.history.hops, case.judged.course
+    reports = zip(case.history.reports, course.placings, strict=True)
     events = [
-        (2 * position + 1, at, hops[at], _hop(hops[at])) for position, at in enumerate(judged.order)
+        (2 * position + 1, at, hops[at], _hop(hops[at])) for position, at in enumerate(course.order)
     ]
-    listed: list[tuple[int, int, Hop | StoredReport, str]] = [*events]
+    listed: list[tuple[int, int, LogRow | StoredReport, str]] = [*events]
     for event, (report, placing) in enumerate(reports, len(hops)):
         listed.append((2 * placing.after, event, report, _report(report, placing)))
     stamps = {event: stamp(row) for _, event, row, _ in listed}
@@ -46,12 +46,12 @@ def _events(case: Case) -> Iterator[tuple[int | None, str]]:
         yield event, f"{stamps[event]:{width}}  {text}"
 
 
-def stamp(row: Hop | StoredReport) -> str:
+def stamp(row: LogRow | StoredReport) -> str:
     return shown(row.time) if row.seq is None else f"{shown(row.time)} #{row.seq}"
 
 
-def _hop(hop: Hop) -> str:
-    return f"{hop.move.origin or '(new)'} -> {hop.move.to} by {hop.actor or '(nobody)'}"
+def _hop(hop: LogRow) -> str:
+    return f"{hop.move.source or '(new)'} -> {hop.move.target} by {hop.actor or '(nobody)'}"
 
 
 def _report(report: StoredReport, placing: Placing) -> str:

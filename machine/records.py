@@ -115,5 +115,5 @@ def miscounted(attempts: list[int], known: int = 0) -> Breach | None:
     """Judges a plan's attempts in the order stored, past the first `known`."""
     if attempts[known:] == list(range(known + 1, len(attempts) + 1)):
         return None
-    shown = ", ".join(map(str, attempts[:20])) + ", ..." * (len(attempts) > 20)
+    shown = ", ".join(map(str, attempts[:20])) + (", ..." if len(attempts) > 20 else "")
     return Breach("attempts count 1, 2, 3 over the plan's reports", f"its attempts are {shown}")

@@ -8,33 +8,33 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..history import Move
-from ..machine import STAGES, Machine
+from ..model.history import Move
+from ..model.stages import StageMap
 
 
-def innocent_order(moves: Sequence[Move], ties: Sequence[int], machine: Machine) -> list[int]:
+def innocent_order(moves: Sequence[Move], ties: Sequence[int], stages: StageMap) -> list[int]:
     """The positions of `moves` in that order, or as near to it as they allow."""
     tied = set(ties)
     starts = [at for at in range(len(moves)) if at not in tied]
     order: list[int] = []
     for start, end in pairwise([*starts, len(moves)]):
-        reached = moves[order[-1]].to if order else ""
-        order += _trails(moves, range(start, end), reached, machine) if end - start > 1 else [start]
+        reached = moves[order[-1]].target if order else ""
+        order += _trails(moves, range(start, end), reached, stages) if end - start > 1 else [start]
     return order
 
 
-def _trails(moves: Sequence[Move], group: range, reached: str, machine: Machine) -> list[int]:
+def _trails(moves: Sequence[Move], group: range, reached: str, stages: StageMap) -> list[int]:
     exits: dict[str, list[int]] = {}
     surplus: Counter[str] = Counter()
     for at in reversed(group):
-        exits.setdefault(moves[at].origin, []).append(at)
-        surplus[moves[at].origin] += 1
-        surplus[moves[at].to] -= 1
-    rank = {stage: number for number, stage in enumerate(STAGES[machine.kind])}
-    others = sorted(exits, key=lambda state: (-surplus[state], rank.get(machine.stage(state), -1)))
+        exits.setdefault(moves[at].source, []).append(at)
+        surplus[moves[at].source] += 1
+        surplus[moves[at].target] -= 1
+    rank = {stage: number for number, stage in enumerate(stages.stages)}
+    others = sorted(exits, key=lambda state: (-surplus[state], rank.get(stages.stage(state), -1)))
     trails = [trail for start in (reached, *others) if (trail := _trail(moves, exits, start))]
     # More than one trail is a gap. An ending still belongs at the end.
-    trails.sort(key=lambda trail: machine.listed(moves[trail[-1]].to) in machine.terminal)
+    trails.sort(key=lambda trail: stages.is_terminal(moves[trail[-1]].target))
     return [at for trail in trails for at in trail]
 
 
@@ -43,7 +43,7 @@ def _trail(moves: Sequence[Move], exits: dict[str, list[int]], start: str) -> li
     path: list[int] = []
     backwards: list[int] = []
     while True:
-        if left := exits.get(moves[path[-1]].to if path else start):
+        if left := exits.get(moves[path[-1]].target if path else start):
             path.append(left.pop())
         elif path:
             backwards.append(path.pop())

@@ -11,8 +11,8 @@ from typing import Any
 from msgspec import Struct
 
 from ...machine.verdicts import falls_short
-from ..history import History, Move, StoredReport
-from ..machine import Machine
+from ..model.history import History, Move, StoredReport
+from ..model.stages import StageMap
 
 _MOVE, _TIME, _SEQ = attrgetter("move"), attrgetter("time"), attrgetter("seq")
 _OUTCOME = itemgetter("outcome")
@@ -31,13 +31,14 @@ class Filed(Struct, frozen=True, gc=False):
 class Shape(Struct, frozen=True, gc=False):
     moves: tuple[Move, ...]
     ties: tuple[int, ...]  # the hops that may have come before the one before them
+    shared_seqs: tuple[tuple[int, int], ...]  # those of them that have a seq, with it
     reports: tuple[Filed, ...]
     status: str | None
     has_criteria: bool
     lost_hops: bool
 
 
-def shape_of(history: History, machine: Machine) -> tuple[Shape, bool]:
+def shape_of(history: History, stages: StageMap) -> tuple[Shape, bool]:
     """Sorts the history's rows. Also says whether equal times left their order open."""
     hops = history.hops
     keys: list[Any] = list(map(_SEQ, hops))
@@ -55,7 +56,7 @@ def shape_of(history: History, machine: Machine) -> tuple[Shape, bool]:
             ties = tuple([at for at in range(1, len(keys)) if keys[at - 1] == keys[at]])
     is_open, filed = bool(ties) and not by_seq, []
     if history.reports:
-        windows = _windows(history, keys if by_seq else None, machine)
+        windows = _windows(history, keys if by_seq else None, stages)
         floor = 0
         for report, (earliest, latest) in zip(history.reports, windows, strict=True):
             floor = max(floor, earliest)
@@ -63,19 +64,19 @@ def shape_of(history: History, machine: Machine) -> tuple[Shape, bool]:
             short = falls_short(map(_OUTCOME, report.verdicts or ()))
             filed.append(Filed(short, report.round, floor, max(floor, latest)))
     moves, has_criteria = tuple(map(_MOVE, hops)), history.criteria != []
-    return Shape(
-        moves, ties, tuple(filed), history.status, has_criteria, history.lost_hops
-    ), is_open
+    shared = tuple([(at, keys[at]) for at in ties]) if ties and by_seq else ()
+    status, lost_hops = history.status, history.lost_hops
+    return Shape(moves, ties, shared, tuple(filed), status, has_criteria, lost_hops), is_open
 
 
-def _windows(history: History, seqs: list[int] | None, machine: Machine) -> list[tuple[int, int]]:
+def _windows(history: History, seqs: list[int] | None, stages: StageMap) -> list[tuple[int, int]]:
     reports = history.reports
     numbered = None not in map(_SEQ, reports)
     if len(reports) > 1:
         reports.sort(key=_attempt)
         if numbered or None not in map(_TIME, reports):
             reports.sort(key=_SEQ if numbered else _TIME)
-    if numbered and seqs and _has_own_counter(history, machine):
+    if numbered and seqs and _has_own_counter(history, stages):
         for report in reports:
             report.seq = None
     elif numbered and seqs is not None:
@@ -94,14 +95,14 @@ def _windows(history: History, seqs: list[int] | None, machine: Machine) -> list
     ]
 
 
-def _has_own_counter(history: History, machine: Machine) -> bool:
+def _has_own_counter(history: History, stages: StageMap) -> bool:
     """A report that seq puts before any judging, and time does not, was numbered apart."""
     report = history.reports[0]
     for hop in history.hops:
-        if machine.stage(hop.move.to) == "EVALUATING":
+        if stages.stage(hop.move.target) == "EVALUATING":
             return (report.seq or 0) < (hop.seq or 0) and (report.time or 0) >= (hop.time or 0)
     return False
 
 
 def _attempt(report: StoredReport) -> tuple[int, int, str]:
-    return report.attempt or 0, report.round or 0, str(report.row[4])
+    return report.attempt or 0, report.round or 0, str(report.verdicts)

@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from ...core.options.audit import AuditOptions
-from ..history import UNREADABLE, Flaw, History, Hop, Move, StoredReport
-from ..machine import Machine
+from ..model.history import UNREADABLE, Flaw, History, Instant, LogRow, Move, StoredReport
+from ..model.stages import StageMap
 from . import values
-from .scan import PLAN, REPORT, TRANSITION, Row
-from .values import Instant, as_text, instant
+from .scan import PROJECT, REPORT, TRANSITION, Row
+from .values import as_text, instant
 
 Value = TypeVar("Value")
 _NO_STATUS = ("", "NULL", "NONE")
@@ -24,9 +24,9 @@ def shortened(value: Any) -> str:
 
 class Reader:
     def __init__(
-        self, machines: Mapping[str, Machine], options: AuditOptions, first_round: int
+        self, stages: Mapping[str, StageMap], options: AuditOptions, first_round: int
     ) -> None:
-        self._machines, self._first_round = machines, first_round
+        self._stages, self._first_round = stages, first_round
         self._time_format = options.time_format
         self._other_kinds = {kind.lower() for kind in options.other_kinds}
         self._move = lru_cache(4_096)(self._read_move)
@@ -34,106 +34,97 @@ class Reader:
         self.passed_over: Counter[str] = Counter()  # ledger rows, by their other kind
 
     def read(self, key: str, rows: Iterable[Row]) -> Iterable[History]:
-        """A plan and a project may have the same id."""
-        plan, project = History("plan", key), History("project", key)
+        """Entities of different machines may have the same id."""
+        found: dict[str, History] = {}
         move_of, time_format = self._move, self._time_format
         for row in rows:
-            _, table, first, origin, to, actor, stored_time, seq, _ = row
+            _, table, kind, source, target, actor, stored_time, seq, place = row
             if table == TRANSITION:
-                kind, move = move_of(first, origin, to, actor)
-                history = project if kind == "project" else plan
-                if move is None:
-                    self._read_stray(history, kind, row)
+                kind, move = move_of(kind, source, target, actor)
+                if move is None and kind in self._other_kinds and kind not in self._stages:
+                    self.passed_over[kind] += 1
                     continue
+                name = kind if kind in self._stages else "plan"
+            else:
+                name = "project" if table == PROJECT else "plan"
+            history = found.get(name) or found.setdefault(name, History(name, key))
+            if not key:
+                column = {TRANSITION: "entity_id", REPORT: "plan_id"}.get(table, "id")
+                self._flaw(history, row, f"{column} is empty")
+            elif table == REPORT:
+                self._read_report(history, row)
+            elif table != TRANSITION:
+                self._read_status(history, row)
+            elif move is None:
+                self._read_stray(history, kind, row)
+            else:
                 try:  # the usual row, of which there are millions
                     time: Instant | None = instant(stored_time, time_format)
                 except ValueError:
-                    time = self._time(history, "occurred_at", row)
+                    time = self._field(history, row, "occurred_at", self._instant, stored_time)
                 if seq is not None and type(seq) is not int:
                     seq = self._optional(history, row, "seq", seq)
-                history.hops.append(Hop(move, time, seq, row))
-            elif table == REPORT:
-                self._read_report(plan, row)
-            else:
-                self._read_status(plan if table == PLAN else project, row)
-        return [
-            each for each in (plan, project) if each.row or each.hops or each.reports or each.flaws
-        ]
+                history.hops.append(LogRow(move, time, seq, place, actor))
+        return found.values() if len(found) == 1 else [found[name] for name in sorted(found)]
 
-    def nameless(self, row: Row) -> History:
-        """A row with no id, which belongs to no plan or project."""
-        history = History("row", "", lost_hops=True)
-        if row[1] == TRANSITION and (kind := self._move(*row[2:6])[0]) in self._other_kinds:
-            self.passed_over[kind] += 1
-        else:
-            column = {TRANSITION: "entity_id", REPORT: "plan_id"}.get(row[1], "id")
-            history.flaws.append(Flaw(f"{column} is empty", self.time_of(row), row))
-        return history
+    def _instant(self, stored: Any) -> Instant:
+        return instant(stored, self._time_format)
 
-    def time_of(self, row: Row) -> Instant | None:
+    def _time_or_none(self, stored: Any) -> Instant | None:
         try:
-            return instant(row[6], self._time_format)
+            return None if stored is None else self._instant(stored)
         except ValueError:
             return None
 
     def _read_state(self, kind: str, stored: Any) -> str:
-        state = "" if stored is None else self._machines[kind].state(as_text(stored))
-        return "" if state in _NO_STATUS and not self._machines[kind].knows(state) else state
+        state = "" if stored is None else self._stages[kind].state(as_text(stored))
+        return "" if state in _NO_STATUS and not self._stages[kind].knows(state) else state
 
-    def _read_move(self, kind: Any, origin: Any, to: Any, actor: Any) -> tuple[str, Move | None]:
+    def _read_move(self, kind: Any, source: Any, to: Any, actor: Any) -> tuple[str, Move | None]:
         kind = "" if kind is None else as_text(kind).strip().lower()
-        if kind not in self._machines or not (to := self._state(kind, to)):
+        if kind not in self._stages or not (to := self._state(kind, to)):
             return kind, None
         actor = "" if actor is None else as_text(actor).strip().lower()
-        if actor and self._machines[kind].stage(to) != "COMPLETED":
+        if actor and self._stages[kind].stage(to) != "COMPLETED":
             actor = "someone"
-        return kind, Move(self._state(kind, origin), to, actor)
+        return kind, Move(self._state(kind, source), to, actor)
 
     def _read_stray(self, history: History, kind: str, row: Row) -> None:
-        if kind in self._machines:
+        if kind in self._stages:
             problem = "to_status is empty"
-        elif kind in self._other_kinds:
-            self.passed_over[kind] += 1
-            return
         elif kind:
             problem = f"entity_kind {shortened(kind)} is not plan, project or in `other-kinds`"
         else:
             problem = "entity_kind is empty"
         history.lost_hops = True
-        history.flaws.append(Flaw(problem, self.time_of(row), row))
+        self._flaw(history, row, problem)
 
     def _read_report(self, plan: History, row: Row) -> None:
-        _, _, attempt, label, verdicts, _, _, seq, _ = row
+        _, _, attempt, label, verdicts, _, time, seq, place = row
         label = self._optional(plan, row, "round", label)
         report = StoredReport(
             self._field(plan, row, "attempt", values.whole, attempt),
             None if label is None else label + 1 - self._first_round,
             self._field(plan, row, "verdicts", values.verdicts, verdicts),
-            self._time(plan, "the report's time", row),
+            self._field(plan, row, "the report's time", self._instant, time),
             self._optional(plan, row, "seq", seq),
-            row,
+            place,
         )
         plan.reports.append(report)
 
     def _read_status(self, history: History, row: Row) -> None:
-        if history.row:  # and neither row can be trusted over the other
-            history.flaws.append(Flaw("another row has the same id", None, row))
+        _, _, status, criteria, _, _, updated, _, place = row
+        if history.status:  # and neither row can be trusted over the other
+            self._flaw(history, row, "another row has the same id")
             history.status, history.criteria = UNREADABLE, None
             return
-        history.row, history.status = row, self._state(history.kind, row[2])
-        if not history.status:
-            history.flaws.append(Flaw("status is empty", None, row))
-            history.status = UNREADABLE
+        history.status = self._state(history.kind, status) or UNREADABLE
+        history.updated, history.place = self._time_or_none(updated), place
+        if history.status == UNREADABLE:
+            self._flaw(history, row, "status is empty")
         if history.kind == "plan":
             read = values.criteria
-            history.criteria = self._field(history, row, "objective_criteria", read, row[3])
-
-    def _time(self, history: History, column: str, row: Row) -> Instant | None:
-        try:
-            return instant(row[6], self._time_format)
-        except ValueError as error:
-            self._note(history, row, column, row[6], error)
-            return None
+            history.criteria = self._field(history, row, "objective_criteria", read, criteria)
 
     def _optional(self, history: History, row: Row, column: str, stored: Any) -> int | None:
         if stored is None or stored == "":
@@ -146,11 +137,11 @@ class Reader:
         try:
             return read(stored)
         except ValueError as error:
-            self._note(history, row, column, stored, error)
+            problem = "is empty" if stored in (None, "") else f"{shortened(stored)} {error}"
+            self._flaw(history, row, f"{column} {problem}")
             return None
 
-    def _note(self, history: History, row: Row, column: str, stored: Any, why: Exception) -> None:
-        problem = (
-            f"{column} is empty" if stored in (None, "") else f"{column} {shortened(stored)} {why}"
-        )
-        history.flaws.append(Flaw(problem, self.time_of(row), row))
+    def _flaw(self, history: History, row: Row, problem: str) -> None:
+        _, table, *cells, time, seq, place = row
+        flaw = Flaw(problem, self._time_or_none(time), place, table, (*cells, time, seq))
+        history.flaws.append(flaw)

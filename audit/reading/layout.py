@@ -126,8 +126,8 @@ def _no_table(source: Source, name: str) -> str:
 
 
 def _missing_columns(relation: Relation, role: str, tables: Tables) -> Iterator[str]:
-    spared = ["replan_generation"] * bool(tables.plans)  # only --explain shows it
-    spared += ["objective_criteria"] * (tables.reports is False)
+    spared = ["replan_generation"] if tables.plans else []  # only --explain shows it
+    spared += ["objective_criteria"] if tables.reports is False else []
     wanted = _WANTED[role]
     strangers = relation.columns.keys() - {*wanted.required, *wanted.optional, PLACE}
     for name in wanted.required:

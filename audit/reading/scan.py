@@ -11,7 +11,7 @@ from .source import Source
 
 TRANSITION, REPORT, PLAN, PROJECT = range(4)
 
-# Every row is (id, one of the four above, four values, time, seq, place).
+# Every row is (id, one of the four above, four values, time, seq, place). `Reader` names them.
 Row = tuple[Any, ...]
 
 _COLUMNS = {

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from heapq import nlargest
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 from . import values
 from .layout import Layout, Relation
 from .scan import value
 from .source import Source
+from .values import as_text
 
 MOST_PLANS = 200  # of one project
 MOST_TEST_RUNS = 10
 
-Json = dict[str, Any]
 _TRUTHS = {
     **dict.fromkeys(("1", "1.0", "t", "true", "y", "yes", "passed"), True),
     **dict.fromkeys(("0", "0.0", "f", "false", "n", "no", "failed"), False),
@@ -43,11 +44,12 @@ def _generation(stored: Any) -> int | None:
         return None
 
 
-def plan_details(source: Source, layout: Layout, plan_id: str) -> Json:
+def plan_details(source: Source, layout: Layout, plan_id: str) -> tuple[Any, int | None, Any]:
+    """Its project, its generation and why it failed."""
     names = ["project_id", "replan_generation", "failure_reason"]
     project, generation, reason = next(_rows(source, layout.plans, names, id=plan_id), [None] * 3)
-    reason = None if reason is None else values.as_text(reason)
-    return {"project_id": project, "generation": _generation(generation), "failure_reason": reason}
+    reason = None if reason is None else as_text(reason)
+    return project, _generation(generation), reason
 
 
 def plans_of(source: Source, layout: Layout, project_id: str) -> list[tuple[str, int | None]]:
@@ -58,12 +60,12 @@ def plans_of(source: Source, layout: Layout, project_id: str) -> list[tuple[str,
 
 def test_runs_of(
     source: Source, layout: Layout, project_id: str, time_format: str | None
-) -> list[Json] | None:
+) -> list[tuple[str | None, str, bool | None, str]] | None:
     """The newest first; None if runs are not recorded."""
 
-    def time(row: tuple[Any, ...]) -> float:
+    def time(stored: Any) -> float:
         try:
-            return values.instant(row[3], time_format)
+            return values.instant(stored, time_format)
         except ValueError:
             return float("-inf")
 
@@ -71,12 +73,8 @@ def test_runs_of(
         return None
     names = ["task_id", "command", "passed", "created_at"]
     rows = _rows(source, layout.test_runs, names, project_id=project_id)
+    runs = ((time(at), task, command, passed) for task, command, passed, at in rows)
     return [
-        {
-            "task": row[0],
-            "command": values.as_text(row[1]),
-            "passed": _TRUTHS.get(values.as_text(row[2]).strip().lower()),
-            "time": values.shown(time(row)),
-        }
-        for row in nlargest(MOST_TEST_RUNS, rows, key=time)
+        (task, as_text(command), _TRUTHS.get(as_text(passed).strip().lower()), values.shown(at))
+        for at, task, command, passed in nlargest(MOST_TEST_RUNS, runs, key=itemgetter(0))
     ]

@@ -8,9 +8,7 @@ from typing import Any, TypedDict, cast
 import msgspec
 
 from ...spec.lifecycle import OUTCOMES
-
-# Seconds since 1970. Every spelling of one microsecond gives the same float.
-Instant = float
+from ..model.history import Instant
 
 _YEAR_9999 = 253_402_214_400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from ledgers import audited
+from msgspec import to_builtins
 from programs import ROOT, run
 
 EXAMPLE = ROOT / "examples" / "delivery"
@@ -20,7 +21,7 @@ def delivery(tmp_path_factory):
 def explanation(delivery, plan):
     report = audited(delivery[0] / "engine.db", explain=plan)
     assert report.exit_code == 0
-    return report.facts["explanation"]
+    return to_builtins(report.result.explanation)
 
 
 def test_the_readme_shows_what_it_prints(delivery):
@@ -54,4 +55,4 @@ def test_the_rows_show_that_the_second_wave_delivered(delivery):
         True,
     )
     report = audited(delivery[0] / "engine.db")
-    assert (report.exit_code, report.facts["reached"]["INTEGRATING"]) == (0, 2)
+    assert (report.exit_code, report.result.reached["INTEGRATING"]) == (0, 2)

@@ -42,7 +42,7 @@ def test_the_reference_engines_own_database_audits_clean(tmp_path):
                 adapter.scratch.connection.backup(copy)
             report = audited(tmp_path / "engine.db")
             assert (report.findings, report.exit_code) == ([], 0)
-            completed += report.facts["reached"]["COMPLETED"]
+            completed += report.result.reached["COMPLETED"]
     assert completed > 10
 
 
@@ -62,7 +62,7 @@ def test_either_side_of_every_freedom_audits_clean_with_any_optional_columns(sid
         ]:
             report = audited(coarse.without(*lacking).sqlite(tmp_path))
             assert (report.findings, report.exit_code) == ([], 0)
-    assert report.facts["reached"]["COMPLETED"] > 5
+    assert report.result.reached["COMPLETED"] > 5
 
 
 def judged(judgement, outcome, **more):

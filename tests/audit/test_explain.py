@@ -2,6 +2,7 @@
 
 import pytest
 from ledgers import DELIVERED, TAIL, Tables, at, audited
+from msgspec import to_builtins
 
 from plangate.spec.errors import CannotCheck
 
@@ -17,7 +18,7 @@ def initiative(story, project=PROJECT, **more):
 
 def explained(source):
     report = audited(source, explain="p")
-    return report, report.facts["explanation"], "\n".join(report.details)
+    return report, to_builtins(report.result.explanation), "\n".join(report.details)
 
 
 @pytest.mark.parametrize("form", ["sqlite", "csv", "jsonl", "postgres"])

@@ -86,7 +86,7 @@ def test_the_table_that_lint_reads_is_the_one_held(tmp_path):
         ("stale-verdict", "stale"),
         ("forbidden-edge", "unlisted"),
     ]
-    assert "plans held to machine.EDGES" in report.summary
+    assert "plans held to your machine plan" in report.summary
     config.write_text(CONFIG + "machines.plan = false")
     assert ("forbidden-edge", "good") in blamed(run_audit(load_config(config)))
     config.write_text(CONFIG.replace("EDGES", "GONE"))

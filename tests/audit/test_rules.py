@@ -142,7 +142,7 @@ def test_reports_numbered_by_a_counter_of_their_own_are_placed_by_time(tmp_path)
 def test_equal_times_are_counted_only_where_no_seq_settles_them(tmp_path):
     tables = ledger(DELIVERED)
     tables[REPORTS][-1]["created_at"] = tables[HOPS][-1]["occurred_at"]
-    assert audited(tables.sqlite(tmp_path)).facts["plans_with_equal_times"] == 0
+    assert audited(tables.sqlite(tmp_path)).result.plans_with_equal_times == 0
     assert "1 plan with equal times" in audited(tables.without("seq").sqlite(tmp_path)).summary
 
 
@@ -225,7 +225,7 @@ def test_a_long_timeline_keeps_its_fault_and_findings_past_the_limit_are_counted
     report = audited(tables.sqlite(tmp_path), most_findings=2)
     assert len(report.findings[0].story) < 40
     assert any("<- forbidden-edge" in line for line in report.findings[0].story)
-    assert (len(report.findings), report.facts["findings_by_rule"]) == (2, {"forbidden-edge": 5})
+    assert (len(report.findings), report.result.findings_by_rule) == (2, {"forbidden-edge": 5})
     assert "3 more forbidden-edge findings not shown" in report.unchecked[0]
 
 
@@ -233,7 +233,7 @@ def test_a_long_timeline_keeps_its_fault_and_findings_past_the_limit_are_counted
 def test_a_history_past_a_limit_is_no_pass(limit, tmp_path, monkeypatch):
     monkeypatch.setattr(f"plangate.audit.{limit}", 20)
     report = audited(ledger(f"{FIRST}{f' met {TAIL}' * 10}").sqlite(tmp_path))
-    assert (report.exit_code, report.facts["counts"]["plans"]) == (2, 1)
+    assert (report.exit_code, report.result.counts["plans"]) == (2, 1)
     assert "'p' was not checked" in report.unchecked[0]
 
 

@@ -1,0 +1,1 @@
+"""What is read from rows and then judged: histories, and the stages of their states."""
