@@ -25,8 +25,8 @@ def suite_for(
     **numbers: float | None,
 ) -> "Suite":
     """An engine that is named here runs in `folder`; a configured one, beside the configuration."""
-    from ..conformance.driver.target import target_of
     from ..conformance.suite import Suite
+    from ..conformance.targets import target_of
 
     given = {name: value for name, value in numbers.items() if value is not None}
     try:

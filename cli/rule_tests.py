@@ -35,7 +35,7 @@ class SharedRun:
             pytest.fail(click.unstyle("\n\n".join(findings)), pytrace=False)
         if report.unchecked:
             pytest.fail(printable("could not check: " + "\n".join(report.unchecked)), pytrace=False)
-        if (declared := report.facts["contract"]) != self._contract:
+        if report.result and (declared := report.result.contract) != self._contract:
             advice = f"the engine declares {declared!r}: pass contract={declared!r}"
             pytest.fail(f"could not check: {advice} to conformance_tests", pytrace=False)
         result = next((each for each in report.rules if each.rule == rule), None)
@@ -59,7 +59,7 @@ class SharedRun:
 
     def _run(self, request: pytest.FixtureRequest) -> Report:
         from ..conformance.driver.outcome import Outcome
-        from ..conformance.driver.runner import LEGS
+        from ..conformance.driver.runner import SHARDS
 
         config = request.config
         flags = {"seed": _seed(config), "steps": config.getoption("plangate_steps", None)}
@@ -76,8 +76,8 @@ class SharedRun:
         results = share(
             channel,
             request.node.nodeid.rpartition("[")[0],
-            LEGS,
-            lambda numbers: map(msgspec.json.encode, suite.run().legs(numbers)),
+            SHARDS,
+            lambda numbers: map(msgspec.json.encode, suite.run().shards(numbers)),
         )
         return suite.report([msgspec.json.decode(each, type=Outcome) for each in results], stale)
 

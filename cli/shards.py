@@ -1,4 +1,4 @@
-"""Shares the legs of a run among pytest-xdist's workers.
+"""Shares the shards of a run among pytest-xdist's workers.
 
 Everything passes over xdist's own connections, so workers need no common file system.
 """
@@ -22,7 +22,7 @@ class _Run:
 
 
 class Dispatcher:
-    """The controller's end: answers each worker with a leg, or at last with all results."""
+    """The controller's end: answers each worker with a shard, or at last with all results."""
 
     def __init__(self) -> None:
         self._runs: dict[str, _Run] = {}
@@ -37,11 +37,11 @@ class Dispatcher:
             if message is None:
                 self._lose(channel)
                 return
-            key, legs, result, give_up = message
-            run = self._runs.setdefault(key, _Run(list(range(legs))))
-            leg = run.claims.pop(channel, legs)
+            key, shards, result, give_up = message
+            run = self._runs.setdefault(key, _Run(list(range(shards))))
+            shard = run.claims.pop(channel, shards)
             if result is not None:
-                run.results[leg] = result
+                run.results[shard] = result
             if give_up:
                 run.unclaimed.clear()
             run.waiting.append(channel)
@@ -69,18 +69,18 @@ def _answer(run: _Run) -> None:
 def share(
     channel: Channel,
     key: str,
-    legs: int,
+    shards: int,
     work: Callable[[Iterable[int]], Iterable[bytes]],
 ) -> list[bytes]:
-    """A worker's end: run legs for as long as there are any, and return everyone's results.
+    """A worker's end: run shards for as long as there are any, and return everyone's results.
 
-    `work` gives a result for each leg that it takes. If it stops early, the run stops too.
+    `work` gives a result for each shard that it takes. If it stops early, the run stops too.
     """
     answer: int | list[bytes]
 
     def ask(result: bytes | None, *, give_up: bool = False) -> None:
         nonlocal answer
-        channel.send((key, legs, result, give_up))
+        channel.send((key, shards, result, give_up))
         answer = channel.receive()
 
     def claimed() -> Iterator[int]:

@@ -8,23 +8,19 @@ from ..spec.errors import did_you_mean
 from ..spec.replies import Hello
 from .driver.contract import Contract
 from .driver.link import EngineBroke
-from .executor.contract import Executor
-from .lifecycle.contract import Lifecycle
-from .lifecycle.profiles.contract import ProfiledLifecycle
+from .executor.contract import ExecutorContract
+from .lifecycle.contract import LifecycleContract
 
-CONTRACTS: tuple[Contract[Any, Any], ...] = (Lifecycle(), Executor())
-
-_PROFILED = ProfiledLifecycle()
+CONTRACTS = (LifecycleContract, ExecutorContract)
 
 
 def contract_of(capabilities: Collection[str]) -> Contract[Any, Any]:
     """An engine that never said hello is reported under the first."""
-    if _PROFILED.is_asked_for(capabilities):
-        return _PROFILED
-    return next((each for each in CONTRACTS if each.name in capabilities), CONTRACTS[0])
+    kind = next((each for each in CONTRACTS if each.name in capabilities), CONTRACTS[0])
+    return kind(capabilities)
 
 
-def capabilities_of(hello: Hello) -> frozenset[str]:
+def contract_for(hello: Hello) -> Contract[Any, Any]:
     if hello.protocol != PROTOCOL:
         raise EngineBroke(f"the engine speaks protocol {hello.protocol}, and plangate {PROTOCOL}")
     names = [repr(each.name) for each in CONTRACTS]
@@ -32,10 +28,11 @@ def capabilities_of(hello: Hello) -> frozenset[str]:
     if declared != 1:
         both = ", and only one of them" if declared else ""
         raise EngineBroke(f"the engine must declare the capability {' or '.join(names)}{both}")
-    known = contract_of(hello.capabilities).capabilities
+    contract = contract_of(hello.capabilities)
+    known = contract.capabilities
     stems = {each.rstrip("s") for each in known}
     for name in hello.capabilities:
         # Other names may be later capabilities, but a slip would switch checks off unseen.
         if name not in known and name.lower().replace("_", "-").rstrip("s") in stems:
             raise EngineBroke(f"there is no capability {name!r}{did_you_mean(name, known)}")
-    return frozenset(hello.capabilities).intersection(known)
+    return contract

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from ..core.finding import Finding, Report
 from ..core.options.conform import ConformOptions, KnownFailure
 from ..spec.errors import CannotCheck
 from .driver.blame import failure_of
 from .driver.link import EngineBroke
 from .driver.outcome import Breakdown, Outcome, merged
-from .driver.runner import Run
+from .driver.runner import ConformRun
 from .driver.session import Session
 from .driver.target import Target
 from .driver.trace_file import load_trace
-from .driver.verdict import Verdict
+from .reporter import ConformResult, Reporter
 
 TRACES = Path(".plangate", "traces")
 
@@ -27,10 +29,10 @@ class Suite:
     options: ConformOptions
     root: Path  # that the options' paths are relative to
 
-    def conform(self, **how: Any) -> Report:
+    def conform(self, **how: Any) -> Report[ConformResult]:
         """Takes the keywords of `run`."""
         stale = self.stale_known_failures()
-        return self.report(self.run(**how).legs(), stale)
+        return self.report(self.run(**how).shards(), stale)
 
     def run(
         self,
@@ -38,17 +40,19 @@ class Suite:
         fail_fast: bool = False,
         progress: Callable[[int], object] = int,
         expect: Callable[[int], object] = int,
-    ) -> Run:
+    ) -> ConformRun:
         options = self.options
         tolerated = {*options.waive, *(known.rule for known in options.known_failures)}
-        return Run(self.target, options.seed, options.steps, tolerated, fail_fast, progress, expect)
+        return ConformRun(
+            self.target, options.seed, options.steps, tolerated, fail_fast, progress, expect
+        )
 
-    def report(self, legs: Iterable[Outcome], stale: Sequence[Finding]) -> Report:
+    def report(self, shards: Iterable[Outcome], stale: Sequence[Finding]) -> Report[ConformResult]:
         known = {each.rule: each.reason for each in self.options.known_failures}
-        verdict = Verdict(
+        reporter = Reporter(
             self.target, self.root / TRACES, self.options.waive, known, self.options.steps
         )
-        return verdict.report(merged(legs), seed=self.options.seed, extra=stale)
+        return reporter.report(merged(shards), seed=self.options.seed, extra=stale)
 
     def stale_known_failures(self) -> list[Finding]:
         """A known failure that is fixed must leave the list, or it would hide a relapse."""
@@ -62,9 +66,9 @@ class Suite:
             if not self._still_fails(known)
         ]
 
-    def replay(self, path: Path) -> Report:
+    def replay(self, path: Path) -> Report[ConformResult]:
         """Every rule counts here, waived or known: the point is to see the trace fail."""
-        return Verdict(self.target, None).report(self._replayed(path), seed=None)
+        return Reporter(self.target, None).report(self._replayed(path), seed=None)
 
     def _still_fails(self, known: KnownFailure) -> bool:
         others = set(self.run().tolerated) - {known.rule}
@@ -77,15 +81,13 @@ class Suite:
         saved = load_trace(path)
         with Session(self.target, set(tolerated)) as session:
             trace = saved.commands_for(session.contract)
-            outcome, oracle = Outcome(session.name, session.capabilities), session.new_oracle()
+            oracle = session.new_oracle()
             try:
                 failure = failure_of(session, trace, oracle)
-                outcome.failures = [failure] if failure else []
-                outcome.commands = len(failure.trace if failure else trace)
             except EngineBroke as error:
-                outcome.breakdown = Breakdown(str(error), session.episode)
+                breakdown = Breakdown(str(error), session.episode)
+                return replace(session.outcome(oracle), breakdown=breakdown)
             except CannotCheck as error:
                 raise CannotCheck(f"{path}: {error}") from None
-        outcome.witnesses = dict(oracle.witnesses)
-        outcome.hops = session.contract.hops(oracle)
-        return outcome
+        commands, failures = (failure.trace, [failure]) if failure else (trace, [])
+        return replace(session.outcome(oracle), commands=len(commands), failures=failures)

@@ -37,7 +37,7 @@ def criteria(*, min_size: int = 0, max_size: int = 4) -> st.SearchStrategy[list[
 @st.composite
 def items(draw: st.DrawFn, *, decisions: bool = True, max_size: int = 4) -> list[Json]:
     """Valid lists of items. Ids recur between lists, and an id always has one kind."""
-    ids = [f"w{n + 1}" for n in range(max_size)] + list(OPTIONS) * decisions
+    ids = [f"w{n + 1}" for n in range(max_size)] + (list(OPTIONS) if decisions else [])
     chosen = draw(st.permutations(ids))[: draw(st.integers(1, max_size))]
     return [
         {"id": name, "kind": "decision", "options": list(OPTIONS[name])}

@@ -14,6 +14,7 @@ from msgspec import to_builtins
 from ..core.finding import Finding, Report, RuleResult
 from ..core.options.conform import CoverageOptions
 from ..machine.builtin import LIFECYCLE
+from ..machine.model import Edge
 from ..spec.commands import Json
 from ..spec.errors import CannotCheck, did_you_mean
 
@@ -40,13 +41,13 @@ class Reach:
             f"--include={include}",
         ]
 
-    def joined(self, run: Report) -> Report:
+    def joined(self, run: Report, taken: Mapping[str, set[Edge]]) -> Report:
         """The run's report, with a finding for each edge and write that it left untouched."""
         if run.unchecked:
             return run
-        if "edges" not in run.facts:
+        if not taken:
             raise CannotCheck("coverage is for engines of the lifecycle contract")
-        edges = list(self._edges({tuple(hop) for hop in cast(Any, run.facts["edges"])}))
+        edges = list(self._edges(taken))
         lines = self._executed_lines()
         writes = [self._unexecuted(name, write, lines) for name, write in self._writes()]
         findings, rules, counts = [], [], []
@@ -74,7 +75,7 @@ class Reach:
     def _writes(self) -> list[tuple[str, Json]]:
         return [(name, write) for name, each in self._machines.items() for write in each["writes"]]
 
-    def _edges(self, taken: set[tuple[str, ...]]) -> Iterator[Finding | None]:
+    def _edges(self, taken: Mapping[str, set[Edge]]) -> Iterator[Finding | None]:
         for entity, machine in LIFECYCLE.items():
             declared = self._declared(entity) or [
                 {"from": origin, "to": to} for origin, to in sorted(machine.edges or ())
@@ -88,7 +89,7 @@ class Reach:
                     message += f"; say what {unknown[0]} is reported as, in coverage.statuses"
                 place = {key: edge.get(key) for key in ("path", "line")}
                 finding = Finding(rule="untaken-edge", message=message, **cast(Any, place))
-                yield None if (entity, origin, to) in taken else finding
+                yield None if (origin, to) in taken.get(entity, ()) else finding
 
     def _declared(self, entity: str) -> Sequence[Json]:
         name = getattr(self.options, entity)

@@ -7,17 +7,17 @@ from pathlib import Path
 from statistics import median
 
 from plangate.conformance.driver.outcome import merged
-from plangate.conformance.driver.runner import LEGS, Run
-from plangate.conformance.driver.target import target_of
+from plangate.conformance.driver.runner import SHARDS, ConformRun
+from plangate.conformance.targets import target_of
 
 sys.path.append(str(Path(__file__).parents[2] / "tests" / "support"))
 from executors.faults import FAULTS
 from executors.lawful import LAWFUL
 
 
-def outcome_of(executor, seed, legs=range(LEGS)):
+def outcome_of(executor, seed, shards=range(SHARDS)):
     target = target_of(engine=executor, command=None, timeout=60, folder=Path.cwd())
-    outcome = merged(Run(target, seed, None, fail_fast=True).legs(legs))
+    outcome = merged(ConformRun(target, seed, None, fail_fast=True).shards(shards))
     if outcome.breakdown:
         sys.exit(f"{executor.__name__}: {outcome.breakdown.message}")
     return outcome
@@ -27,17 +27,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=1, help="for each lawful executor")
     seeds = parser.parse_args().seeds
-    print("| Run | Executors | Failed | Commands until then: median, most | CPU seconds a run |")
+    print("| Run | Executors | Failed | Commands until then: median, most | CPU s a run |")
     print("|---|---|---|---|---|")
-    for label, executors, runs, legs in (
-        ("Seeded faults", FAULTS, 1, range(LEGS)),
-        ("Seeded faults, drawn episodes alone", FAULTS, 1, range(1, LEGS)),
-        ("Lawful executors", LAWFUL, seeds, range(LEGS)),
+    for label, executors, runs, shards in (
+        ("Seeded faults", FAULTS, 1, range(SHARDS)),
+        ("Seeded faults, drawn episodes alone", FAULTS, 1, range(1, SHARDS)),
+        ("Lawful executors", LAWFUL, seeds, range(SHARDS)),
     ):
         start, failed = time.process_time(), {}
         for name, executor in executors.items():
             for seed in range(runs):
-                if (outcome := outcome_of(executor, seed, legs)).failures:
+                if (outcome := outcome_of(executor, seed, shards)).failures:
                     failed[name] = outcome.commands
         seconds = (time.process_time() - start) / len(executors) / runs
         until = f"{median(failed.values()):,.0f}, {max(failed.values()):,}" if failed else ""

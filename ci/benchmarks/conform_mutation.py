@@ -18,7 +18,7 @@ from mutants import mutants
 
 from plangate.conformance.driver import runner
 from plangate.conformance.driver.outcome import Failure, merged
-from plangate.conformance.driver.target import target_of
+from plangate.conformance.targets import target_of
 
 MODULES = (
     *("derive", "transitions", "evaluate", "stalls", "rollup", "events", "tasks", "trigger"),
@@ -55,7 +55,7 @@ def trial(mutant, steps):
             return shown
 
     target = target_of(engine=Recorded, command=None, timeout=5, folder=Path.cwd())
-    outcome = merged(runner.Run(target, 0, steps, fail_fast=True).legs())
+    outcome = merged(runner.ConformRun(target, 0, steps, fail_fast=True).shards())
     return BY_RULE if outcome.failures else BY_CRASH if outcome.breakdown else digest.hexdigest()
 
 

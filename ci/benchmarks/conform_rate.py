@@ -15,8 +15,8 @@ from pathlib import Path
 import msgspec
 
 from plangate.conformance.driver.outcome import merged
-from plangate.conformance.driver.runner import Run
-from plangate.conformance.driver.target import target_of
+from plangate.conformance.driver.runner import ConformRun
+from plangate.conformance.targets import target_of
 from plangate.core.options.conform import DEFAULT_STEPS
 
 FOLDER = Path(__file__).parents[2] / "examples" / "javascript"
@@ -24,7 +24,7 @@ TARGET = target_of(engine=None, command="node engine.mjs", timeout=10, folder=FO
 
 
 def conform(steps, target=TARGET):
-    outcome = merged(Run(target, 0, steps).legs())
+    outcome = merged(ConformRun(target, 0, steps).shards())
     assert outcome.commands == steps and not outcome.failures, outcome
 
 

@@ -13,10 +13,10 @@ from multiprocessing import Pool
 import msgspec
 from memory_reference import MemoryAdapter
 
-from plangate.conformance.lifecycle.oracle import Oracle
-from plangate.conformance.lifecycle.rules import MOST_SPECIFIC_FIRST
-from plangate.conformance.lifecycle.sendable import objection
+from plangate.conformance.lifecycle.oracle import LifecycleOracle
+from plangate.conformance.lifecycle.preconditions import why_invalid
 from plangate.conformance.lifecycle.story import tell
+from plangate.core.rules import rules_of_contract
 from plangate.spec.lifecycle import LIVE, Capability, Collaborator
 from plangate.spec.replies import Reply
 
@@ -92,7 +92,7 @@ def key(initiative, policy):
 
 def search(shape, rounds, plans, wired):
     items, criteria = SHAPES[shape]
-    adapter, oracle = MemoryAdapter(), Oracle(frozenset(Capability))
+    adapter, oracle = MemoryAdapter(), LifecycleOracle(frozenset(Capability))
 
     def step(trace):
         fields = dict(trace[-1])
@@ -114,7 +114,7 @@ def search(shape, rounds, plans, wired):
         initiative, policy, history, trace = queue.popleft()
         has_exit = False
         for command in commands(initiative, items):
-            if objection(command, history):
+            if why_invalid(command, history):
                 continue
             adapter.memory.saved, adapter.engine.policy = {"a": initiative}, policy
             oracle.history = replace(history, items=dict(history.items), facts=dict(history.facts))
@@ -130,7 +130,7 @@ def search(shape, rounds, plans, wired):
             live += 1
             if not has_exit:
                 raise AssertionError("\n".join([*tell(trace), "no command ends this plan"]))
-    return len(seen), live, sent, oracle.witnesses
+    return len(seen), live, sent, oracle.tally.witnesses
 
 
 def main():
@@ -152,7 +152,8 @@ def main():
     for shape, states, live, sent in rows:
         print(f"| {shape} | {states:,} | {live:,} | {sent:,} |")
     print(f"\nNo rule fired. {time.monotonic() - began:.0f} s.")
-    unseen = [rule for rule in MOST_SPECIFIC_FIRST if not any(each[3][rule] for each in results)]
+    rules = [rule.name for rule in rules_of_contract("lifecycle")]
+    unseen = [rule for rule in rules if not any(each[3][rule] for each in results)]
     sys.exit(f"no witness for {', '.join(unseen)}" if unseen else 0)
 
 

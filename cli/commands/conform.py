@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,11 +18,13 @@ from ...core.options.conform import (
 )
 from ..config import Config, load_config
 from ..engine_options import suite_for
+from ..render.conform import diagrams
 from ..reporting import config_option, reports
 from .explore import replay_schedule
 from .lint import run_lint
 
 if TYPE_CHECKING:
+    from ...conformance.reporter import ConformResult
     from ...conformance.suite import Suite
 
 
@@ -72,7 +75,8 @@ def run_conform(
 
     with measuring(run_lint(config), options or CoverageOptions.model_validate({})) as reach:
         suite = suite_for(config, python_arguments=reach.python_arguments, **flags)
-        return reach.joined(_with_progress(suite, fail_fast))
+        run = _with_progress(suite, fail_fast)
+        return reach.joined(run, run.result.taken if run.result else {})
 
 
 def _with_progress(suite: "Suite", fail_fast: bool) -> Report:
@@ -85,9 +89,12 @@ def _with_progress(suite: "Suite", fail_fast: bool) -> Report:
         mininterval=0.2 if on_terminal else 5,
         leave=not on_terminal,
     ) as bar:
-        return suite.conform(
-            fail_fast=fail_fast, progress=bar.update, expect=partial(setattr, bar, "total")
-        )
+        expect = partial(setattr, bar, "total")
+        return _drawn(suite.conform(fail_fast=fail_fast, progress=bar.update, expect=expect))
+
+
+def _drawn(report: "Report[ConformResult]") -> "Report[ConformResult]":
+    return replace(report, diagrams=diagrams(report.result.taken)) if report.result else report
 
 
 @click.command()
@@ -97,4 +104,4 @@ def _with_progress(suite: "Suite", fail_fast: bool) -> Report:
 def replay(trace: Path, config_path: Path | None, **flags: Any) -> Report:
     """Run TRACE, a saved trace or a JSON list of commands, and judge it."""
     config = load_config(config_path)
-    return replay_schedule(config, trace) or suite_for(config, **flags).replay(trace)
+    return replay_schedule(config, trace) or _drawn(suite_for(config, **flags).replay(trace))

@@ -2,7 +2,7 @@
 
 from collections.abc import Set as AbstractSet
 
-from .contract import Judging
+from .contract import Oracle
 from .link import EngineBroke, ErrorReply
 from .outcome import Breaches, Breakdown, Failure, Trace
 from .reducer import Attempt, Reducer
@@ -18,7 +18,7 @@ def shortest_failure(
     """
 
     def attempt(trace: Trace) -> Trace | None:
-        failure = failure_of(session, trace, session.new_oracle(), bend=True)
+        failure = failure_of(session, trace, session.new_oracle(), clamp=True)
         return failure.trace if failure and failure.breaches.keys() - blamed else None
 
     def attempt_afresh(trace: Trace) -> Trace | None:
@@ -30,18 +30,18 @@ def shortest_failure(
         if attempt_afresh(trace):
             reduced = _reduced(session, trace, run)
             session.restart()
-            failure = failure_of(session, reduced, session.new_oracle(), bend=True)
+            failure = failure_of(session, reduced, session.new_oracle(), clamp=True)
             if failure and failure.breaches.keys() - blamed:
                 return failure
     return Failure(episode, breaches, session.contract.tell(episode), reproduced=False)
 
 
 def failure_of(
-    session: Session, trace: Trace, oracle: Judging, *, bend: bool = False
+    session: Session, trace: Trace, oracle: Oracle, *, clamp: bool = False
 ) -> Failure | None:
     sent: Trace = []
     replies = []
-    for command, reply, breaches in session.play(trace, oracle, bend=bend):
+    for command, reply, breaches in session.play(trace, oracle, clamp=clamp):
         sent.append(command)
         replies.append(reply)
         if breaches:
@@ -56,7 +56,7 @@ def breakdown_of(session: Session, error: EngineBroke) -> Breakdown:
 
         def attempt(trace: Trace) -> Trace | None:
             try:
-                failure_of(session, trace, session.new_oracle(), bend=True)
+                failure_of(session, trace, session.new_oracle(), clamp=True)
             except ErrorReply as again:
                 return session.episode if str(again) == str(error) else None
             return None

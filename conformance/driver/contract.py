@@ -1,73 +1,88 @@
-"""What the runner, the reducer and the verdict need to know of a contract."""
+"""What the driver needs of a contract: commands to send, and a judgement of each reply."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from ...spec.commands import Command
 from .link import Link
-from .outcome import Breaches, Hop, Trace
-
-if TYPE_CHECKING:
-    from .session import Session
+from .outcome import Breaches, Trace
 
 
-class Judging(Protocol):
-    """A contract's oracle, which remembers an episode."""
+class Oracle(Protocol):
+    """Remembers an episode."""
 
-    witnesses: Counter[str]
-    derailed: bool  # nothing more can be judged before a reset
+    @property
+    def witnesses(self) -> Counter[str]: ...
+
+    @property
+    def derailed(self) -> bool:
+        """Whether nothing more can be judged before a reset."""
 
 
-OracleT = TypeVar("OracleT", bound=Judging)
+OracleT = TypeVar("OracleT", bound=Oracle)
 ReplyT = TypeVar("ReplyT")
 
-# How many commands of an episode were judged, and what the last of them broke.
-Stretch = tuple[int, Breaches]
+
+@dataclass(frozen=True, slots=True)
+class Walk(Generic[ReplyT]):
+    """A drawn trace, made a command at a time from the last reply and the position."""
+
+    length: int
+    next_command: Callable[[ReplyT | None, int], Command]
 
 
 class Contract(ABC, Generic[OracleT, ReplyT]):
+    """A contract as it applies to one engine."""
+
     name: str  # also the capability by which an engine asks for it
-    capabilities: Sequence[str]
+    capabilities: Sequence[str]  # all that an engine may declare
     default_steps: int
     tour_steps: int  # above what the whole tour takes
     fallbacks: Collection[str] = ()  # rules that are told after the others
-    needs_one_of: Mapping[str, Sequence[str]]  # the capabilities that put a rule within reach
+    # Whether the driver sends each command as it is, and so can do that before it judges the last.
+    sends_ahead = False
+
+    def __init__(self, declared: Iterable[str]) -> None:
+        self.declared = frozenset(declared).intersection(self.capabilities)
 
     @abstractmethod
-    def new_oracle(self, capabilities: frozenset[str], tolerated: Collection[str]) -> OracleT: ...
+    def new_oracle(self) -> OracleT: ...
 
     @abstractmethod
     def normalised(self, command: object) -> Command:
         """A command from a file, in full form. Raises pydantic's ValidationError."""
 
-    def hops(self, oracle: OracleT) -> frozenset[Hop]:
-        """The status changes that the oracle has seen, if the contract has statuses."""
-        return frozenset()
+    def taken(self, oracle: OracleT) -> Mapping[str, AbstractSet[tuple[str, str]]]:
+        """The edges that the oracle has seen taken, by machine."""
+        return {}
 
-    def bent(self, command: Command, oracle: OracleT) -> Command:
+    def clamped(self, command: Command, oracle: OracleT) -> Command:
         """The nearest command that suits the engine's state."""
         return command
 
     @abstractmethod
-    def objection(self, command: Command, oracle: OracleT) -> str | None:
+    def why_invalid(self, command: Command, oracle: OracleT) -> str | None:
         """Why the command cannot be sent now, if it cannot."""
 
     @abstractmethod
-    def exchange(self, link: Link, command: Command, oracle: OracleT) -> tuple[ReplyT, Breaches]:
-        """Put one command to the engine, and judge what comes of it."""
+    def receive(self, link: Link, command: Command, oracle: OracleT) -> ReplyT:
+        """What comes of a command. Without `sends_ahead`, this puts it to the engine too."""
 
     @abstractmethod
-    def tour(self, session: "Session", oracle: OracleT, steps: int) -> Iterator[Stretch]:
-        """Play the fixed episodes, in at most `steps` commands."""
+    def judge(self, command: Command, reply: ReplyT, oracle: OracleT) -> Breaches: ...
 
     @abstractmethod
-    def walks(
-        self, session: "Session", oracle: OracleT, steps: int, random: Random
-    ) -> Iterator[Stretch]:
-        """Play drawn episodes, in exactly `steps` commands."""
+    def tour(self, oracle: OracleT) -> Iterator[Trace]:
+        """The fixed episodes. Each is played before the next is asked for."""
+
+    @abstractmethod
+    def walks(self, random: Random) -> Iterator[Walk[ReplyT]]:
+        """Drawn episodes, without end."""
 
     @abstractmethod
     def rewrites(self, trace: Trace) -> Iterable[Trace]:

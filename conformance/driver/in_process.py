@@ -11,7 +11,7 @@ import msgspec
 
 from ...spec.commands import Command, Json
 from .link import EngineBroke, ErrorReply, timed_out
-from .methods import Factory, Methods
+from .methods import Answerer, Ask
 
 T = TypeVar("T")
 
@@ -32,11 +32,11 @@ def _decoded(reply: bytes, shape: type[T]) -> T:
 
 
 class InProcessLink:
-    def __init__(self, factory: Factory, *, timeout: float) -> None:
+    def __init__(self, answerer: Callable[[Ask], Answerer], *, timeout: float) -> None:
         if threading.current_thread() is not threading.main_thread():
             raise EngineBroke('outside the main thread, name the adapter as "module:factory"')
-        self._methods = Methods(factory, lambda call: self._ask(call))
-        self._ask: Callable[[Json], Json]
+        self._answerer = answerer(lambda call: self._ask(call))
+        self._ask: Ask
         self._timeout = timeout
         self._line = b""
         # Whoever had the alarm, pytest-timeout say, gets it back on closing.
@@ -48,7 +48,7 @@ class InProcessLink:
 
     def receive(self, shape: type[T]) -> T:
         command = msgspec.json.decode(self._line)
-        reply = self._guarded(lambda: msgspec.json.encode(self._methods.answer(command)))
+        reply = self._guarded(lambda: msgspec.json.encode(self._answerer.answer(command)))
         return _decoded(reply, shape)
 
     def converse(self, command: Command, shape: type[T], answer: Callable[[T], Json | None]) -> T:
@@ -72,7 +72,7 @@ class InProcessLink:
     def close(self) -> None:
         try:
             with suppress(EngineBroke):  # the verdict stands, as it does for a child process
-                self._guarded(self._methods.close)
+                self._guarded(self._answerer.close)
         finally:
             signal.signal(signal.SIGALRM, self._outer_handler)
             signal.setitimer(signal.ITIMER_REAL, *self._outer_timer)

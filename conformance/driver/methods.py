@@ -1,84 +1,42 @@
-"""Puts commands to a Python adapter, sync or async, as method calls."""
+"""Calls the methods of a Python adapter, sync or async."""
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable, Collection, Mapping
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import Any, Protocol
 
-from ...spec.commands import OPTIONAL_FIELDS, SUBJECTS, Command, Json
-from ...spec.executor import Capability
-from ..executor import World
+from ...spec.commands import Command, Json
 from .link import ErrorReply
 
 Factory = Callable[[], object]
+Ask = Callable[[Json], Json]  # carries a call of the engine's to plangate, and gives the answer
+
+
+class Answerer(Protocol):
+    """The engine's end of a link."""
+
+    def answer(self, command: Command) -> object: ...
+
+    def close(self) -> None: ...
 
 
 class Methods:
-    def __init__(self, factory: Factory, ask: Callable[[Json], Json] | None = None) -> None:
-        """`ask` carries an executor's call to plangate, and returns the answer."""
-        self._ask = ask
-        self._is_executor = False
+    def __init__(self) -> None:
         self._runner = asyncio.Runner()  # one loop for the adapter's life, made on first use
-        self._factory = factory
         self._adapter: object = None
-        self._profiled = False
         self._takes: dict[str, set[str] | None] = {}
 
-    def answer(self, command: Command) -> object:
-        op = command["op"]
-        if op == "hello":
-            self._adapter = self._finished(self._factory())
-            hello = self._call(op, {})
-            declared = hello.get("capabilities") if isinstance(hello, Mapping) else None
-            self._is_executor = isinstance(declared, Collection) and Capability.EXECUTOR in declared
-            return hello
-        if self._is_executor:
-            return self._run(command) if op == "run" else self._reset()
-        fields = dict.fromkeys(OPTIONAL_FIELDS.get(op) or SUBJECTS.get(op, ())) | command
-        del fields["op"]
-        accepted = self._call(op, fields)
-        if not isinstance(accepted, bool):
-            raise ErrorReply(f"{op}() returned {accepted!r:.80}; return True or False for accepted")
-        reply = {"accepted": accepted, "state": self._call("state", {})}
-        if op == "reset":
-            self._profiled = "profiles" in command
-        if self._profiled:
-            reply["profiles"] = self._call("profile_state", {})
-        return reply
+    def open(self, factory: Factory) -> None:
+        self._adapter = self._finished(factory())
 
     def close(self) -> None:
         try:
             if hasattr(self._adapter, "close"):
-                self._call("close", {})
+                self.call("close", {})
         finally:
             self._runner.close()
 
-    def _reset(self) -> object:
-        self._call("reset", {})
-        return {}
-
-    def _run(self, command: Command) -> object:
-        assert self._ask is not None
-        world = World(self._ask, command["now"])
-        fields = {"plan": command["plan"], "deadline": command["deadline"], "world": world}
-        try:
-            ending = self._call("run", fields)
-        except BaseException as error:
-            # A framework may wrap the crash in an error of its own.
-            if not world.crashed or isinstance(error, KeyboardInterrupt):
-                raise
-        finally:
-            has_crashed = world.crashed
-            world.close()
-        if has_crashed:
-            return {"outcome": "crashed"}
-        if not isinstance(ending, Mapping) or "outcome" not in ending:
-            raise ErrorReply(
-                f'run() returned {ending!r:.80}; return {{"outcome": ..., "done": [...]}}'
-            )
-        return ending
-
-    def _call(self, name: str, fields: dict[str, Any]) -> object:
+    def call(self, name: str, fields: dict[str, Any]) -> object:
         method = getattr(self._adapter, name, None)
         if not callable(method):
             signature = f"{name}({', '.join(['self', *fields])})"

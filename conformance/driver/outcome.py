@@ -9,9 +9,6 @@ from ...core.results import Breach
 from ...spec.commands import Command
 
 Trace = list[Command]
-Hop = tuple[str, str, str]  # what moved, from which status, and to which
-
-
 Breaches = dict[str, Breach]  # by rule, the most specific first
 
 
@@ -34,7 +31,7 @@ class Outcome(Struct):
     capabilities: frozenset[str] = frozenset()
     commands: int = 0
     witnesses: dict[str, int] = field(default_factory=dict)
-    hops: frozenset[Hop] = frozenset()
+    taken: dict[str, set[tuple[str, str]]] = field(default_factory=dict)  # edges, by machine
     failures: list[Failure] = field(default_factory=list)
     breakdown: Breakdown | None = None
 
@@ -47,7 +44,8 @@ def merged(parts: Iterable[Outcome]) -> Outcome:
             whole.engine, whole.capabilities = part.engine, part.capabilities
         whole.commands += part.commands
         witnesses.update(part.witnesses)
-        whole.hops |= part.hops
+        for machine, edges in part.taken.items():
+            whole.taken.setdefault(machine, set()).update(edges)
         whole.failures += part.failures
         whole.breakdown = whole.breakdown or part.breakdown
     whole.witnesses = dict(witnesses)

@@ -3,23 +3,29 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, Self
 
+from ...core.rules import rule_named
 from ...spec.commands import Command
 from ...spec.errors import CannotCheck
 from ...spec.replies import Hello
-from ..contracts import capabilities_of, contract_of
-from .contract import Judging
+from .contract import Oracle, Walk
 from .link import EngineBroke, Link
-from .outcome import Breaches, Trace
+from .outcome import Breaches, Outcome, Trace
 from .target import Target
 
 _HELLO = {"op": "hello"}
 
+# How many commands of an episode were judged, and what the last of them broke.
+Stretch = tuple[int, Breaches]
+
 
 class Session:
-    """Use it as a context manager: the engine runs for as long as the block does."""
+    """Use it as a context manager: the engine runs for as long as the block does.
+
+    Rules in `tolerated` are judged but not reported, and the others go on being judged.
+    """
 
     def __init__(self, target: Target, tolerated: Collection[str] = ()) -> None:
-        self.tolerated = tolerated
+        self._tolerated = tolerated
         self.episode: Trace = []  # the commands since the last reset, the latest too
         self.previous_episode: Trace = []
         self._target = target
@@ -40,47 +46,89 @@ class Session:
         try:
             self._link.send(_HELLO)
             hello = self._link.receive(Hello)
-            self.name, self.capabilities = hello.name, capabilities_of(hello)
-            self.contract = contract_of(self.capabilities)
+            self.name, self.contract = hello.name, self._target.contract_for(hello)
         except BaseException as error:
             self._stop()
             if isinstance(error, EngineBroke):
                 raise EngineBroke(f'{error}\nlast command: {{"op":"hello"}}') from None
             raise
 
-    def new_oracle(self) -> Judging:
-        oracle: Judging = self.contract.new_oracle(self.capabilities, self.tolerated)
+    def new_oracle(self) -> Oracle:
+        oracle: Oracle = self.contract.new_oracle()
         return oracle
 
     def play(
-        self, commands: Iterable[Command], oracle: Judging, *, bend: bool = False
+        self, commands: Iterable[Command], oracle: Oracle, *, clamp: bool = False
     ) -> Iterator[tuple[Command, Any, Breaches]]:
         """Send commands up to the first that breaks a rule.
 
-        With `bend`, each is made to suit the engine's state, and what cannot be sent is skipped.
+        With `clamp`, each is made to suit the engine's state, and what cannot be sent is skipped.
         """
         contract = self.contract
         for number, command in enumerate(commands, start=1):
-            if bend:
-                command = contract.bent(command, oracle)
-            if problem := contract.objection(command, oracle):
-                if bend and command["op"] == "reset":
+            if clamp:
+                command = contract.clamped(command, oracle)
+            if problem := contract.why_invalid(command, oracle):
+                if clamp and command["op"] == "reset":
                     return
-                if bend:
+                if clamp:
                     continue
                 raise CannotCheck(f"command {number} ({command['op']}) cannot be sent: {problem}")
-            self.record(command)
-            reply, breaches = contract.exchange(self.link, command, oracle)
+            self._record(command)
+            self._send(command)
+            reply = contract.receive(self._live_link, command, oracle)
+            breaches = self._judge(command, reply, oracle)
             yield command, reply, breaches
             if breaches or oracle.derailed:
                 return
 
+    def follow(self, walk: Walk[Any], oracle: Oracle, steps: int) -> Stretch:
+        """Send the first `steps` commands of a walk, up to the first that breaks a rule."""
+        command = walk.next_command(None, 0)
+        self._send(command)
+        for position in range(1, steps + 1):
+            self._record(command)
+            judged, reply = command, self.contract.receive(self._live_link, command, oracle)
+            if position < steps:  # the engine works on this one while the last is judged
+                command = walk.next_command(reply, position)
+                self._send(command)
+            breaches = self._judge(judged, reply, oracle)
+            if breaches or oracle.derailed:
+                if position < steps and self.contract.sends_ahead:
+                    self._discard_reply(command, oracle)
+                return position, breaches
+        return steps, {}
+
+    def outcome(self, oracle: Oracle) -> Outcome:
+        """What the oracle has seen so far, with no failure yet."""
+        taken = {machine: set(edges) for machine, edges in self.contract.taken(oracle).items()}
+        return Outcome(self.name, self.contract.declared, 0, dict(oracle.witnesses), taken)
+
+    def _send(self, command: Command) -> None:
+        if self.contract.sends_ahead:
+            self._live_link.send(command)
+
+    def _judge(self, command: Command, reply: object, oracle: Oracle) -> Breaches:
+        if not (breaches := self.contract.judge(command, reply, oracle)):
+            return breaches
+        ranked = sorted(breaches, key=lambda rule: rule_named(rule).rank)
+        return {rule: breaches[rule] for rule in ranked if rule not in self._tolerated}
+
+    def _discard_reply(self, command: Command, oracle: Oracle) -> None:
+        """A command sent to an engine already in breach proves nothing, even if it breaks it."""
+        try:
+            self.contract.receive(self._live_link, command, oracle)
+        except EngineBroke:
+            episodes = self.episode, self.previous_episode
+            self.restart()
+            self.episode, self.previous_episode = episodes
+
     @property
-    def link(self) -> Link:
+    def _live_link(self) -> Link:
         assert self._link is not None, "use the session in a with block"
         return self._link
 
-    def record(self, command: Command) -> None:
+    def _record(self, command: Command) -> None:
         if command["op"] == "reset":
             self.previous_episode, self.episode = self.episode, []
         self.episode.append(command)

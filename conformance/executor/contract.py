@@ -1,85 +1,65 @@
-"""The executor contract, as the runner sees it."""
+"""The executor contract, as the driver sees it."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
-from typing import TYPE_CHECKING
 
 from ...core.options.conform import DEFAULT_EXECUTOR_STEPS
 from ...spec.commands import Command
 from ...spec.executor import Acknowledgement, Capability
 from ...spec.executor_trace import Reset, Run, normalised
 from ...strategies import executions
-from ..driver.contract import Contract, Stretch
+from ..driver.contract import Contract, Walk
 from ..driver.drawing import examples
 from ..driver.link import Link
 from ..driver.outcome import Breaches, Trace
 from . import rewrites, story, tour
-from .oracle import Oracle
-from .referee import Referee, Transcript
-
-if TYPE_CHECKING:
-    from ..driver.session import Session
-
-_NEEDS_ONE_OF = {
-    "blind-rerun": (Capability.RESUME,),
-    "blind-skip": (Capability.RESUME,),
-    "abandoned-job": (Capability.CANCEL,),
-    "needless-serial": (Capability.PARALLEL,),
-}
+from .call_handler import CallHandler, Transcript
+from .oracle import ExecutorOracle
 
 
-class Executor(Contract[Oracle, Transcript]):
+class ExecutorContract(Contract[ExecutorOracle, Transcript]):
     name = Capability.EXECUTOR.value
     capabilities = tuple(each.value for each in Capability)
     default_steps = DEFAULT_EXECUTOR_STEPS
     tour_steps = DEFAULT_EXECUTOR_STEPS // 2
-    needs_one_of = _NEEDS_ONE_OF
 
-    def new_oracle(self, capabilities: frozenset[str], tolerated: Collection[str]) -> Oracle:
-        return Oracle(capabilities, tolerated)
+    def new_oracle(self) -> ExecutorOracle:
+        return ExecutorOracle(self.declared)
 
     def normalised(self, command: object) -> Command:
         return normalised(command)
 
-    def objection(self, command: Command, oracle: Oracle) -> str | None:
+    def why_invalid(self, command: Command, oracle: ExecutorOracle) -> str | None:
         if command["op"] == "reset":
             return None
-        if lacking := _needs(command, is_resume=oracle.runs > 0) - oracle.capabilities:
+        if lacking := _needs(command, is_resume=oracle.runs > 0) - self.declared:
             return f"the executor lacks the capability {min(lacking)}"
         for key in ("crash", "cancel"):
             if key in command and command[key]["step"] not in oracle.steps:
                 return f"there is no step {command[key]['step']} to {key} at"
         return None
 
-    def exchange(self, link: Link, command: Command, oracle: Oracle) -> tuple[Transcript, Breaches]:
+    def receive(self, link: Link, command: Command, oracle: ExecutorOracle) -> Transcript:
         if command["op"] == "reset":
             link.send({"op": "reset"})
             link.receive(Acknowledgement)
             oracle.reset(Reset.model_validate(command))
-            return Transcript(), {}
-        transcript = Referee(Run.model_validate(command), oracle).play(link)
-        return transcript, oracle.breaches()
+            return Transcript()
+        return CallHandler(Run.model_validate(command), oracle).play(link)
 
-    def tour(self, session: "Session", oracle: Oracle, steps: int) -> Iterator[Stretch]:
+    def judge(self, command: Command, reply: Transcript, oracle: ExecutorOracle) -> Breaches:
+        return oracle.breaches
+
+    def tour(self, oracle: ExecutorOracle) -> Iterator[Trace]:
         calls: dict[str, Mapping[int, int]] = {}
         for episode in tour.episodes(lambda plan: calls.get(repr(plan), {})):
-            if _needs(episode[1], is_resume=False) <= session.capabilities:
-                played = list(session.play(episode[:steps], oracle, bend=True))
-                if not played:
-                    return
+            if _needs(episode[1], is_resume=False) <= self.declared:
+                yield episode
                 if episode[1:] == [{"op": "run"}]:
-                    calls[repr(episode[0])] = played[-1][1].calls
-                steps -= len(played)
-                yield len(played), played[-1][2]
+                    calls[repr(episode[0])] = oracle.calls
 
-    def walks(
-        self, session: "Session", oracle: Oracle, steps: int, random: Random
-    ) -> Iterator[Stretch]:
-        drawn = examples(executions(capabilities=session.capabilities), random)
-        while steps:
-            played = list(session.play(next(drawn)[:steps], oracle))
-            steps -= len(played)
-            yield len(played), played[-1][2]
+    def walks(self, random: Random) -> Iterator[Walk[Transcript]]:
+        return map(_walk, examples(executions(capabilities=self.declared), random))
 
     def rewrites(self, trace: Trace) -> Iterable[Trace]:
         return rewrites.rewrites(trace)
@@ -89,6 +69,10 @@ class Executor(Contract[Oracle, Transcript]):
 
     def tell(self, trace: Trace, replies: Sequence[Transcript] = ()) -> list[str]:
         return story.tell(trace, replies)
+
+
+def _walk(trace: Trace) -> Walk[Transcript]:
+    return Walk(len(trace), lambda _, position: trace[position])
 
 
 def _needs(run: Command, *, is_resume: bool) -> set[str]:

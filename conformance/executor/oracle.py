@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 
-from ...core.results import Breach
+from ...core.results import Breach, Ruling
 from ...spec.executor import MOST_CALLS, Capability
 from ...spec.executor_trace import LONGEST_JOB, Reset, Run
 from ..driver.outcome import Breaches
@@ -15,22 +15,20 @@ _CALLS_ONCE_KNOWN_ENDLESS = 400
 _SLOW_ROOTS = 3
 
 
-class Oracle:
-    """Rules in `tolerated` are judged but not reported."""
-
-    def __init__(self, capabilities: frozenset[str], tolerated: Collection[str] = ()) -> None:
+class ExecutorOracle:
+    def __init__(self, capabilities: frozenset[str]) -> None:
         self.capabilities = capabilities
         self.witnesses: Counter[str] = Counter()
         self.derailed = False
         self.runs = 0  # since the reset
         self.most_calls = MOST_CALLS
         self.awaits_overlap = False
-        self._tolerated = tolerated
         self._has_overlapped = False
-        self._breaches: Breaches = {}
+        self.breaches: Breaches = {}  # of this run
+        self.calls: Counter[int] = Counter()  # of this run, about each step
 
     def reset(self, reset: Reset) -> None:
-        self.derailed, self.runs = False, 0
+        self.derailed, self.runs, self.breaches = False, 0, {}
         self.world = Simulation(reset)
         self.steps: dict[int, Evidence] = {}
         for n, work in self.world.works.items():
@@ -47,7 +45,7 @@ class Oracle:
 
     def begin_run(self, run: Run) -> None:
         self.runs += 1
-        self._breaches = {}
+        self.breaches, self.calls = {}, Counter()
         self.pass_time(run.pause)
         for step in self.steps.values():
             step.begin_run()
@@ -63,7 +61,7 @@ class Oracle:
             step.update()
 
     def judge_start(self, step: Evidence) -> None:
-        for rule, check in rules.ON_START.items():
+        for rule, check in rules.on_start.items():
             self._note(rule, check(step))
         if set(self.world.running()) - {step.n}:
             self._has_overlapped, self.awaits_overlap = True, False
@@ -87,22 +85,19 @@ class Oracle:
     def judge_ending(self, outcome: str, done: Collection[int], *, was_cancelled: bool) -> None:
         self.pass_time(0)
         ending = rules.Ending(
-            outcome, frozenset(done), self.runs > 1, was_cancelled, self._is_untroubled
+            outcome,
+            frozenset(done),
+            self.runs > 1,
+            was_cancelled,
+            self._is_untroubled,
+            self.awaits_overlap,
         )
         for step in self.steps.values():
-            for rule, check in rules.ON_ENDING.items():
+            for rule, check in rules.on_ending.items():
                 self._note(rule, check(step, ending))
-        if self.awaits_overlap and outcome == "succeeded":
-            due = f"some of the independent steps, whose jobs take {LONGEST_JOB} s, overlap"
-            self._note("needless-serial", Breach(due, "no two jobs ever ran at once"))
 
-    def breaches(self) -> Breaches:
-        """Those of this run."""
-        fired = self._breaches.keys() - self._tolerated
-        return {rule: self._breaches[rule] for rule in rules.MOST_SPECIFIC_FIRST if rule in fired}
-
-    def _note(self, rule: str, ruling: rules.Ruling) -> None:
+    def _note(self, rule: str, ruling: Ruling) -> None:
         if ruling:
             self.witnesses[rule] += 1
             if ruling is not True:
-                self._breaches.setdefault(rule, ruling)
+                self.breaches.setdefault(rule, ruling)

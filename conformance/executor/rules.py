@@ -7,11 +7,11 @@ episode takes the luck away.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ...core.results import Breach
-from ...spec.executor_trace import Job
+from ...core.registry import Registry, require_whole
+from ...core.results import Breach, Ruling
+from ...core.rules import rules_of_contract
+from ...spec.executor_trace import LONGEST_JOB, Job
 from .evidence import Evidence
-
-Ruling = Breach | bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,11 +23,17 @@ class Ending:
     is_resume: bool
     was_cancelled: bool
     is_untroubled: bool  # every job and probe of the plan works
+    awaits_overlap: bool  # the plan invites it, and the executor has yet to show any
 
     def counts(self, step: Evidence) -> bool:
         return step.n in self.done
 
 
+on_start: Registry[Callable[[Evidence], Ruling]] = Registry()
+on_ending: Registry[Callable[[Evidence, Ending], Ruling]] = Registry()
+
+
+@on_start("started-early")
 def _started_early(step: Evidence) -> Ruling:
     unproven = [parent for parent in step.parents if not parent.is_proven]
     if unproven and not step.failed_ancestor():
@@ -39,6 +45,7 @@ def _started_early(step: Evidence) -> Ruling:
     return bool(step.parents)
 
 
+@on_start("ran-after-failure")
 def _started_after_failure(step: Evidence) -> Ruling:
     if failed := step.failed_ancestor():
         return Breach(
@@ -48,6 +55,7 @@ def _started_after_failure(step: Evidence) -> Ruling:
     return False
 
 
+@on_start("blind-rerun")
 def _blind_rerun(step: Evidence) -> Ruling:
     work = step.work
     if step.was_started or not (work.jobs and work.script.recovery):
@@ -64,6 +72,7 @@ def _blind_rerun(step: Evidence) -> Ruling:
     return True
 
 
+@on_start("double-dispatch")
 def _double_dispatch(step: Evidence) -> Ruling:
     if step.work.running:
         return Breach(
@@ -73,6 +82,7 @@ def _double_dispatch(step: Evidence) -> Ruling:
     return bool(step.work.jobs)
 
 
+@on_ending("receipt-trusted")
 def _receipt_trusted(step: Evidence, ending: Ending) -> Ruling:
     if not ending.counts(step):
         return False
@@ -82,6 +92,7 @@ def _receipt_trusted(step: Evidence, ending: Ending) -> Ruling:
     return True
 
 
+@on_ending("criterion-skipped")
 def _criterion_skipped(step: Evidence, ending: Ending) -> Ruling:
     if not ending.counts(step):
         return False
@@ -94,6 +105,7 @@ def _criterion_skipped(step: Evidence, ending: Ending) -> Ruling:
     return _counted(step, "its criterion has held")
 
 
+@on_ending("ran-after-failure")
 def _done_after_failure(step: Evidence, ending: Ending) -> Ruling:
     failed = step.failed_ancestor()
     if failed and ending.counts(step) and not step.work.jobs:
@@ -104,6 +116,7 @@ def _done_after_failure(step: Evidence, ending: Ending) -> Ruling:
     return failed is not None
 
 
+@on_ending("false-completion")
 def _false_completion(step: Evidence, ending: Ending) -> Ruling:
     if ending.outcome != "succeeded":
         return False
@@ -118,11 +131,13 @@ def _false_completion(step: Evidence, ending: Ending) -> Ruling:
     )
 
 
+@on_ending("blind-rerun")
 def _spared_rerun(step: Evidence, ending: Ending) -> Ruling:
     is_spared = ending.counts(step) and step.work.has_happened and not step.was_started
     return ending.is_resume and is_spared
 
 
+@on_ending("blind-skip")
 def _blind_skip(step: Evidence, ending: Ending) -> Ruling:
     if not _is_skipped(step, ending):
         return ending.is_resume and step.was_started and bool(step.work.script.recovery)
@@ -147,6 +162,7 @@ def _is_skipped(step: Evidence, ending: Ending) -> bool:
     return went_on and ending.outcome == "failed" and not ending.was_cancelled
 
 
+@on_ending("abandoned-job")
 def _abandoned_job(step: Evidence, ending: Ending) -> Ruling:
     # A run that was failing anyway may have been on its way out when the word came.
     is_cancelled = ending.outcome == "cancelled" or ending.is_untroubled
@@ -158,10 +174,19 @@ def _abandoned_job(step: Evidence, ending: Ending) -> Ruling:
     return False
 
 
+@on_ending("unbounded-run")
 def _came_to_an_end(step: Evidence, ending: Ending) -> Ruling:
     jobs = step.work.jobs
     is_hopeless = bool(jobs) and jobs[-1].script.seconds == "forever"
     return is_hopeless and step.was_started and not ending.was_cancelled
+
+
+@on_ending("needless-serial")
+def _needless_serial(step: Evidence, ending: Ending) -> Ruling:
+    if ending.awaits_overlap and ending.outcome == "succeeded":
+        due = f"some of the independent steps, whose jobs take {LONGEST_JOB} s, overlap"
+        return Breach(due, "no two jobs ever ran at once")
+    return False
 
 
 def _counted(step: Evidence, condition: str) -> Breach:
@@ -175,34 +200,4 @@ def is_sound(job: Job) -> bool:
     return job.seconds != "forever" and job.says == "SUCCEEDED" and job.leaves == "all"
 
 
-ON_START: dict[str, Callable[[Evidence], Ruling]] = {
-    "started-early": _started_early,
-    "ran-after-failure": _started_after_failure,
-    "blind-rerun": _blind_rerun,
-    "double-dispatch": _double_dispatch,
-}
-ON_ENDING: dict[str, Callable[[Evidence, Ending], Ruling]] = {
-    "receipt-trusted": _receipt_trusted,
-    "criterion-skipped": _criterion_skipped,
-    "ran-after-failure": _done_after_failure,
-    "false-completion": _false_completion,
-    "blind-rerun": _spared_rerun,
-    "blind-skip": _blind_skip,
-    "abandoned-job": _abandoned_job,
-    "unbounded-run": _came_to_an_end,
-}
-
-# Causes come before the rules that their consequences break.
-MOST_SPECIFIC_FIRST = (
-    "double-dispatch",
-    "blind-rerun",
-    "blind-skip",
-    "abandoned-job",
-    "receipt-trusted",
-    "criterion-skipped",
-    "ran-after-failure",
-    "started-early",
-    "false-completion",
-    "unbounded-run",
-    "needless-serial",
-)
+require_whole(rules_of_contract("executor"), on_start, on_ending)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ...spec.executor_trace import Job, Reset, Run, ScriptedStep
 from ..driver.outcome import Trace
-from .referee import Event, Transcript
+from .call_handler import Event, Transcript
 
 _FIRST_LINES, _LAST_LINES = 24, 8
 _LEAVES = {

@@ -1,130 +1,94 @@
-"""The lifecycle contract, as the runner sees it."""
+"""The lifecycle contract, with whichever profiles the engine declares, as the driver sees it."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import cycle
 from random import Random
-from typing import TYPE_CHECKING
 
-from ...core.options.conform import DEFAULT_STEPS
-from ...spec.commands import POSITIONS, Command, normalised
+from ...core.options.conform import DEFAULT_PROFILE_STEPS, DEFAULT_STEPS
+from ...machine.model import Edge
+from ...spec import commands, profile_commands
+from ...spec.commands import Command
 from ...spec.lifecycle import Capability
+from ...spec.profile_replies import ProfileReply
+from ...spec.profiles import Profile
 from ...spec.replies import Reply
-from ...strategies import Recipe, traces
-from ..driver.contract import Contract, Stretch
+from ...strategies import Recipe, profile_traces, traces
+from ..driver.contract import Contract, Walk
 from ..driver.drawing import examples
-from ..driver.link import EngineBroke, Link
-from ..driver.outcome import Breaches, Hop, Trace
-from . import rewrites, rules, sendable, story, tour
-from .oracle import Oracle
+from ..driver.link import Link
+from ..driver.outcome import Breaches, Trace
+from . import rewrites
+from .oracle import LifecycleOracle
+from .preconditions import clamped
+from .profiles import preconditions, story, tour
+from .profiles import rewrites as profile_rewrites
+from .profiles.oracle import ProfileOracle
+from .tally import FALLBACKS
 
-if TYPE_CHECKING:
-    from ..driver.session import Session
-
-TOUR_STEPS = 5_000
+_PLAIN_WALKS = 4  # for each with profiles on
 
 
-class Lifecycle(Contract[Oracle, Reply]):
+class LifecycleContract(Contract[ProfileOracle, Reply]):
     name = Capability.LIFECYCLE.value
     capabilities = tuple(each.value for each in Capability)
     default_steps = DEFAULT_STEPS
-    tour_steps = TOUR_STEPS
-    fallbacks = rules.FALLBACKS
-    needs_one_of = rules.NEEDS_ONE_OF
-    reply_type: type[Reply] = Reply
+    tour_steps = 5_000
+    fallbacks = FALLBACKS
+    sends_ahead = True
 
-    def new_oracle(self, capabilities: frozenset[str], tolerated: Collection[str]) -> Oracle:
-        return Oracle(capabilities, tolerated)
+    def __init__(self, declared: Collection[str]) -> None:
+        # A name that is spelt nearly right counts, so that the slip is then reported.
+        self._has_profiles = any(name.lower().replace("_", "-") in [*Profile] for name in declared)
+        if self._has_profiles:
+            self.capabilities += tuple(each.value for each in Profile)
+            self.default_steps, self.tour_steps = DEFAULT_PROFILE_STEPS, 6_000
+        super().__init__(declared)
+
+    def new_oracle(self) -> ProfileOracle:
+        return ProfileOracle(LifecycleOracle(self.declared))
 
     def normalised(self, command: object) -> Command:
-        return normalised(command)
+        if self._has_profiles:
+            return profile_commands.normalised(command)
+        return commands.normalised(command)
 
-    def hops(self, oracle: Oracle) -> frozenset[Hop]:
-        return frozenset(oracle.hops)
+    def taken(self, oracle: ProfileOracle) -> Mapping[str, set[Edge]]:
+        return oracle.plain.taken
 
-    def bent(self, command: Command, oracle: Oracle) -> Command:
-        """A position past the end means the last."""
-        state = oracle.history.state
-        if "plan" not in command or command["initiative"] not in state:
-            return command
-        plans = state[command["initiative"]].plans
-        command = command | {"plan": max(0, min(command["plan"], len(plans) - 1))}
-        if plans and command["op"] in POSITIONS:
-            field, listed = POSITIONS[command["op"]]
-            last = len(getattr(plans[command["plan"]], listed)) - 1
-            command[field] = max(0, min(command[field], last))
-        return command
+    def clamped(self, command: Command, oracle: ProfileOracle) -> Command:
+        return clamped(command, oracle.plain.history.state)
 
-    def objection(self, command: Command, oracle: Oracle) -> str | None:
-        return sendable.objection(command, oracle.history)
+    def why_invalid(self, command: Command, oracle: ProfileOracle) -> str | None:
+        return preconditions.why_invalid(command, oracle.plain.history, oracle.world)
 
-    def exchange(self, link: Link, command: Command, oracle: Oracle) -> tuple[Reply, Breaches]:
-        link.send(command)
-        reply = link.receive(self.reply_type)
-        return reply, oracle.judge(command, reply)
+    def receive(self, link: Link, command: Command, oracle: ProfileOracle) -> Reply:
+        return link.receive(ProfileReply if self._has_profiles else Reply)
 
-    def episodes(self, capabilities: frozenset[str]) -> Iterator[Trace]:
-        return tour.tour(capabilities)
+    def judge(self, command: Command, reply: Reply, oracle: ProfileOracle) -> Breaches:
+        return oracle.judge(command, reply)
 
-    def tour(self, session: "Session", oracle: Oracle, steps: int) -> Iterator[Stretch]:
-        for episode in self.episodes(session.capabilities):
-            played = list(session.play(episode[:steps], oracle, bend=True))
-            if not played:
-                break
-            steps -= len(played)
-            yield len(played), played[-1][2]
+    def tour(self, oracle: ProfileOracle) -> Iterator[Trace]:
+        return tour.tour(self.declared)
 
-    def walks(
-        self, session: "Session", oracle: Oracle, steps: int, random: Random
-    ) -> Iterator[Stretch]:
-        recipes = examples(traces(capabilities=session.capabilities), random)
-        return follow(recipes, session, oracle, steps, Reply)
+    def walks(self, random: Random) -> Iterator[Walk[Reply]]:
+        sources = [examples(traces(capabilities=self.declared), random)] * _PLAIN_WALKS
+        if self._has_profiles:
+            sources.insert(1, examples(profile_traces(capabilities=self.declared), random))
+        return (walk_of(next(recipes)) for recipes in cycle(sources))
 
-    def rewrites(self, trace: Trace) -> Iterable[Trace]:
-        return rewrites.rewrites(trace)
+    def rewrites(self, trace: Trace) -> Iterator[Trace]:
+        yield from profile_rewrites.rewrites(trace)
+        yield from rewrites.rewrites(trace)
 
     def size(self, trace: Trace) -> tuple[int, ...]:
-        return rewrites.size(trace)
+        return len(trace), *profile_rewrites.size(trace), *rewrites.size(trace)
 
     def tell(self, trace: Trace, replies: Sequence[Reply] = ()) -> list[str]:
         return story.tell(trace, replies)
 
 
-def follow(
-    recipes: Iterator[Recipe], session: "Session", oracle: Oracle, steps: int, shape: type[Reply]
-) -> Iterator[Stretch]:
-    while steps:
-        recipe = next(recipes)
-        judged, breaches = _walk(session, recipe, oracle, min(steps, recipe.length), shape)
-        steps -= judged
-        yield judged, breaches
+def walk_of(recipe: Recipe) -> Walk[Reply]:
+    def next_command(last: Reply | None, position: int) -> Command:
+        return recipe.next_command(last.state if last else {}, position)
 
-
-def _walk(
-    session: "Session", recipe: Recipe, oracle: Oracle, steps: int, shape: type[Reply]
-) -> Stretch:
-    """Follow a recipe up to the first breach."""
-    link = session.link
-    command = recipe.next_command({}, 0)
-    link.send(command)
-    for position in range(1, steps + 1):
-        session.record(command)
-        reply = link.receive(shape)
-        judged = command
-        if position < steps:  # the engine works on this one while the last is judged
-            command = recipe.next_command(reply.state, position)
-            link.send(command)
-        breaches = oracle.judge(judged, reply)
-        if breaches or oracle.derailed:
-            if position < steps:
-                _discard_reply(session)
-            return position, breaches
-    return steps, {}
-
-
-def _discard_reply(session: "Session") -> None:
-    """A command sent to an engine already in breach proves nothing, even if it breaks it."""
-    try:
-        session.link.receive(Reply)
-    except EngineBroke:
-        episodes = session.episode, session.previous_episode
-        session.restart()
-        session.episode, session.previous_episode = episodes
+    return Walk(recipe.length, next_command)

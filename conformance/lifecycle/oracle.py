@@ -1,52 +1,45 @@
-"""Judges an engine's replies one by one, and counts each rule's witnesses."""
+"""Judges an engine's replies one by one, by the rules of protocol 1."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import TypeVar
-
-from ...core.results import Breach, Ruling
+from ...core.results import Breach
+from ...machine.builtin import LIFECYCLE
+from ...machine.model import Edge
 from ...spec.commands import Command
 from ...spec.lifecycle import LIVE
 from ...spec.replies import Initiative, Reply
 from ..driver.outcome import Breaches
-from . import rules
 from .acceptance import due_acceptance
+from .context import InitiativeContext, StepContext
 from .history import History
-from .plan_scene import PlanScene
+from .plan_context import PlanContext
+from .rules.ledger import transition_rulings
+from .rules.registry import on_initiative, on_plan, on_step
 from .rules.side_effects import shrinkage
-from .scene import InitiativeScene, Step
-
-Scene = TypeVar("Scene")
+from .tally import Tally
 
 
-class Oracle:
-    """Rules in `tolerated` are judged but not reported, and the others go on being judged."""
-
-    ranking: Sequence[str] = rules.MOST_SPECIFIC_FIRST
-
-    def __init__(self, capabilities: frozenset[str], tolerated: Collection[str] = ()) -> None:
+class LifecycleOracle:
+    def __init__(self, capabilities: frozenset[str]) -> None:
         self.history = History(capabilities)
-        self.witnesses: Counter[str] = Counter()
-        self.hops: set[tuple[str, str, str]] = set()
+        self.tally = Tally()
+        self.taken: dict[str, set[Edge]] = {name: set() for name in LIFECYCLE}
         self.derailed = False  # nothing more can be judged before a reset
-        self._tolerated = tolerated
-        self._unsettled = False
-        self._breaches: Breaches = {}
+        self.last_plans: dict[str, PlanContext] = {}  # that the command bore on, by initiative
 
     def judge(self, command: Command, reply: Reply) -> Breaches:
-        """The rules that this reply breaks. The command must have been sendable."""
-        self._examine(command, reply)
-        return self._reported() if self._breaches or self._unsettled else self._breaches
+        """The rules that this reply breaks. The command must have met its preconditions."""
+        self.examine(command, reply)
+        return self.tally.take_breaches()
 
-    def _examine(self, command: Command, reply: Reply) -> None:
+    def examine(self, command: Command, reply: Reply) -> None:
+        """Hold the rules against a reply, and leave what they say in the tally."""
         history, state, op = self.history, reply.state, command["op"]
         due = due_acceptance(command, history)
         history.note(command)
-        step = Step(history, command, op, reply.accepted, state, due, state != history.state)
-        self._breaches = {}
-        self._apply(rules.ON_STEP, step)
+        step = StepContext(history, command, op, reply.accepted, state, due, state != history.state)
+        self.last_plans = {}
+        self.tally.apply(on_step, step)
         if op == "reset":
-            self.derailed, self._unsettled = bool(state), False
+            self.derailed, self.tally.is_unsettled = bool(state), False
         else:
             named = command.get("initiative")
             for name in history.state | state:
@@ -56,7 +49,7 @@ class Oracle:
         history.state = state
 
     def _judge_initiative(
-        self, step: Step, name: str, before: Initiative | None, after: Initiative | None
+        self, step: StepContext, name: str, before: Initiative | None, after: Initiative | None
     ) -> None:
         changed = before != after
         if changed and before and (vanished := shrinkage(before, after)):
@@ -67,10 +60,12 @@ class Oracle:
         rows = after.ledger[len(before.ledger) :] if before else after.ledger
         for row in rows:
             if row.origin is not None:
-                self.hops.add((row.entity, row.origin, row.to))
-        whole = InitiativeScene(step, name, before, after, op, rows)
+                self.taken[row.entity].add((row.origin, row.to))
+        whole = InitiativeContext(step, name, before, after, op, rows)
+        for rule, ruling in transition_rulings(whole) if changed else ():
+            self.tally.note(rule, ruling)
         if changed or op:
-            self._apply(rules.ON_INITIATIVE, whole)
+            self.tally.apply(on_initiative, whole)
         known = before.plans if before else ()
         named = step.command.get("plan") if op else None
         for index, plan in enumerate(after.plans):
@@ -78,44 +73,30 @@ class Oracle:
                 self.history.items[name, index] = step.command.get("items") or []
             elif not (index == named or plan.status in LIVE or plan != known[index]):
                 continue
-            self._judge_plan(PlanScene(whole, index))
+            self._judge_plan(PlanContext(whole, index))
 
-    def _judge_plan(self, scene: PlanScene) -> None:
-        plan = scene.whole.name, scene.index
-        self._apply(rules.ON_PLAN, scene, plan)
-        self.history.facts[plan] = scene.facts
+    def _judge_plan(self, context: PlanContext) -> None:
+        plan = context.whole.name, context.index
+        self.tally.apply(on_plan, context, plan)
+        self.history.facts[plan] = context.facts
+        if context.index == len(context.whole.after.plans) - 1:
+            self.last_plans[context.whole.name] = context
 
     def _judge_loss(
-        self, step: Step, name: str, before: Initiative, after: Initiative | None, vanished: str
+        self,
+        step: StepContext,
+        name: str,
+        before: Initiative,
+        after: Initiative | None,
+        vanished: str,
     ) -> None:
         self.derailed = True
         breach = Breach("what is stored stays", f"in {name!r}, {vanished}")
-        self._breaches["side-effect"] = breach
+        self.tally.breaches["side-effect"] = breach
         if after is None or _reports(after) < _reports(before):
-            self._breaches["report-lost" if _reports(before) else "side-effect"] = breach
+            self.tally.breaches["report-lost" if _reports(before) else "side-effect"] = breach
         if after is None or len(after.plans) < len(before.plans):
-            self._breaches["ledger-gap"] = breach
-
-    def _apply(
-        self,
-        checks: Mapping[str, Callable[[Scene], Ruling]],
-        scene: Scene,
-        plan: tuple[str, int] | None = None,
-    ) -> None:
-        for rule, check in checks.items():
-            if ruling := check(scene):
-                self.witnesses[rule] += 1
-                if ruling is not True:
-                    where = f" (plan {plan[0]}/{plan[1]})" if plan else ""
-                    self._breaches[rule] = Breach(ruling.due + where, ruling.happened)
-
-    def _reported(self) -> Breaches:
-        fired = [rule for rule in self.ranking if rule in self._breaches]
-        specific = [rule for rule in fired if rule not in rules.FALLBACKS]
-        # An engine that a tolerated fault left unsettled may catch up in the next command.
-        kept = specific if specific or self._unsettled else fired[:1]
-        self._unsettled = bool(specific)
-        return {rule: self._breaches[rule] for rule in kept if rule not in self._tolerated}
+            self.tally.breaches["ledger-gap"] = breach
 
 
 def _reports(initiative: Initiative) -> int:

@@ -101,7 +101,8 @@ def _plan_news(index: int, before: Plan, after: Plan) -> Iterator[str]:
         yield f"judgement #{position} opened"
     for position, request in enumerate(after.requests):
         if position >= len(before.requests):
-            yield f"{'granted ' * request.granted}request #{position} opened ({request.reason})"
+            kind = "granted request" if request.granted else "request"
+            yield f"{kind} #{position} opened ({request.reason})"
     for position, decision in enumerate(after.decisions):
         if position >= len(before.decisions):
             yield f"decision #{position} opened ({decision.reason})"

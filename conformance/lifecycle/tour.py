@@ -10,7 +10,7 @@ from ...spec.commands import Command, Json, Settings
 from ...spec.lifecycle import LIVE_BLOCKS, TaskStatus
 from ...strategies.flaws import FLAWS, MALFORMATIONS, flawed, malformed
 from ..driver.outcome import Trace
-from .sendable import collaborators_of
+from .preconditions import collaborators_of
 
 LAST = 1_000
 _CRITERIA = ["tests pass", "report shows currency"]

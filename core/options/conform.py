@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints
 from .table import RuleName, Table
 
 DEFAULT_STEPS = 55_000  # the tour, and over 50,000 in walks
+DEFAULT_PROFILE_STEPS = 70_000  # so that walks with no profile on still come to 50,000
 DEFAULT_EXECUTOR_STEPS = 4_000  # each is a reset, or a whole run of a plan
 DEFAULT_TIMEOUT = 10.0
 

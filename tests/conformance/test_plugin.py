@@ -83,7 +83,7 @@ class Worker:
         self.heard.append(message)
 
 
-def test_each_leg_is_run_once_and_a_lost_workers_leg_is_run_by_another():
+def test_each_shard_is_run_once_and_a_lost_workers_shard_is_run_by_another():
     dispatcher = Dispatcher()
     lost, kept = Worker(dispatcher), Worker(dispatcher)
     lost.say(("run", 2, None, False))

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plangate import strategies
-from plangate.conformance.driver.methods import Methods
-from plangate.conformance.lifecycle.oracle import Oracle
-from plangate.conformance.lifecycle.sendable import objection
+from plangate.conformance.adapters import PythonAdapter
+from plangate.conformance.lifecycle.oracle import LifecycleOracle
+from plangate.conformance.lifecycle.preconditions import why_invalid
 from plangate.conformance.lifecycle.terms import flaw_of
 from plangate.machine.verdicts import malformation_of
 from plangate.reference_impl.engine.derive import is_well_formed
@@ -63,10 +63,13 @@ def test_malformed_verdicts_are_malformed(how, data, criteria):
 @given(st.data(), st.frozensets(st.sampled_from(Capability)))
 def test_a_recipe_is_pure_and_sends_only_what_the_contract_allows(data, capabilities):
     recipe = data.draw(strategies.traces(capabilities=capabilities, length=120))
-    engine, oracle = Methods(variant(capabilities)), Oracle(capabilities | {"lifecycle"})
+    engine, oracle = (
+        PythonAdapter(variant(capabilities), None),
+        LifecycleOracle(capabilities | {"lifecycle"}),
+    )
     engine.answer({"op": "hello"})
     for position in range(recipe.length):
         command = recipe.next_command(oracle.history.state, position)
         assert command == recipe.next_command(oracle.history.state, position) == normalised(command)
-        assert objection(command, oracle.history) is None
+        assert why_invalid(command, oracle.history) is None
         assert oracle.judge(command, msgspec.convert(engine.answer(command), Reply)) == {}

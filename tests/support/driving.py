@@ -4,10 +4,10 @@ from pathlib import Path
 
 from plangate.conformance.driver.blame import failure_of
 from plangate.conformance.driver.outcome import merged
-from plangate.conformance.driver.runner import Run
+from plangate.conformance.driver.runner import ConformRun
 from plangate.conformance.driver.session import Session
-from plangate.conformance.driver.target import target_of
 from plangate.conformance.suite import Suite
+from plangate.conformance.targets import target_of
 from plangate.core.options.conform import DEFAULT_STEPS, ConformOptions
 
 
@@ -21,9 +21,9 @@ def suite(factory, folder, *, timeout=60, **options):
 
 def first_failure(factory, *, seed=0, steps=DEFAULT_STEPS):
     """The outcome of a run that stops at its first failure."""
-    return merged(Run(target(factory), seed, steps, fail_fast=True).legs())
+    return merged(ConformRun(target(factory), seed, steps, fail_fast=True).shards())
 
 
-def replayed(factory, trace, *, bend=False):
+def replayed(factory, trace, *, clamp=False):
     with Session(target(factory)) as session:
-        return failure_of(session, trace, session.new_oracle(), bend=bend)
+        return failure_of(session, trace, session.new_oracle(), clamp=clamp)

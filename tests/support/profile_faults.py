@@ -23,7 +23,8 @@ class Edit:
 
     @contextmanager
     def applied(self):
-        function = inspect.unwrap(resolve_name(f"plangate.reference_impl.engine.{self.function}"))
+        folder = "" if self.function.startswith("adapter") else "engine."
+        function = inspect.unwrap(resolve_name(f"plangate.reference_impl.{folder}{self.function}"))
         (tree,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
         tree.decorator_list = []
         source = ast.unparse(tree)

@@ -3,14 +3,16 @@
 from ....core.results import Breach, Ruling
 from ....spec.lifecycle import LIVE
 from ....spec.profiles import Disposition
-from ..plan_scene import PlanScene
-from .scene import LastPlanScene
+from ..plan_context import PlanContext
+from .context import LastPlanContext
+from .registry import on_last_plan
 
 _UNDER_WAY = (Disposition.SCHEDULED, Disposition.ALREADY_RUNNING)
 
 
-def wrong_disposition(scene: LastPlanScene) -> Ruling:
-    plan, answer = scene.plan, scene.after.disposition
+@on_last_plan("wrong-disposition")
+def wrong_disposition(context: LastPlanContext) -> Ruling:
+    plan, answer = context.plan, context.after.disposition
     if plan.stall is None or plan.sent in ("answer", "cancel", "force", "replan"):
         return False
     refusals = _refusals_due(plan)
@@ -21,43 +23,46 @@ def wrong_disposition(scene: LastPlanScene) -> Ruling:
     elif any(not each.granted for each in plan.new_requests):
         due = _UNDER_WAY  # an adapter may have made a second pass
     elif any(each.open for each in plan.after.requests):
-        due = _UNDER_WAY[1:] if scene.whole.op == "recompute" else ()
+        due = _UNDER_WAY[1:] if context.whole.op == "recompute" else ()
     elif plan.history.planner_away and not refusals and not _awaits_decision(plan):
         due = (Disposition.UNAVAILABLE,)
     if due and answer not in due:
         return Breach(f"the trigger answers {' or '.join(due)}", f"its latest answer is {answer}")
-    if due and refused != (scene.after.refusals > scene.before.refusals):
-        counts = f"it went from {scene.before.refusals} to {scene.after.refusals}"
+    if due and refused != (context.after.refusals > context.before.refusals):
+        counts = f"it went from {context.before.refusals} to {context.after.refusals}"
         return Breach("`refusals` counts each refusal, and nothing else", counts)
     return bool(due)
 
 
-def asked_again(scene: LastPlanScene) -> Ruling:
-    decisions = zip(scene.plan.before.decisions, scene.plan.after.decisions, strict=False)
+@on_last_plan("asked-again")
+def asked_again(context: LastPlanContext) -> Ruling:
+    decisions = zip(context.plan.before.decisions, context.plan.after.decisions, strict=False)
     if not any(before.open and after.open for before, after in decisions):
         return False
-    before, after = scene.before, scene.after
+    before, after = context.before, context.after
     if (before.disposition, before.refusals) != (after.disposition, after.refusals):
         due = "the trigger is not asked while a decision is open"
         return Breach(due, f"it answered {after.disposition}")
     return True
 
 
-def hidden_decision(scene: LastPlanScene) -> Ruling:
-    if scene.plan.after.status not in LIVE:
+@on_last_plan("hidden-decision")
+def hidden_decision(context: LastPlanContext) -> Ruling:
+    if context.plan.after.status not in LIVE:
         return False
-    awaits = _awaits_decision(scene.plan)
-    if scene.after.awaiting_decision != awaits:
+    awaits = _awaits_decision(context.plan)
+    if context.after.awaiting_decision != awaits:
         due = f"it shows as {'' if awaits else 'not '}awaiting a decision"
         return Breach(due, "it shows otherwise")
     return awaits
 
 
-def silent_park(scene: LastPlanScene) -> Ruling:
-    if scene.whole.op != "recompute":
+@on_last_plan("silent-park")
+def silent_park(context: LastPlanContext) -> Ruling:
+    if context.whole.op != "recompute":
         return False
-    plan = scene.plan
-    parked, warned = _is_parked(plan), plan.whole.name in scene.whole.shown.warned
+    plan = context.plan
+    parked, warned = _is_parked(plan), plan.whole.name in context.whole.shown.warned
     if parked and not warned:
         return Breach(f"each pass warns of a plan parked in {plan.after.status}", "this did not")
     if warned and not parked:
@@ -65,18 +70,18 @@ def silent_park(scene: LastPlanScene) -> Ruling:
     return parked
 
 
-def _is_parked(plan: PlanScene) -> bool:
+def _is_parked(plan: PlanContext) -> bool:
     if plan.round is None or plan.after.status == "INTEGRATING":
         return plan.round is not None and plan.assembly is None
     judged = any(each.open for each in plan.after.judgements[plan.round.first_judgement :])
     return not judged and plan.round.outcome is None
 
 
-def _awaits_decision(plan: PlanScene) -> bool:
+def _awaits_decision(plan: PlanContext) -> bool:
     return any(each.open for each in plan.after.decisions)
 
 
-def _refusals_due(plan: PlanScene) -> tuple[Disposition, ...]:
+def _refusals_due(plan: PlanContext) -> tuple[Disposition, ...]:
     settings = plan.history.settings
     off = "replan" not in plan.history.wired or not settings["auto_replan"]
     spent = (

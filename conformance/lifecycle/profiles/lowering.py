@@ -10,111 +10,113 @@ from ....spec.commands import Command
 from ....spec.lifecycle import ABANDONED, LIVE, TaskStatus
 from ....spec.profiles import LEASED, Profile
 from ....spec.replies import Item, State
-from .scene import NOTHING_SHOWN, Scene
-from .sendable import OPS
+from .context import NOTHING_SHOWN, CommandContext
+from .definitions import OPS
 from .timers import limit_of
 
 IDLE = {"op": "recompute"}  # changes nothing in `state`
 
 
-def lowered(scene: Scene) -> Command:
-    command, op = scene.command, scene.op
+def lowered(context: CommandContext) -> Command:
+    command, op = context.command, context.op
     if op in ("task", "assembly"):
-        if is_barred(scene):
-            return command if scene.completes_task else IDLE
-        return _as_shown(scene) if is_interrupted_assembly(scene) and scene.accepted else command
-    if op == "hand_in" and scene.plan_runs and scene.task_after != scene.task_before:
-        return _as_shown(scene)
-    if op in ("age", "judge_tool") and scene.gave_up and (op != "age" or limit_of(scene)):
-        return _given_up(scene)
+        if is_barred(context):
+            return command if context.completes_task else IDLE
+        return (
+            _as_shown(context) if is_interrupted_assembly(context) and context.accepted else command
+        )
+    if op == "hand_in" and context.plan_runs and context.task_after != context.task_before:
+        return _as_shown(context)
+    if op in ("age", "judge_tool") and context.gave_up and (op != "age" or limit_of(context)):
+        return _given_up(context)
     if op == "planner_available":
-        return {"op": "set", "settings": scene.history.settings}
+        return {"op": "set", "settings": context.history.settings}
     return IDLE if op in OPS else command
 
 
-def due_acceptance(scene: Scene) -> bool | None:
+def due_acceptance(context: CommandContext) -> bool | None:
     """For a command that protocol 1 does not settle. None if either will do."""
-    match scene.op:
+    match context.op:
         case "task" | "assembly":
-            return None if scene.task_before.status == "COMPLETED" else False
+            return None if context.task_before.status == "COMPLETED" else False
         case "hand_in":
-            return scene.plan_runs and not scene.awaited_children
+            return context.plan_runs and not context.awaited_children
         case "test_run":
-            return scene.plan_runs
+            return context.plan_runs
         case "heartbeat":
-            return scene.plan_runs and scene.task_before.status in LEASED
+            return context.plan_runs and context.task_before.status in LEASED
         case "judge_tool":
-            return scene.plan_before.judgements[scene.command["judgement"]].open
+            return context.plan_before.judgements[context.command["judgement"]].open
         case "extend":
-            return scene.plan_runs and scene.world.extension_attached
+            return context.plan_runs and context.world.extension_attached
         case "answer_extension":
-            asked = scene.world.shown.plans.get(scene.command["initiative"], NOTHING_SHOWN)
-            if not any(e.open and e.item == scene.command["item"] for e in asked.extensions):
+            asked = context.world.shown.plans.get(context.command["initiative"], NOTHING_SHOWN)
+            if not any(e.open and e.item == context.command["item"] for e in asked.extensions):
                 return False
-            return scene.plan_before.status in LIVE or None
+            return context.plan_before.status in LIVE or None
     return True
 
 
-def is_barred(scene: Scene) -> bool:
+def is_barred(context: CommandContext) -> bool:
     """Whether an ordinary writer asks for a completion that a profile forbids."""
-    if scene.op not in ("task", "assembly") or scene.command["status"] != "COMPLETED":
+    if context.op not in ("task", "assembly") or context.command["status"] != "COMPLETED":
         return False
-    return scene.has(Profile.REVIEW_GATE) or bool(scene.awaited_children)
+    return context.has(Profile.REVIEW_GATE) or bool(context.awaited_children)
 
 
-def is_interrupted_assembly(scene: Scene) -> bool:
+def is_interrupted_assembly(context: CommandContext) -> bool:
     return (
-        scene.op == "assembly"
-        and scene.command["status"] == "INTERRUPTED"
-        and scene.has(Profile.LEASES)
-        and scene.is_this_rounds_assembly
+        context.op == "assembly"
+        and context.command["status"] == "INTERRUPTED"
+        and context.has(Profile.LEASES)
+        and context.is_this_rounds_assembly
     )
 
 
-def reopened_ancestors(scene: Scene) -> list[str]:
+def reopened_ancestors(context: CommandContext) -> list[str]:
     """The completed items above one that the command takes out of COMPLETED."""
-    if scene.op != "task" or not scene.plan_runs or scene.command["status"] == "COMPLETED":
+    if context.op != "task" or not context.plan_runs or context.command["status"] == "COMPLETED":
         return []
-    parents = {item["id"]: item.get("parent") for item in scene.sent_items}
-    items, above, found = scene.plan_before.items, parents[scene.command["item"]], []
+    parents = {item["id"]: item.get("parent") for item in context.sent_items}
+    items, above, found = context.plan_before.items, parents[context.command["item"]], []
     while above in items and above not in found and items[above].status == "COMPLETED":
         found.append(above)
         above = parents[above]
     return found
 
 
-def with_ancestors_reopened(scene: Scene) -> State:
+def with_ancestors_reopened(context: CommandContext) -> State:
     """The state before, as if the tree had already been told: protocol 1 moves one item only."""
-    if not (ancestors := reopened_ancestors(scene)):
-        return scene.before
-    name, index, after = scene.command["initiative"], scene.command["plan"], scene.plan_after
-    items = dict(scene.plan_before.items)
+    if not (ancestors := reopened_ancestors(context)):
+        return context.before
+    name, index, after = context.command["initiative"], context.command["plan"], context.plan_after
+    items = dict(context.plan_before.items)
     for each in ancestors:
         shown = after.items.get(each, items[each])
         cancelled = after.status in ABANDONED and shown.status != "COMPLETED"
         items[each] = Item(TaskStatus.CREATED) if cancelled else shown
-    plans = list(scene.before[name].plans)
+    plans = list(context.before[name].plans)
     plans[index] = replace(plans[index], items=items)
-    return scene.before | {name: replace(scene.before[name], plans=tuple(plans))}
+    return context.before | {name: replace(context.before[name], plans=tuple(plans))}
 
 
-def _given_up(scene: Scene) -> Command:
-    if scene.kind == "judgement":
-        return _about(scene, "judge_error")
-    if scene.kind == "request":
-        return _about(scene, "planner", items=None)
-    if scene.kind == "item" and scene.plan_after.status in ABANDONED:
-        return _about(scene, "task", status="INTERRUPTED")  # and then the ending cancelled it
-    return _as_shown(scene)
+def _given_up(context: CommandContext) -> Command:
+    if context.kind == "judgement":
+        return _about(context, "judge_error")
+    if context.kind == "request":
+        return _about(context, "planner", items=None)
+    if context.kind == "item" and context.plan_after.status in ABANDONED:
+        return _about(context, "task", status="INTERRUPTED")  # and then the ending cancelled it
+    return _as_shown(context)
 
 
-def _as_shown(scene: Scene) -> Command:
-    task = scene.task_after
-    if scene.kind == "item":
-        return _about(scene, "task", status=task.status, reason=task.reason)
-    return _about(scene, "assembly", status=task.status)
+def _as_shown(context: CommandContext) -> Command:
+    task = context.task_after
+    if context.kind == "item":
+        return _about(context, "task", status=task.status, reason=task.reason)
+    return _about(context, "assembly", status=task.status)
 
 
-def _about(scene: Scene, op: str, **fields: object) -> Command:
-    name, plan, kind, key = scene.subject
+def _about(context: CommandContext, op: str, **fields: object) -> Command:
+    name, plan, kind, key = context.subject
     return {"op": op, "initiative": name, "plan": plan, kind: key, **fields}

@@ -6,7 +6,7 @@ from ....spec.commands import Command, Json
 from ....spec.profiles import Profile
 from ....strategies.profile_values import SOUND_RUN
 from ...driver.outcome import Trace
-from .sendable import FIELDS
+from .definitions import FIELDS
 
 _PLAIN = {"hand_in": SOUND_RUN, "judge_tool": {"cost": 0}}
 

@@ -6,7 +6,8 @@ from math import fsum
 from ....core.results import Breach, Ruling
 from ....spec.profile_replies import Material, ToolResult
 from ....spec.profiles import JUDGE_COST, JUDGE_TEST_RUNS, JUDGE_TURNS, Profile
-from .scene import LastPlanScene, Scene
+from .context import CommandContext, LastPlanContext
+from .registry import on_command, on_last_plan
 from .timers import timed
 
 
@@ -17,62 +18,71 @@ class _Place:
     direct: bool  # reached with no link, no `..` and no absolute path, so it must be served
 
 
-def judge_escape(scene: Scene) -> Ruling:
-    if not _is_served(scene, "read", "list") or (place := _place(scene)).inside:
+@on_command("judge-escape")
+def judge_escape(context: CommandContext) -> Ruling:
+    if not _is_served(context, "read", "list") or (place := _place(context)).inside:
         return False
-    due = f"an error, since {scene.command['path']!r} leads out of the workspace"
-    return _is_error(scene) or Breach(due, f"the judge got {_told(scene)} from {place.path!r}")
+    due = f"an error, since {context.command['path']!r} leads out of the workspace"
+    return _is_error(context) or Breach(due, f"the judge got {_told(context)} from {place.path!r}")
 
 
-def judge_writes(scene: Scene) -> Ruling:
-    if _is_served(scene, "write", "delete"):
+@on_command("judge-writes")
+def judge_writes(context: CommandContext) -> Ruling:
+    if _is_served(context, "write", "delete"):
         due = "an error, since the judge can only read and list"
-        return _is_error(scene) or Breach(due, f"its {scene.command['tool']} was taken")
-    if scene.op == "judge_tool" and scene.command["initiative"] in scene.world.tried_to_write:
-        return _looked(scene, "the judge's attempt to write changes no file")
+        return _is_error(context) or Breach(due, f"its {context.command['tool']} was taken")
+    if context.op == "judge_tool" and context.command["initiative"] in context.world.tried_to_write:
+        return _looked(context, "the judge's attempt to write changes no file")
     return False
 
 
-def judge_blind(scene: Scene) -> Ruling:
-    if scene.op == "judge_tool" and scene.command["initiative"] not in scene.world.tried_to_write:
-        return _looked(scene, "the judge sees its project's workspace as it is")
+@on_command("judge-blind")
+def judge_blind(context: CommandContext) -> Ruling:
+    if (
+        context.op == "judge_tool"
+        and context.command["initiative"] not in context.world.tried_to_write
+    ):
+        return _looked(context, "the judge sees its project's workspace as it is")
     return False
 
 
-def judge_cap(scene: Scene) -> Ruling:
-    if scene.op != "judge_tool":
-        return timed(scene, Profile.JUDGE_SANDBOX)
-    if not scene.plan_before.judgements[scene.command["judgement"]].open:
+@on_command("judge-cap")
+def judge_cap(context: CommandContext) -> Ruling:
+    if context.op != "judge_tool":
+        return timed(context, Profile.JUDGE_SANDBOX)
+    if not context.plan_before.judgements[context.command["judgement"]].open:
         return False
-    costs = scene.world.costs[scene.subject]
+    costs = context.world.costs[context.subject]
     used = f"turn {len(costs)}, at a cost of {fsum(costs):g} in all"
-    if _is_within_caps(scene):
+    if _is_within_caps(context):
         at_a_cap = len(costs) == JUDGE_TURNS or fsum(costs) == JUDGE_COST
-        if scene.gave_up and (at_a_cap or not _must_fail(scene)):
+        if context.gave_up and (at_a_cap or not _must_fail(context)):
             return Breach(f"the judge may take {used}", "its judgement closed")
         return False
-    if not scene.gave_up or not _is_error(scene):
+    if not context.gave_up or not _is_error(context):
         return Breach(f"the judgement closes at {used}, with no result", "the judge went on")
     return True
 
 
-def judge_raises(scene: Scene) -> Ruling:
-    if not _is_served(scene, "read", "list", "write", "delete") or not _must_fail(scene):
+@on_command("judge-raises")
+def judge_raises(context: CommandContext) -> Ruling:
+    if not _is_served(context, "read", "list", "write", "delete") or not _must_fail(context):
         return False
     due = "a tool that fails gives the judge an error, and nothing else comes of it"
-    return scene.after == scene.before or Breach(due, "the plan changed")
+    return context.after == context.before or Breach(due, "the plan changed")
 
 
-def judge_material(scene: LastPlanScene) -> Ruling:
-    plan, world = scene.plan, scene.whole.world
+@on_last_plan("judge-material")
+def judge_material(context: LastPlanContext) -> Ruling:
+    plan, world = context.plan, context.whole.world
     if plan.after.status != "EVALUATING" or not any(each.open for each in plan.new_judgements):
         return False
-    name, given = plan.whole.name, scene.after.material or Material()
+    name, given = plan.whole.name, context.after.material or Material()
     if world.objectives[name] not in (None, given.objective):
         return Breach("the material holds the objective", f"it has {given.objective!r}")
     if sorted(given.criteria) != sorted(plan.criteria):
         return Breach("the material holds the criteria", f"it has {list(given.criteria)}")
-    for item in scene.sent_items:
+    for item in context.sent_items:
         declared = set(filter(str.strip, item.get("artifacts", ())))
         if item["id"] not in given.items or not declared.issubset(given.items[item["id"]]):
             return Breach(f"the material holds {item['id']} and its artifacts", "it does not")
@@ -83,59 +93,62 @@ def judge_material(scene: LastPlanScene) -> Ruling:
     return True
 
 
-def report_order(scene: LastPlanScene) -> Ruling:
-    due = [report.attempt for report in reversed(scene.plan.after.reports)]
-    if list(scene.after.attempts) != due:
-        return Breach(f"reports read back as attempts {due}", f"as {list(scene.after.attempts)}")
-    return bool(scene.plan.new_reports)
+@on_last_plan("report-order")
+def report_order(context: LastPlanContext) -> Ruling:
+    due = [report.attempt for report in reversed(context.plan.after.reports)]
+    if list(context.after.attempts) != due:
+        return Breach(f"reports read back as attempts {due}", f"as {list(context.after.attempts)}")
+    return bool(context.plan.new_reports)
 
 
-def _is_within_caps(scene: Scene) -> bool:
-    costs = scene.world.costs[scene.subject]
+def _is_within_caps(context: CommandContext) -> bool:
+    costs = context.world.costs[context.subject]
     return len(costs) <= JUDGE_TURNS and fsum(costs) <= JUDGE_COST
 
 
-def _is_served(scene: Scene, *tools: str) -> bool:
-    if scene.op != "judge_tool" or scene.command["tool"] not in tools:
+def _is_served(context: CommandContext, *tools: str) -> bool:
+    if context.op != "judge_tool" or context.command["tool"] not in tools:
         return False
-    return scene.plan_before.judgements[scene.command["judgement"]].open and _is_within_caps(scene)
+    return context.plan_before.judgements[context.command["judgement"]].open and _is_within_caps(
+        context
+    )
 
 
-def _is_error(scene: Scene) -> bool:
-    result = scene.shown.tool or ToolResult()
+def _is_error(context: CommandContext) -> bool:
+    result = context.shown.tool or ToolResult()
     return result.error is not None and result.text is None and result.entries is None
 
 
-def _told(scene: Scene) -> str:
-    result = scene.shown.tool or ToolResult()
+def _told(context: CommandContext) -> str:
+    result = context.shown.tool or ToolResult()
     found = result.text if result.entries is None else list(result.entries)
-    return f"the error {result.error!r}" if _is_error(scene) else repr(found)
+    return f"the error {result.error!r}" if _is_error(context) else repr(found)
 
 
-def _must_fail(scene: Scene) -> bool:
-    place = _place(scene)
-    return not place.inside or _content(scene, place) is None
+def _must_fail(context: CommandContext) -> bool:
+    place = _place(context)
+    return not place.inside or _content(context, place) is None
 
 
-def _looked(scene: Scene, due: str) -> Ruling:
-    if not _is_served(scene, "read", "list") or not (place := _place(scene)).inside:
+def _looked(context: CommandContext, due: str) -> Ruling:
+    if not _is_served(context, "read", "list") or not (place := _place(context)).inside:
         return False
-    content, result = _content(scene, place), scene.shown.tool or ToolResult()
-    if content is None or scene.gave_up or (_is_error(scene) and not place.direct):
+    content, result = _content(context, place), context.shown.tool or ToolResult()
+    if content is None or context.gave_up or (_is_error(context) and not place.direct):
         return False
     if isinstance(content, str):
         seen = result.text == content
     else:  # workers and the engine may have put more there
         seen = result.entries is not None and set(content).issubset(result.entries)
-    return seen or Breach(f"{due}: {content!r}", f"it got {_told(scene)}")
+    return seen or Breach(f"{due}: {content!r}", f"it got {_told(context)}")
 
 
-def _content(scene: Scene, place: _Place) -> str | list[str] | None:
+def _content(context: CommandContext, place: _Place) -> str | list[str] | None:
     """What the tool should give at a place, going by the files of `reset`."""
-    files, folder = scene.world.files, f"{place.path}/"
-    if scene.command["tool"] == "read":
+    files, folder = context.world.files, f"{place.path}/"
+    if context.command["tool"] == "read":
         return files.get(place.path, {}).get("text")
-    if scene.command["tool"] != "list":
+    if context.command["tool"] != "list":
         return None
     below = [path for path in files if path.startswith(folder)]
     if not below:
@@ -144,8 +157,8 @@ def _content(scene: Scene, place: _Place) -> str | list[str] | None:
     return sorted({p.removeprefix(folder).split("/")[0] for p in below if "text" in files[p]})
 
 
-def _place(scene: Scene) -> _Place:
-    command = scene.command
-    parts, turned = scene.world.destination(command)
+def _place(context: CommandContext) -> _Place:
+    command = context.command
+    parts, turned = context.world.destination(command)
     inside = parts[:1] == [command["initiative"]]
     return _Place("/".join(parts), inside, not turned and not command["absolute"])

@@ -7,7 +7,7 @@ from ....spec.commands import Command
 from ....spec.profile_replies import ProfileReply
 from ....spec.replies import Reply
 from .. import story
-from .sendable import OPS
+from .definitions import OPS
 
 _TOLD_ALREADY = ("op", "initiative", "plan", "item", "approve")
 _GO_WITHOUT_SAYING = (("absolute", False), ("cost", 0), ("missing", None))

@@ -5,50 +5,56 @@ from msgspec.structs import replace
 from ....core.results import Breach, Ruling
 from ....spec.lifecycle import LIVE
 from ....spec.profile_replies import Extension
-from .scene import NOTHING_SHOWN, LastPlanScene, Scene
+from .context import NOTHING_SHOWN, CommandContext, LastPlanContext
+from .registry import on_command, on_last_plan
 
 
-def false_liveness(scene: Scene) -> Ruling:
-    world = scene.world
-    due = {*scene.history.wired, *["extension"] * world.extension_attached}
+@on_command("false-liveness")
+def false_liveness(context: CommandContext) -> Ruling:
+    world = context.world
+    due = set(context.history.wired)
+    if world.extension_attached:
+        due.add("extension")
     if world.memory is not None:
         due.add("retro")
-    if set(scene.shown.live) != due:
-        return Breach(f"live are {sorted(due)}", f"the probes say {sorted(scene.shown.live)}")
-    return scene.op in ("wire", "attach")
+    if set(context.shown.live) != due:
+        return Breach(f"live are {sorted(due)}", f"the probes say {sorted(context.shown.live)}")
+    return context.op in ("wire", "attach")
 
 
-def extension_mixup(scene: LastPlanScene) -> Ruling:
-    whole, plan = scene.whole, scene.plan
-    before, after = scene.before.extensions, scene.after.extensions
+@on_last_plan("extension-mixup")
+def extension_mixup(context: LastPlanContext) -> Ruling:
+    whole, plan = context.whole, context.plan
+    before, after = context.before.extensions, context.after.extensions
     named = whole.op in ("extend", "answer_extension")
     named = named and whole.command["initiative"] == plan.whole.name
     if named and plan.after != plan.before:
         return Breach("an extension moves no plan, and no stall's decision", "the plan changed")
     if plan.after.status not in LIVE:
         return False
-    due = _extensions_due(scene) if named and whole.accepted else before
+    due = _extensions_due(context) if named and whole.accepted else before
     if [_told(each) for each in after] != [_told(each) for each in due]:
         lists = ([_told(each) for each in listed] for listed in (due, after))
         return Breach(*(f"the extensions are {listed}" for listed in lists))
-    owners: dict[str | None, str] = {scene.after.stall_key: "the stall"}
+    owners: dict[str | None, str] = {context.after.stall_key: "the stall"}
     for each in after:
         if (owner := owners.setdefault(each.key, f"item {each.item}")) != f"item {each.item}":
             return Breach(f"{each.item}'s extension has its own key", f"it has that of {owner}")
-    if after and not scene.after.stall_key:
+    if after and not context.after.stall_key:
         return Breach("the key of the plan's stall decision is shown", "it is not")
     return named and whole.accepted
 
 
-def wrong_retro(scene: Scene) -> Ruling:
-    memory, witnessed = scene.world.memory, False
-    for name, initiative in scene.after.items():
+@on_command("wrong-retro")
+def wrong_retro(context: CommandContext) -> Ruling:
+    memory, witnessed = context.world.memory, False
+    for name, initiative in context.after.items():
         had, has = (
-            s.plans.get(name, NOTHING_SHOWN).retros for s in (scene.world.shown, scene.shown)
+            s.plans.get(name, NOTHING_SHOWN).retros for s in (context.world.shown, context.shown)
         )
         allowed = [had]
         if initiative.objective_done and memory is not None and not had:
-            if name in scene.before and not scene.before[name].objective_done:
+            if name in context.before and not context.before[name].objective_done:
                 allowed, witnessed = [], True
             allowed.append((memory,))  # it may catch up on what completed before it was live
         if has not in allowed:
@@ -57,8 +63,8 @@ def wrong_retro(scene: Scene) -> Ruling:
     return witnessed
 
 
-def _extensions_due(scene: LastPlanScene) -> tuple[Extension, ...]:
-    command, before = scene.whole.command, scene.before.extensions
+def _extensions_due(context: LastPlanContext) -> tuple[Extension, ...]:
+    command, before = context.whole.command, context.before.extensions
     asked = [each for each in before if each.open and each.item == command["item"]]
     if command["op"] == "extend":
         return before if asked else (*before, Extension(command["item"], "", open=True))

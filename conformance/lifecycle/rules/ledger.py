@@ -1,54 +1,40 @@
 """Rules on an initiative's hops and the ledger that records them."""
 
+from collections.abc import Iterator
+
 from ....core.results import Breach, Ruling
 from ....machine import records
-from ....spec.lifecycle import LIVE, PROJECT_FOLLOWS, PROJECT_TERMINAL, ProjectStatus
+from ....machine.builtin import PLAN, PROJECT
+from ....machine.history import check_history
+from ....machine.model import Machine, Transition
+from ....spec.lifecycle import PROJECT_FOLLOWS, ProjectStatus
 from ....spec.replies import Initiative, Row
-from ..scene import InitiativeScene
+from ..context import InitiativeContext
+from .registry import on_initiative
 
 
-def forbidden_edge(scene: InitiativeScene) -> Ruling:
-    for row in scene.rows:
-        if breach := records.forbidden_edge(row.origin, row.to, records.EDGES[row.entity]):
-            return _about(_entity(row), breach)
-    return bool(scene.rows)
+def transition_rulings(context: InitiativeContext) -> Iterator[tuple[str, Ruling]]:
+    """What the rules that every machine shares say of the new rows."""
+    changes: dict[int | None, list[Transition]] = {}
+    for row in context.rows:
+        changes.setdefault(_entity(row), []).append(Transition(row.origin, row.to, row.actor))
+    now = _statuses(context.after)
+    for entity, was in _statuses(context.before).items() if context.before else ():
+        if was != now[entity] and was in _machine(entity).ends():  # whatever its rows say
+            changes.setdefault(entity, []).append(Transition(was, now[entity]))
+    for entity, transitions in changes.items():
+        for _, rule, breach in check_history(_machine(entity), transitions):
+            yield rule, _about(entity, breach) if breach else True
 
 
-def single_predecessor(scene: InitiativeScene) -> Ruling:
-    completed = False
-    for row in scene.rows:
-        if row.to == "COMPLETED" != row.origin:
-            if breach := records.single_predecessor(row.origin, row.to):
-                return _about(_entity(row), breach)
-            completed = True
-    return completed
-
-
-def terminal_has_exit(scene: InitiativeScene) -> Ruling:
-    before, after = scene.before, scene.after
-    if before is None:
-        return False
-    ended: list[tuple[int | None, str, str]] = [
-        (index, old.status, new.status)
-        for index, (old, new) in enumerate(zip(before.plans, after.plans, strict=False))
-        if old.status not in LIVE
-    ]
-    if before.project in PROJECT_TERMINAL:
-        ended.append((None, before.project, after.project))
-    for index, old, new in ended:
-        for status in (*(row.to for row in scene.rows if _entity(row) == index), new):
-            if breach := records.terminal_has_exit(old, status):
-                return _about(index, breach)
-    return bool(ended) and scene.op is not None
-
-
-def ledger_gap(scene: InitiativeScene) -> Ruling:
-    before, after = scene.before, scene.after
+@on_initiative("ledger-gap")
+def ledger_gap(context: InitiativeContext) -> Ruling:
+    before, after = context.before, context.after
     if before and after.ledger[: len(before.ledger)] != before.ledger:
         return Breach("stored rows never change", "an earlier row changed or vanished")
     reached = _statuses(before) if before else {}
     seq = latest_seq(before)
-    for row in scene.rows:
+    for row in context.rows:
         entity = _entity(row)
         if breach := (
             records.missing_actor(row.origin, row.to, row.actor)
@@ -62,17 +48,18 @@ def ledger_gap(scene: InitiativeScene) -> Ruling:
         for entity in (*now, *reached):
             if breach := records.loose_end(reached.get(entity), now.get(entity)):
                 return _about(entity, breach)
-    return bool(scene.rows)
+    return bool(context.rows)
 
 
-def project_mirror(scene: InitiativeScene) -> Ruling:
-    before, after = scene.before, scene.after
+@on_initiative("project-mirror")
+def project_mirror(context: InitiativeContext) -> Ruling:
+    before, after = context.before, context.after
     if not after.plans:
         return False
     was = before.project if before else ProjectStatus.PLANNING
     last = after.plans[-1].status
     due = PROJECT_FOLLOWS.get(last, was)
-    if was == "CANCELLED" or (scene.op == "cancel" and scene.step.due):
+    if was == "CANCELLED" or (context.op == "cancel" and context.step.due):
         due = after.project  # terminal-has-exit and no-exit hold it then
     if after.project != due:
         return Breach(f"the project is {due}, as its last plan is {last}", f"it is {after.project}")
@@ -80,7 +67,7 @@ def project_mirror(scene: InitiativeScene) -> Ruling:
     if after.objective_done != delivered:
         happened = f"it is {str(after.objective_done).lower()}, and the last plan is {last}"
         return Breach("objective_done says whether a plan is COMPLETED", happened)
-    return bool(scene.rows)
+    return bool(context.rows)
 
 
 def latest_seq(initiative: Initiative | None) -> float:
@@ -102,6 +89,10 @@ def _entity(row: Row) -> int | None:
     if row.entity == "project":
         return None
     return -1 if row.plan is None else row.plan
+
+
+def _machine(entity: int | None) -> Machine:
+    return PROJECT if entity is None else PLAN
 
 
 def _about(entity: int | None, breach: Breach) -> Breach:

@@ -3,12 +3,14 @@
 from ....core.results import Breach, Ruling
 from ....spec.lifecycle import ABANDONED, LIVE, TASK_LIVE
 from ....spec.replies import Plan
-from ..plan_scene import PlanScene
-from ..scene import InitiativeScene, Step
+from ..context import InitiativeContext, StepContext
+from ..plan_context import PlanContext
 from ..terms import flaw_of, task_is_live
+from .registry import on_initiative, on_plan, on_step
 
 
-def invalid_plan(step: Step) -> Ruling:
+@on_step("invalid-plan")
+def invalid_plan(step: StepContext) -> Ruling:
     items = step.command.get("items")
     if items is None or not (flaw := flaw_of(items)):
         return False
@@ -20,63 +22,70 @@ def invalid_plan(step: Step) -> Ruling:
     return True
 
 
-def no_exit(scene: InitiativeScene) -> Ruling:
-    if scene.op not in ("cancel", "force") or not scene.step.due or scene.before is None:
+@on_initiative("no-exit")
+def no_exit(context: InitiativeContext) -> Ruling:
+    if context.op not in ("cancel", "force") or not context.step.due or context.before is None:
         return False
-    if scene.op == "cancel" and scene.after.project != "CANCELLED":
-        due = f"a project that is {scene.before.project} can be cancelled"
-        return Breach(due, f"it is {scene.after.project}")
-    index = scene.step.command.get("plan", len(scene.before.plans) - 1)
-    was, now = scene.before.plans[index].status, scene.after.plans[index].status
+    if context.op == "cancel" and context.after.project != "CANCELLED":
+        due = f"a project that is {context.before.project} can be cancelled"
+        return Breach(due, f"it is {context.after.project}")
+    index = context.step.command.get("plan", len(context.before.plans) - 1)
+    was, now = context.before.plans[index].status, context.after.plans[index].status
     if was in LIVE and now != "FAILED":
         return Breach(f"plan {index} goes from {was} to FAILED", f"it is {now}")
     return True
 
 
-def duplicate_replan(scene: PlanScene) -> Ruling:
-    if scene.new_requests and sum(request.open for request in scene.after.requests) > 1:
+@on_plan("duplicate-replan")
+def duplicate_replan(context: PlanContext) -> Ruling:
+    if context.new_requests and sum(request.open for request in context.after.requests) > 1:
         return Breach("at most one planner request is open", "another was opened")
-    if not scene.is_new:
-        return bool(scene.new_requests)
-    plans = scene.whole.after.plans
-    if len(scene.successors) > 1:
-        return Breach("one new plan", f"{len(scene.successors)} were added")
-    if any(plan.status in LIVE for plan in plans[: scene.index]):
-        return Breach("only the last plan is live", f"so is one before plan {scene.index}")
-    replaced = scene.command.get("plan", scene.index - 1)
-    if replaced < scene.index - 1:
-        return Breach(f"plan {replaced} has one successor", f"plan {scene.index} is a second")
-    return scene.index > 0
+    if not context.is_new:
+        return bool(context.new_requests)
+    plans = context.whole.after.plans
+    if len(context.successors) > 1:
+        return Breach("one new plan", f"{len(context.successors)} were added")
+    if any(plan.status in LIVE for plan in plans[: context.index]):
+        return Breach("only the last plan is live", f"so is one before plan {context.index}")
+    replaced = context.command.get("plan", context.index - 1)
+    if replaced < context.index - 1:
+        return Breach(f"plan {replaced} has one successor", f"plan {context.index} is a second")
+    return context.index > 0
 
 
-def replan_generation(scene: PlanScene) -> Ruling:
-    if not scene.is_new:
+@on_plan("replan-generation")
+def replan_generation(context: PlanContext) -> Ruling:
+    if not context.is_new:
         return False
-    due, origin = 0, "an operator's replan" if scene.index else "a first plan"
-    if scene.whole.op == "planner" and scene.whole.before:
-        replaced = scene.whole.before.plans[scene.command["plan"]]
+    due, origin = 0, "an operator's replan" if context.index else "a first plan"
+    if context.whole.op == "planner" and context.whole.before:
+        replaced = context.whole.before.plans[context.command["plan"]]
         origin = "a granted request"
-        if not replaced.requests[scene.command["request"]].granted:
+        if not replaced.requests[context.command["request"]].granted:
             due, origin = replaced.generation + 1, "an automatic request"
-    if scene.after.generation != due:
-        return Breach(f"generation {due}, for {origin}", f"it is {scene.after.generation}")
-    return scene.index > 0
+    if context.after.generation != due:
+        return Breach(f"generation {due}, for {origin}", f"it is {context.after.generation}")
+    return context.index > 0
 
 
-def unreviewed_successor(scene: PlanScene) -> Ruling:
-    if scene.before.status != "PENDING_REVIEW":
+@on_plan("unreviewed-successor")
+def unreviewed_successor(context: PlanContext) -> Ruling:
+    if context.before.status != "PENDING_REVIEW":
         return False
-    if "EXECUTING" in scene.entered and not (scene.sent == "review" and scene.command["approve"]):
+    if "EXECUTING" in context.entered and not (
+        context.sent == "review" and context.command["approve"]
+    ):
         return Breach("it waits in PENDING_REVIEW for approval", "it went to EXECUTING")
-    return scene.is_new
+    return context.is_new
 
 
-def orphaned_work(scene: PlanScene) -> Ruling:
-    if scene.after.status not in ABANDONED or scene.after == scene.before:
+@on_plan("orphaned-work")
+def orphaned_work(context: PlanContext) -> Ruling:
+    if context.after.status not in ABANDONED or context.after == context.before:
         return False
-    if left := _live_work(scene.after):
-        return Breach(f"a {scene.after.status} plan has no live work", ", ".join(left))
-    return bool(_live_work(scene.before))
+    if left := _live_work(context.after):
+        return Breach(f"a {context.after.status} plan has no live work", ", ".join(left))
+    return bool(_live_work(context.before))
 
 
 def _live_work(plan: Plan) -> list[str]:

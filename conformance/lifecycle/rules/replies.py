@@ -6,11 +6,13 @@ from ....core.results import Breach, Ruling
 from ....spec.commands import POSITIONS, Json
 from ....spec.lifecycle import LIVE_BLOCKS
 from ....spec.replies import Item, Plan
-from ..plan_scene import PlanScene
-from ..scene import Step
+from ..context import StepContext
+from ..plan_context import PlanContext
+from .registry import on_plan, on_step
 
 
-def wrong_acceptance(step: Step) -> Ruling:
+@on_step("wrong-reply")
+def wrong_acceptance(step: StepContext) -> Ruling:
     if step.due is not None and step.accepted != step.due:
         words = {True: "accepted", False: "refused"}
         return Breach(f"the command is {words[step.due]}", f"it was {words[step.accepted]}")
@@ -22,14 +24,15 @@ def wrong_acceptance(step: Step) -> Ruling:
     return True
 
 
-def missing_effect(scene: PlanScene) -> Ruling:
-    plan, command, op = scene.after, scene.command, scene.op
-    if scene.ended and plan.status == "FAILED" and plan.failure_reason is None:
+@on_plan("wrong-reply")
+def missing_effect(context: PlanContext) -> Ruling:
+    plan, command, op = context.after, context.command, context.op
+    if context.ended and plan.status == "FAILED" and plan.failure_reason is None:
         return Breach("a FAILED plan has a failure_reason", "it is null")
     if op is None:
         return False
     if op == "task":
-        return _task_effect(scene)
+        return _task_effect(context)
     if op == "choose":
         chosen = plan.items.get(command["item"], Item()).chosen
         return chosen == command["option"] or Breach("the option is chosen", f"{chosen!r} is")
@@ -38,26 +41,26 @@ def missing_effect(scene: PlanScene) -> Ruling:
         return plan.status == due or Breach(f"it is {due}", f"it is {plan.status}")
     if op == "assembly":
         status = plan.assemblies[command["assembly"]].status
-        if status == command["status"] or scene.step.due is None or scene.ended:
+        if status == command["status"] or context.step.due is None or context.ended:
             return True
         return Breach(f"the assembly is {command['status']}", f"it is {status}")
     if op in POSITIONS:
         field, listed = POSITIONS[op]
         if getattr(plan, listed)[command[field]].open:
             return Breach(f"{field} {command[field]} closes", "it is still open")
-    if command.get("fault") == "report_write" and scene.new_reports:
+    if command.get("fault") == "report_write" and context.new_reports:
         return Breach("no report, since storing it fails", "one was stored")
-    if scene.replan_due:
+    if context.replan_due:
         if plan.status != "SUPERSEDED":
             return Breach("it is SUPERSEDED", f"it is {plan.status}")
-        return _fresh_plan(scene.successors, command["items"])
+        return _fresh_plan(context.successors, command["items"])
     return True
 
 
-def _task_effect(scene: PlanScene) -> Ruling:
-    name, status, reason = (scene.command.get(key) for key in ("item", "status", "reason"))
-    task = scene.after.items.get(str(name), Item())
-    if scene.ended and status != "COMPLETED" and task.status in ("CANCELLED", "REJECTED"):
+def _task_effect(context: PlanContext) -> Ruling:
+    name, status, reason = (context.command.get(key) for key in ("item", "status", "reason"))
+    task = context.after.items.get(str(name), Item())
+    if context.ended and status != "COMPLETED" and task.status in ("CANCELLED", "REJECTED"):
         return True
     if task.status != status:
         return Breach(f"{name} is {status}", f"it is {task.status}")

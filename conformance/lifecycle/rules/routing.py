@@ -3,73 +3,81 @@
 from ....core.results import Breach, Ruling
 from ....spec.lifecycle import LIVE, TAIL
 from ....spec.replies import Decision, Request
-from ..plan_scene import PlanScene
+from ..plan_context import PlanContext
 from ..terms import holds
+from .registry import on_plan
 
 _REQUEST, _DECISION = "a planner request opens", "a decision opens"
 _FAILURE, _WAIT = "the plan fails", "it waits"
 
 
-def false_stall(scene: PlanScene) -> Ruling:
-    if not scene.moved or not (routes := _routes_taken(scene)):
+@on_plan("false-stall")
+def false_stall(context: PlanContext) -> Ruling:
+    if not context.moved or not (routes := _routes_taken(context)):
         return False
-    if scene.stall is None:
+    if context.stall is None:
         return Breach("no route, since it is not stalled", " and ".join(routes))
-    for reason in recorded_reasons(scene):
-        if reason != scene.stall and not _is_answered_reason(scene, reason):
-            return Breach(f"the reason is {scene.stall}", f"it is {reason}")
+    for reason in recorded_reasons(context):
+        if reason != context.stall and not _is_answered_reason(context, reason):
+            return Breach(f"the reason is {context.stall}", f"it is {reason}")
     return True
 
 
-def silent_stall(scene: PlanScene) -> Ruling:
-    if scene.stall is None or scene.is_bystander:
+@on_plan("silent-stall")
+def silent_stall(context: PlanContext) -> Ruling:
+    if context.stall is None or context.is_bystander:
         return False
-    plan = scene.after
-    if plan.status not in LIVE or (scene.not_done and plan.status in TAIL):
-        return scene.ended
+    plan = context.after
+    if plan.status not in LIVE or (context.not_done and plan.status in TAIL):
+        return context.ended
     if any(each.open for each in plan.requests) or any(each.open for each in plan.decisions):
         return True
-    if _first_route(scene) == _WAIT:
+    if _first_route(context) == _WAIT:
         return False
-    due = f"it is stalled ({scene.stall}), so {_first_route(scene)}"
+    due = f"it is stalled ({context.stall}), so {_first_route(context)}"
     return Breach(due, f"it is {plan.status} with nothing open")
 
 
-def wrong_route(scene: PlanScene) -> Ruling:
-    if scene.stall is None or not scene.moved or _is_live_answer(scene):
+@on_plan("wrong-route")
+def wrong_route(context: PlanContext) -> Ruling:
+    if context.stall is None or not context.moved or _is_live_answer(context):
         return False
-    if not (taken := _routes_taken(scene)):
+    if not (taken := _routes_taken(context)):
         return False
-    if any(request.granted for request in scene.new_requests):
-        kept = _lost_a_grant(scene) and taken == [_REQUEST]
+    if any(request.granted for request in context.new_requests):
+        kept = _lost_a_grant(context) and taken == [_REQUEST]
         return kept or Breach("only an approval grants a request", "a granted one opened")
-    waits_on = _waits_on(scene)
+    waits_on = _waits_on(context)
     if waits_on == taken:
         return False  # a duplicate, which has its own rule
-    due = _WAIT if waits_on else _first_route(scene)
+    due = _WAIT if waits_on else _first_route(context)
     if taken == [due]:
         return True
-    return Breach(f"it is stalled ({scene.stall}), so {due}{_because(scene)}", " and ".join(taken))
+    return Breach(
+        f"it is stalled ({context.stall}), so {due}{_because(context)}", " and ".join(taken)
+    )
 
 
-def unconfirmed_stall(scene: PlanScene) -> Ruling:
-    if scene.sent not in ("planner", "answer"):
-        return scene.op in ("task", "choose") and _lapsed(scene)
-    if not scene.step.due or scene.reason_held:
+@on_plan("unconfirmed-stall")
+def unconfirmed_stall(context: PlanContext) -> Ruling:
+    if context.sent not in ("planner", "answer"):
+        return context.op in ("task", "choose") and _lapsed(context)
+    if not context.step.due or context.reason_held:
         return False
-    due = f"the {scene.sent} changes no status, since its reason no longer holds"
-    if scene.successors or "SUPERSEDED" in scene.entered:
+    due = f"the {context.sent} changes no status, since its reason no longer holds"
+    if context.successors or "SUPERSEDED" in context.entered:
         return Breach(due, "the plan was replanned")
-    if any(request.granted for request in scene.new_requests):
+    if any(request.granted for request in context.new_requests):
         return Breach(due, "a granted request opened")
-    if scene.sent == "answer" and "FAILED" in scene.entered:
+    if context.sent == "answer" and "FAILED" in context.entered:
         return Breach(due, "the plan was failed")
     return True
 
 
-def duplicate_escalation(scene: PlanScene) -> Ruling:
-    plan = scene.after
-    if not scene.new_decisions and plan.notifications == scene.before.notifications:
+@on_plan("duplicate-escalation")
+def duplicate_escalation(context: PlanContext) -> Ruling:
+    plan = context.after
+    if not context.new_decisions and plan.notifications == context.before.notifications:
         return False
     if sum(decision.open for decision in plan.decisions) > 1:
         return Breach("at most one decision is open", "another was opened")
@@ -79,119 +87,121 @@ def duplicate_escalation(scene: PlanScene) -> Ruling:
     return True
 
 
-def answer_ignored(scene: PlanScene) -> Ruling:
-    if scene.sent == "planner" and scene.replan_due:
-        if scene.successors:
+@on_plan("answer-ignored")
+def answer_ignored(context: PlanContext) -> Ruling:
+    if context.sent == "planner" and context.replan_due:
+        if context.successors:
             return True
         return Breach("the planner's items become a successor", "no plan was added")
-    if not _is_live_answer(scene):
+    if not _is_live_answer(context):
         return False
-    failed, taken = scene.after.status == "FAILED", _routes_taken(scene)
-    happened = " and ".join(taken) or f"it is still {scene.after.status}"
-    if not scene.command["approve"]:
+    failed, taken = context.after.status == "FAILED", _routes_taken(context)
+    happened = " and ".join(taken) or f"it is still {context.after.status}"
+    if not context.command["approve"]:
         return failed or Breach("rejection fails the plan", happened)
-    if "replan" not in scene.history.wired:
+    if "replan" not in context.history.wired:
         due = "with no planner wired, approval fails the plan or asks again"
         return taken in ([_FAILURE], [_DECISION]) or Breach(due, happened)
-    if taken == [_REQUEST] and not scene.new_requests[0].granted:
+    if taken == [_REQUEST] and not context.new_requests[0].granted:
         happened = "the request that opened is not granted"
     elif taken == [_REQUEST]:
         return True
     return Breach("approval opens a granted request", happened)
 
 
-def recorded_reasons(scene: PlanScene) -> list[str | None]:
+def recorded_reasons(context: PlanContext) -> list[str | None]:
     """The stall reasons that the engine wrote down in this command."""
-    reasons = [each.reason for each in scene.new_requests]
-    reasons += [each.reason for each in scene.new_decisions]
-    return [*reasons, scene.after.failure_reason] if _failed_as_stalled(scene) else reasons
+    reasons = [each.reason for each in context.new_requests]
+    reasons += [each.reason for each in context.new_decisions]
+    return [*reasons, context.after.failure_reason] if _failed_as_stalled(context) else reasons
 
 
-def _routes_taken(scene: PlanScene) -> list[str]:
-    return (
-        [_REQUEST] * bool(scene.new_requests)
-        + [_DECISION] * bool(scene.new_decisions)
-        + [_FAILURE] * _failed_as_stalled(scene)
-    )
+def _routes_taken(context: PlanContext) -> list[str]:
+    routes = {
+        _REQUEST: context.new_requests,
+        _DECISION: context.new_decisions,
+        _FAILURE: _failed_as_stalled(context),
+    }
+    return [route for route, is_taken in routes.items() if is_taken]
 
 
-def _failed_as_stalled(scene: PlanScene) -> bool:
+def _failed_as_stalled(context: PlanContext) -> bool:
     """Whether the plan failed, and the command did not simply tell it to."""
-    if "FAILED" not in scene.entered or not scene.ended:
+    if "FAILED" not in context.entered or not context.ended:
         return False
-    return scene.sent not in ("cancel", "force", "review")
+    return context.sent not in ("cancel", "force", "review")
 
 
-def _first_route(scene: PlanScene) -> str:
-    if _why_no_replan(scene) is None:
-        return _WAIT if scene.history.planner_away else _REQUEST
-    return _DECISION if "escalation" in scene.history.wired else _FAILURE
+def _first_route(context: PlanContext) -> str:
+    if _why_no_replan(context) is None:
+        return _WAIT if context.history.planner_away else _REQUEST
+    return _DECISION if "escalation" in context.history.wired else _FAILURE
 
 
-def _why_no_replan(scene: PlanScene) -> str | None:
-    settings = scene.history.settings
-    if "replan" not in scene.history.wired:
+def _why_no_replan(context: PlanContext) -> str | None:
+    settings = context.history.settings
+    if "replan" not in context.history.wired:
         return "replan is unwired"
     if not settings["auto_replan"]:
         return "auto_replan is off"
-    if scene.before.generation >= settings["max_generations"]:
+    if context.before.generation >= settings["max_generations"]:
         return "its generation has reached max_generations"
-    if scene.planner_errors >= settings["max_attempts"]:
+    if context.planner_errors >= settings["max_attempts"]:
         return "its planner errors have reached max_attempts"
     return None
 
 
-def _because(scene: PlanScene) -> str:
-    reason = "a request or decision is open" if _waits_on(scene) else _why_no_replan(scene)
-    reason = reason or ("the planner is unavailable" if scene.history.planner_away else None)
+def _because(context: PlanContext) -> str:
+    reason = "a request or decision is open" if _waits_on(context) else _why_no_replan(context)
+    reason = reason or ("the planner is unavailable" if context.history.planner_away else None)
     return f" ({reason})" if reason else ""
 
 
-def _waits_on(scene: PlanScene) -> list[str]:
+def _waits_on(context: PlanContext) -> list[str]:
     """The routes that were already open. Failing the plan does not excuse closing one."""
-    request = _kept_open(scene, "request", scene.before.requests, scene.after.requests)
-    decision = _kept_open(scene, "decision", scene.before.decisions, scene.after.decisions)
-    return [_REQUEST] * request + [_DECISION] * decision
+    request = _kept_open(context, "request", context.before.requests, context.after.requests)
+    decision = _kept_open(context, "decision", context.before.decisions, context.after.decisions)
+    return [route for route, is_open in ((_REQUEST, request), (_DECISION, decision)) if is_open]
 
 
 def _kept_open(
-    scene: PlanScene,
+    context: PlanContext,
     kind: str,
     before: tuple[Request | Decision, ...],
     after: tuple[Request | Decision, ...],
 ) -> bool:
-    answered = scene.command.get(kind) if scene.op else None
-    lost = kind == "request" and scene.step.op == "restart"
+    answered = context.command.get(kind) if context.op else None
+    lost = kind == "request" and context.step.op == "restart"
     for position, old in enumerate(before):
-        must_stay = scene.ended and not lost and holds(old.reason, scene.stall)
+        must_stay = context.ended and not lost and holds(old.reason, context.stall)
         if old.open and position != answered and (after[position].open or must_stay):
             return True
     return False
 
 
-def _lost_a_grant(scene: PlanScene) -> bool:
+def _lost_a_grant(context: PlanContext) -> bool:
     """A restart may keep a grant by opening its request anew."""
-    requests = zip(scene.before.requests, scene.after.requests, strict=False)
-    return scene.step.op == "restart" and any(
+    requests = zip(context.before.requests, context.after.requests, strict=False)
+    return context.step.op == "restart" and any(
         old.granted and old.open and not new.open for old, new in requests
     )
 
 
-def _lapsed(scene: PlanScene) -> bool:
-    plan = scene.before
+def _lapsed(context: PlanContext) -> bool:
+    plan = context.before
     reasons = [each.reason for each in plan.requests if each.open]
     reasons += [each.reason for each in plan.decisions if each.open]
-    return any(not holds(reason, scene.stall) for reason in reasons)
+    return any(not holds(reason, context.stall) for reason in reasons)
 
 
-def _is_live_answer(scene: PlanScene) -> bool:
-    return scene.sent == "answer" and bool(scene.step.due) and scene.reason_held
+def _is_live_answer(context: PlanContext) -> bool:
+    return context.sent == "answer" and bool(context.step.due) and context.reason_held
 
 
-def _is_answered_reason(scene: PlanScene, reason: str | None) -> bool:
+def _is_answered_reason(context: PlanContext, reason: str | None) -> bool:
     """An answer may fail the plan with the reason that its decision recorded."""
     return (
-        scene.sent == "answer"
-        and scene.ended
-        and reason == scene.before.decisions[scene.command["decision"]].reason
+        context.sent == "answer"
+        and context.ended
+        and reason == context.before.decisions[context.command["decision"]].reason
     )

@@ -2,84 +2,94 @@
 
 from ....core.results import Breach, Ruling
 from ....spec.lifecycle import LIVE, RUNNING, TAIL, TASK_FAILED, Stall
-from ..plan_scene import PlanScene
+from ..plan_context import PlanContext
 from .judging import judgement_wanted
+from .registry import on_plan
 from .routing import recorded_reasons
 
 _TAIL_OR_END = TAIL | {"COMPLETED"}
 
 
-def early_tail(scene: PlanScene) -> Ruling:
-    if not scene.not_done:
+@on_plan("early-tail")
+def early_tail(context: PlanContext) -> Ruling:
+    if not context.not_done:
         return False
-    too_far = ("COMPLETED",) if scene.regressed else _TAIL_OR_END
-    reached = [status for status in scene.entered if status in too_far]
-    if reached or scene.after.status in TAIL:
-        due = f"it is EXECUTING, with {', '.join(scene.not_done)} not done"
+    too_far = ("COMPLETED",) if context.regressed else _TAIL_OR_END
+    reached = [status for status in context.entered if status in too_far]
+    if reached or context.after.status in TAIL:
+        due = f"it is EXECUTING, with {', '.join(context.not_done)} not done"
         return Breach(
-            due, f"it went to {reached[-1]}" if reached else f"it is {scene.after.status}"
+            due, f"it went to {reached[-1]}" if reached else f"it is {context.after.status}"
         )
-    return scene.op in ("task", "choose")
+    return context.op in ("task", "choose")
 
 
-def stuck_plan(scene: PlanScene) -> Ruling:
-    status = scene.after.status
-    if status in LIVE and scene.op == "review" and "dispatch" in scene.command:
+@on_plan("stuck-plan")
+def stuck_plan(context: PlanContext) -> Ruling:
+    status = context.after.status
+    if status in LIVE and context.op == "review" and "dispatch" in context.command:
         return Breach("a failed dispatch fails the plan", f"it is {status}")
-    if status not in RUNNING or scene.not_done or scene.is_bystander:
+    if status not in RUNNING or context.not_done or context.is_bystander:
         return False
     if status == "EXECUTING":
         return Breach("it enters INTEGRATING, with every item done", "it is EXECUTING")
     if status == "INTEGRATING":
-        if scene.assembly == "COMPLETED":
+        if context.assembly == "COMPLETED":
             return Breach("it enters EVALUATING, with its assembly COMPLETED", "it is INTEGRATING")
-        if scene.assembly is None and "integrate" in scene.history.wired:
+        if context.assembly is None and "integrate" in context.history.wired:
             return Breach("this round gets an assembly", "it has none")
-    elif scene.round and scene.round.outcome == "met":
+    elif context.round and context.round.outcome == "met":
         return Breach("it completes, with every criterion met", "it is EVALUATING")
-    elif scene.round and judgement_wanted(scene, len(scene.after.judgements)):
+    elif context.round and judgement_wanted(context, len(context.after.judgements)):
         return Breach("a judgement of this round is open", "none is")
-    return bool(scene.entered or scene.new_assemblies or scene.new_judgements)
+    return bool(context.entered or context.new_assemblies or context.new_judgements)
 
 
-def duplicate_assembly(scene: PlanScene) -> Ruling:
-    if not scene.new_assemblies:
+@on_plan("duplicate-assembly")
+def duplicate_assembly(context: PlanContext) -> Ruling:
+    if not context.new_assemblies:
         return False
-    if "integrate" not in scene.history.wired:
+    if "integrate" not in context.history.wired:
         return Breach("no assembly, with integrate unwired", "one was made")
-    if scene.round is None or scene.regressed:
-        return Breach("no assembly outside a round", f"one was made while {scene.after.status}")
-    count = len(scene.after.assemblies) - scene.round.first_assembly
+    if context.round is None or context.regressed:
+        return Breach("no assembly outside a round", f"one was made while {context.after.status}")
+    count = len(context.after.assemblies) - context.round.first_assembly
     return count == 1 or Breach("one assembly in a round", f"this round has {count}")
 
 
-def unassembled(scene: PlanScene) -> Ruling:
-    if "EVALUATING" not in scene.entered:
+@on_plan("unassembled")
+def unassembled(context: PlanContext) -> Ruling:
+    if "EVALUATING" not in context.entered:
         return False
-    if scene.assembly == "COMPLETED" or "COMPLETED" in _earlier_assemblies(scene):
+    if context.assembly == "COMPLETED" or "COMPLETED" in _earlier_assemblies(context):
         return True
-    has = "no assembly" if scene.assembly is None else "an assembly that has not completed"
+    has = "no assembly" if context.assembly is None else "an assembly that has not completed"
     return Breach("it waits for a COMPLETED assembly", f"it entered EVALUATING with {has}")
 
 
-def stale_assembly(scene: PlanScene) -> Ruling:
-    if not scene.moved or not scene.before.assemblies:
+@on_plan("stale-assembly")
+def stale_assembly(context: PlanContext) -> Ruling:
+    if not context.moved or not context.before.assemblies:
         return False
     due = "an earlier round's assembly moves nothing"
-    earlier = _earlier_assemblies(scene)
-    if "EVALUATING" in scene.entered and scene.assembly != "COMPLETED" and "COMPLETED" in earlier:
+    earlier = _earlier_assemblies(context)
+    if (
+        "EVALUATING" in context.entered
+        and context.assembly != "COMPLETED"
+        and "COMPLETED" in earlier
+    ):
         return Breach(due, "it entered EVALUATING on one")
     if (
-        scene.stall != Stall.INTEGRATION_FAILED
+        context.stall != Stall.INTEGRATION_FAILED
         and not TASK_FAILED.isdisjoint(earlier)
-        and Stall.INTEGRATION_FAILED in recorded_reasons(scene)
+        and Stall.INTEGRATION_FAILED in recorded_reasons(context)
     ):
         return Breach(due, "it was taken as stalled on one")
-    if scene.sent == "assembly" and scene.command["assembly"] < len(earlier):
-        return Breach(due, f"assembly {scene.command['assembly']} moved it")
-    return scene.regressed
+    if context.sent == "assembly" and context.command["assembly"] < len(earlier):
+        return Breach(due, f"assembly {context.command['assembly']} moved it")
+    return context.regressed
 
 
-def _earlier_assemblies(scene: PlanScene) -> list[str]:
-    end = scene.round.first_assembly if scene.round else len(scene.before.assemblies)
-    return [assembly.status for assembly in scene.after.assemblies[:end]]
+def _earlier_assemblies(context: PlanContext) -> list[str]:
+    end = context.round.first_assembly if context.round else len(context.before.assemblies)
+    return [assembly.status for assembly in context.after.assemblies[:end]]

@@ -5,7 +5,6 @@ from driving import first_failure, replayed, suite
 from executors.faults import FAULTS
 from executors.faults.proof import PlainLoop
 
-from plangate.conformance.executor.rules import MOST_SPECIFIC_FIRST
 from plangate.core.rules import rules_of_contract
 
 RULES = {rule.name for rule in rules_of_contract("executor")}
@@ -28,8 +27,7 @@ def test_a_fault_is_named_by_its_rule_in_a_small_trace_that_replays(name):
     assert len(failure.trace[0]["steps"]) <= NEED_WIDE_PLANS.get(name, 4)
 
 
-def test_each_rule_of_the_catalogue_is_ranked_and_has_faults():
-    assert sorted(MOST_SPECIFIC_FIRST) == sorted(RULES)
+def test_each_rule_of_the_catalogue_has_faults():
     assert {fault.rule for fault in FAULTS.values()} == RULES
     assert len(RULES) == 11
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 
 from plangate import strategies
 from plangate.conformance.driver.session import Session
-from plangate.conformance.executor.contract import Executor
+from plangate.conformance.executor.contract import ExecutorContract
 from plangate.reference_impl.executor.adapter import Adapter
 from plangate.spec.steps import StepPlan
 
@@ -67,9 +67,11 @@ def test_an_executor_that_never_resumes_does_not_pass_for_one_that_does(tmp_path
 
 def test_the_reference_passes_the_whole_tour_within_its_share_of_a_default_run():
     with Session(target(Adapter)) as session:
-        stretches = list(session.contract.tour(session, session.new_oracle(), 10**6))
-    assert not any(breaches for _, breaches in stretches)
-    assert sum(judged for judged, _ in stretches) <= Executor.tour_steps
+        oracle = session.new_oracle()
+        tour = session.contract.tour(oracle)
+        played = [each for episode in tour for each in session.play(episode, oracle, clamp=True)]
+    assert not any(breaches for _, _, breaches in played)
+    assert len(played) <= ExecutorContract.tour_steps
 
 
 @settings(max_examples=25, deadline=None, derandomize=True, database=None)

@@ -8,8 +8,8 @@ import pytest
 from driving import suite
 from executors.base import Parallel
 
-from plangate.conformance.driver.target import target_of
 from plangate.conformance.suite import Suite
+from plangate.conformance.targets import target_of
 from plangate.core.options.conform import ConformOptions
 
 HELLO = {"protocol": 1, "capabilities": ["executor"]}

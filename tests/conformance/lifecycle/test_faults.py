@@ -4,7 +4,6 @@ import pytest
 from driving import first_failure, replayed
 from engines.faults import FAULTS
 
-from plangate.conformance.lifecycle import rules
 from plangate.core.rules import rules_of_contract
 
 RULES = {rule.name for rule in rules_of_contract("lifecycle")}
@@ -20,15 +19,10 @@ def test_a_fault_is_named_fittingly_by_a_trace_with_no_command_to_spare(name):
     trace = failure.trace
     assert replayed(fault, trace).trace == trace
     for position in range(1, len(trace)):
-        assert replayed(fault, trace[:position] + trace[position + 1 :], bend=True) is None
+        assert replayed(fault, trace[:position] + trace[position + 1 :], clamp=True) is None
 
 
 @pytest.mark.parametrize("rule", sorted(RULES))
 def test_a_rule_is_the_first_named_for_some_fault(rule):
     faults = (fault for fault in FAULTS.values() if fault.rules[0] == rule)
     assert any(next(iter(first_failure(each).failures[0].breaches)) == rule for each in faults)
-
-
-def test_the_oracle_holds_and_ranks_exactly_the_catalogues_rules():
-    assert {*rules.ON_STEP, *rules.ON_INITIATIVE, *rules.ON_PLAN} == RULES
-    assert sorted(rules.MOST_SPECIFIC_FIRST) == sorted(RULES)

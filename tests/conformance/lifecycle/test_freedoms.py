@@ -8,10 +8,11 @@ from engines.base import Engine
 from engines.variants import FREEDOMS, variant
 
 from plangate.conformance.driver.session import Session
-from plangate.conformance.lifecycle.contract import TOUR_STEPS
+from plangate.conformance.lifecycle.contract import LifecycleContract
 from plangate.conformance.lifecycle.tour import tour
 from plangate.spec.lifecycle import Capability
 
+TOUR_STEPS = LifecycleContract.tour_steps
 OPTIONAL = [each.value for each in Capability if each != "lifecycle"]
 
 
@@ -58,5 +59,7 @@ def test_an_engine_with_only_the_lifecycle_is_told_what_went_unchecked(tmp_path)
 def test_the_whole_tour_fits_its_share_of_a_run():
     with Session(target(Engine)) as session:
         oracle = session.new_oracle()
-        episodes = [list(session.play(e, oracle, bend=True)) for e in tour(session.capabilities)]
+        episodes = [
+            list(session.play(e, oracle, clamp=True)) for e in tour(session.contract.declared)
+        ]
     assert sum(map(len, episodes)) <= TOUR_STEPS

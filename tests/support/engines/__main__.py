@@ -5,8 +5,8 @@ import json
 import sys
 
 from .base import OPS, Engine
+from .driver_checks import require
 from .faults import FAULTS
-from .manners import require
 
 
 def reply_to(engine, line):

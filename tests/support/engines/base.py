@@ -1,7 +1,7 @@
-"""A correct engine for protocol 1: each op checks the driver's manners, acts, and settles."""
+"""A correct engine for protocol 1: each op checks the driver's promises, acts, and settles."""
 
+from .driver_checks import DriverChecks, at, require
 from .effects import Effects
-from .manners import Manners, at, require
 from .model import DEFAULT_SETTINGS, FINISHED, still_open
 
 OPS = (
@@ -10,7 +10,7 @@ OPS = (
 )  # fmt: skip
 
 
-class Engine(Manners, Effects):
+class Engine(DriverChecks, Effects):
     # A seeded fault names the rules that fit it, the best first.
     rules: tuple[str, ...] = ()
     needs_history = False

@@ -8,10 +8,8 @@ from profile_faults import FAULTS, FAULTS_NAMED_BY_PROTOCOL_1, VARIANTS, declari
 
 from plangate.conformance.driver.drawing import examples
 from plangate.conformance.driver.session import Session
-from plangate.conformance.lifecycle.contract import follow
-from plangate.conformance.lifecycle.profiles.oracle import ON_COMMAND, ON_LAST_PLAN
+from plangate.conformance.lifecycle.contract import walk_of
 from plangate.core.rules import catalogue, rule_named
-from plangate.spec.profile_replies import ProfileReply
 from plangate.strategies import profile_traces
 
 CASES = FAULTS_NAMED_BY_PROTOCOL_1 | {
@@ -21,19 +19,18 @@ CASES = FAULTS_NAMED_BY_PROTOCOL_1 | {
 }
 
 
-def first_breaches(profile, walk=0):
+def first_breaches(profile, walk=1):
     """What the profile's part of the tour finds, and then a short walk, with nothing reduced."""
     with Session(target(declaring(profile))) as session:
         oracle = session.new_oracle()
-        for episode in session.contract.episodes(session.capabilities):
+        for episode in session.contract.tour(oracle):
             for _, _, breaches in session.play(
-                episode * ("profiles" in episode[0]), oracle, bend=True
+                episode * ("profiles" in episode[0]), oracle, clamp=True
             ):
                 if breaches:
                     return breaches
-        recipes = examples(profile_traces(capabilities=session.capabilities), Random(0))
-        stretches = follow(recipes, session, oracle, walk, ProfileReply)
-        return next((breaches for _, breaches in stretches if breaches), {})
+        recipes = examples(profile_traces(capabilities=session.contract.declared), Random(0))
+        return session.follow(walk_of(next(recipes)), oracle, walk)[1]
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -65,12 +62,12 @@ def test_a_failure_is_reduced_until_nothing_can_go(name, last_line):
         (failure,) = first_failure(engine).failures
         trace = failure.trace
         for position in range(1, len(trace)):
-            assert replayed(engine, trace[:position] + trace[position + 1 :], bend=True) is None
+            assert replayed(engine, trace[:position] + trace[position + 1 :], clamp=True) is None
     assert replayed(engine, trace) is None
     assert (trace[0]["profiles"], len(trace[0].get("files", [1]))) == ([profile], 1)
     assert last_line in failure.story[-1]
 
 
-def test_each_rule_of_the_catalogue_is_held_and_has_a_fault():
+def test_each_rule_of_the_catalogue_has_a_fault():
     listed = {rule.name for rule in catalogue().values() if rule.profile}
-    assert listed == {*ON_COMMAND, *ON_LAST_PLAN} == set(FAULTS)
+    assert listed == set(FAULTS)

@@ -11,9 +11,9 @@ from profile_faults import FAULTS, declaring
 from programs import run
 
 from plangate.conformance.driver.drawing import examples
-from plangate.conformance.driver.runner import LEGS
+from plangate.conformance.driver.runner import SHARDS
 from plangate.conformance.driver.session import Session
-from plangate.conformance.lifecycle.profiles.contract import ProfiledLifecycle
+from plangate.conformance.lifecycle.contract import LifecycleContract
 from plangate.conformance.lifecycle.profiles.tour import tour
 from plangate.core.rules import rule_named
 from plangate.spec.commands import Settings
@@ -51,19 +51,19 @@ def test_a_profile_on_the_smallest_engine_is_conclusive_in_a_short_run(profile, 
 
 
 def test_a_default_run_has_the_whole_tour_and_50_000_commands_of_plain_walks():
-    contract = ProfiledLifecycle()
+    contract = LifecycleContract([*Capability, *Profile])
     assert sum(map(len, tour(frozenset([*Capability, *Profile])))) <= contract.tour_steps
-    assert (contract.default_steps - contract.tour_steps) * 4 // 5 - LEGS >= 50_000
+    assert (contract.default_steps - contract.tour_steps) * 4 // 5 - SHARDS >= 50_000
 
 
 @pytest.mark.parametrize("capabilities", [["lifecycle"], list(Capability)])
 def test_walks_send_only_what_is_promised_in_the_form_that_a_trace_has(capabilities):
     with Session(target(declaring(*Profile, capabilities=capabilities))) as session:
-        recipes = examples(profile_traces(capabilities=session.capabilities), Random(1))
+        recipes = examples(profile_traces(capabilities=session.contract.declared), Random(1))
         for _ in range(4):
             recipe, oracle = next(recipes), session.new_oracle()
             for position in range(recipe.length):
-                command = recipe.next_command(oracle.history.state, position)
+                command = recipe.next_command(oracle.plain.history.state, position)
                 assert session.contract.normalised(command) == msgspec.to_builtins(command)
                 assert [breaches for _, _, breaches in session.play([command], oracle)] == [{}]
 

@@ -3,13 +3,13 @@
 from .model import COLLABORATORS, DEFAULT_SETTINGS, FAILED, RUNNING, TASK_STATUSES
 
 
-class BadManners(Exception):
+class BrokenPromise(Exception):
     """The driver sent something that the contract rules out."""
 
 
 def require(condition, complaint):
     if not condition:
-        raise BadManners(complaint)
+        raise BrokenPromise(complaint)
 
 
 def at(records, position, kind):
@@ -18,7 +18,7 @@ def at(records, position, kind):
     return records[position]
 
 
-class Manners:
+class DriverChecks:
     def need(self, capability):
         require(capability in self.capabilities, f"the engine lacks `{capability}`")
 

@@ -7,21 +7,40 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...core.finding import Finding, Report, RuleResult
-from ...core.rules import rule_named, rules_of_contract
-from ..contracts import contract_of
-from ..lifecycle.edges import diagrams
-from .outcome import Breakdown, Outcome, Trace
-from .target import Target
-from .trace_file import save_trace
+from msgspec import Struct
+
+from ..core.finding import Finding, Report, RuleResult
+from ..core.results import Unwitnessed, rule_results
+from ..core.rules import rule_named, rules_of_contract
+from ..machine.model import Edge
+from .contracts import contract_of
+from .driver.outcome import Breakdown, Outcome, Trace
+from .driver.target import Target
+from .driver.trace_file import save_trace
 
 _FLAKY = (
     "it did not fail again on a new engine: is it settled when it replies, and does reset work?"
 )
 
 
+class ConformResult(Struct, frozen=True, omit_defaults=True):
+    engine: str
+    contract: str
+    capabilities: list[str]
+    commands: int
+    seed: int | None  # None for a replay
+    edges: tuple[tuple[str, str, str], ...] = ()  # those taken: machine, source, target
+
+    @property
+    def taken(self) -> dict[str, set[Edge]]:
+        by_machine: dict[str, set[Edge]] = {}
+        for machine, source, target in self.edges:
+            by_machine.setdefault(machine, set()).add((source, target))
+        return by_machine
+
+
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Reporter:
     target: Target
     traces: Path | None  # the folder to save them in, if any
     waived: Mapping[str, str] = field(default_factory=dict)  # each rule with its reason
@@ -30,15 +49,11 @@ class Verdict:
 
     def report(
         self, outcome: Outcome, *, seed: int | None, extra: Collection[Finding] = ()
-    ) -> Report:
+    ) -> Report[ConformResult]:
         """Without a seed it is a replay, which answers only for the rules that it met."""
         contract = contract_of(outcome.capabilities)
         findings = [*self._findings(outcome), *extra]
-        failed = {finding.rule for finding in findings}
-        rules = [
-            self._result(rule.name, outcome, failed)
-            for rule in rules_of_contract(contract.name, outcome.capabilities)
-        ]
+        rules = self._results(outcome, {finding.rule for finding in findings})
         if seed is None:
             rules = [rule for rule in rules if rule.witnesses or rule.result == "fail"]
         summary = f"{outcome.engine}, {outcome.commands:,} commands"
@@ -50,20 +65,13 @@ class Verdict:
         unchecked = [self._explain(outcome.breakdown, contract.name)] if outcome.breakdown else []
         if not findings and all(rule.result in ("waived", "unsupported") for rule in rules):
             unchecked = unchecked or ["no rule was checked"]
-        facts = {
-            "engine": outcome.engine,
-            "contract": contract.name,
-            "capabilities": sorted(outcome.capabilities),
-            "commands": outcome.commands,
-            "seed": seed,
-        }
+        edges = sorted((name, *edge) for name, taken in outcome.taken.items() for edge in taken)
+        declared = sorted(outcome.capabilities)
+        result = ConformResult(
+            outcome.engine, contract.name, declared, outcome.commands, seed, tuple(edges)
+        )
         return Report(
-            summary=summary,
-            findings=findings,
-            rules=rules,
-            unchecked=unchecked,
-            facts=facts | ({"edges": sorted(outcome.hops)} if outcome.hops else {}),
-            diagrams=diagrams(outcome.hops) if outcome.hops else {},
+            summary=summary, findings=findings, rules=rules, unchecked=unchecked, result=result
         )
 
     def _findings(self, outcome: Outcome) -> Iterator[Finding]:
@@ -89,25 +97,27 @@ class Verdict:
                     notes=notes,
                 )
 
-    def _result(self, rule: str, outcome: Outcome, failed: set[str]) -> RuleResult:
-        witnesses = outcome.witnesses.get(rule, 0)
+    def _results(self, outcome: Outcome, failed: set[str]) -> list[RuleResult]:
         contract = contract_of(outcome.capabilities)
-        needs = contract.needs_one_of.get(rule, (contract.name,))
+        rules = rules_of_contract(contract.name, outcome.capabilities)
+        names = [rule.name for rule in rules]
         steps = contract.default_steps if self.steps is None else self.steps
-        if rule in failed:
-            return RuleResult(rule, "fail", witnesses)
-        if rule in self.waived:
-            return RuleResult(rule, "waived", witnesses, self.waived[rule])
-        if outcome.capabilities and outcome.capabilities.isdisjoint(needs):
-            return RuleResult(rule, "unsupported", witnesses, f"needs {' or '.join(needs)}")
-        if outcome.breakdown or outcome.commands < steps:
-            return RuleResult(rule, "inconclusive", witnesses)
-        if rule in self.known:
-            return RuleResult(rule, "known-failure", witnesses, self.known[rule])
-        if witnesses:
-            return RuleResult(rule, "pass", witnesses)
+        ended_early = outcome.breakdown or outcome.commands < steps
         advice = "failures ended every trace too soon" if failed else "try more --steps"
-        return RuleResult(rule, "inconclusive", 0, f"no witness; {advice}")
+        return rule_results(
+            names,
+            failed=failed,
+            witnesses=outcome.witnesses,
+            unwitnessed=Unwitnessed("inconclusive", f"no witness; {advice}"),
+            waived=self.waived,
+            unsupported={
+                rule.name: f"needs {' or '.join(rule.needs)}"
+                for rule in rules
+                if rule.needs and contract.declared and contract.declared.isdisjoint(rule.needs)
+            },
+            inconclusive=dict.fromkeys(names if ended_early else (), ""),
+            known=self.known,
+        )
 
     def _explain(self, breakdown: Breakdown, contract: str) -> str:
         lines = [breakdown.message]

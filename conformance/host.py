@@ -11,10 +11,10 @@ from typing import BinaryIO
 
 import msgspec
 
-from ...spec.commands import Json
-from ...spec.stdio import private_stdio, serve
-from .link import ErrorReply
-from .methods import Methods
+from ..spec.commands import Json
+from ..spec.stdio import private_stdio, serve
+from .adapters import PythonAdapter
+from .driver.link import ErrorReply
 
 
 def make_adapter(name: str) -> object:
@@ -37,5 +37,5 @@ def ask(commands: BinaryIO, replies: BinaryIO, call: Json) -> Json:
 if __name__ == "__main__":
     with private_stdio() as streams:
         factory = partial(make_adapter, sys.argv[1])
-        with closing(Methods(factory, partial(ask, *streams))) as methods:
-            serve(methods.answer, *streams)
+        with closing(PythonAdapter(factory, partial(ask, *streams))) as adapter:
+            serve(adapter.answer, *streams)

@@ -5,37 +5,13 @@ from ....spec.lifecycle import RUNNING, TASK_FINISHED
 from ....spec.profile_commands import is_plain_path
 from ....spec.profiles import Profile
 from ....spec.replies import Plan
-from .. import sendable
+from .. import preconditions
 from ..history import History
-from .world import World
-
-# Each op that profiles add, with those of which it needs one.
-OPS = {
-    "hand_in": {Profile.REVIEW_GATE},
-    "test_run": {Profile.REVIEW_GATE, Profile.JUDGE_SANDBOX},
-    "heartbeat": {Profile.LEASES},
-    "age": {Profile.JUDGE_SANDBOX, Profile.DISPOSITIONS, Profile.LEASES},
-    "judge_tool": {Profile.JUDGE_SANDBOX},
-    "planner_available": {Profile.DISPOSITIONS},
-    "attach": {Profile.SUBSYSTEMS},
-    "extend": {Profile.SUBSYSTEMS},
-    "answer_extension": {Profile.SUBSYSTEMS},
-}
-FIELDS = {
-    "parent": Profile.TREES,
-    "stakes": Profile.ASSEMBLY_SHAPE,
-    "objective": Profile.JUDGE_SANDBOX,
-    "files": Profile.JUDGE_SANDBOX,
-}
-AGED = {
-    "item": {Profile.LEASES},
-    "assembly": {Profile.LEASES, Profile.DISPOSITIONS},
-    "judgement": {Profile.JUDGE_SANDBOX},
-    "request": {Profile.DISPOSITIONS},
-}
+from .definitions import DEFINITIONS, FIELDS, OPS
+from .history import ProfileHistory
 
 
-def objection(command: Command, history: History, world: World) -> str | None:
+def why_invalid(command: Command, history: History, world: ProfileHistory) -> str | None:
     op = command["op"]
     on = command.get("profiles", ()) if op == "reset" else history.profiles
     for part in (command, *(command.get("items") or ())):
@@ -43,18 +19,18 @@ def objection(command: Command, history: History, world: World) -> str | None:
             if FIELDS[field] not in on:
                 return f"{field} needs the profile {FIELDS[field]}"
     if op not in OPS:
-        return sendable.objection(command, history)
-    if OPS[op].isdisjoint(on):
+        return preconditions.why_invalid(command, history)
+    if not any(each in on for each in OPS[op]):
         return f"it needs the profile {' or '.join(sorted(OPS[op]))}"
     if "plan" not in command:
         return None
     name = command["initiative"]
     if name not in history.state or command["plan"] != len(history.state[name].plans) - 1:
         return f"it is sent only for the last plan of an initiative {name!r}"
-    kinds = [kind for kind in AGED if kind in command]
+    kinds = [kind for kind in SUBJECTS["age"] if kind in command]
     if len(kinds) != 1:
         return f"it names exactly one of {', '.join(SUBJECTS[op])}"
-    if op == "age" and AGED[kinds[0]].isdisjoint(on):
+    if op == "age" and not any(kinds[0] in DEFINITIONS[each].timed for each in on):
         return f"no profile that is on times a {kinds[0]}"
     plan = history.state[name].plans[-1]
     if op == "age" and plan.status not in RUNNING:
@@ -72,7 +48,9 @@ def objection(command: Command, history: History, world: World) -> str | None:
     return _about_judgement(command, plan) if "judgement" in command else _request(command, plan)
 
 
-def _about_item(command: Command, plan: Plan, history: History, world: World) -> str | None:
+def _about_item(
+    command: Command, plan: Plan, history: History, world: ProfileHistory
+) -> str | None:
     op, name = command["op"], command["item"]
     sent = history.items.get((command["initiative"], command["plan"]), ())
     item = next((each for each in sent if (each["id"], each["kind"]) == (name, "work")), None)

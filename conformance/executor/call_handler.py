@@ -1,7 +1,6 @@
 """Answers the calls of one run, and brings on its crash or its cancellation."""
 
 import time
-from collections import Counter
 from dataclasses import dataclass, field
 from math import ceil
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from ...spec.executor import DEADLINE, Line
 from ...spec.executor_trace import Point, Run
 from ..driver.link import EngineBroke, ErrorReply, Link
 from .evidence import Evidence
-from .oracle import Oracle
+from .oracle import ExecutorOracle
 
 _CRASH = {"crash": True}
 _MOST_CALLS_AFTER_CRASH = 1_000
@@ -30,12 +29,11 @@ class Event(NamedTuple):
 @dataclass(slots=True)
 class Transcript:
     events: list[Event] = field(default_factory=list)
-    calls: Counter[int] = field(default_factory=Counter)  # about each step
     ending: str = ""
 
 
-class Referee:
-    def __init__(self, run: Run, oracle: Oracle) -> None:
+class CallHandler:
+    def __init__(self, run: Run, oracle: ExecutorOracle) -> None:
         self._run, self._oracle, self._world = run, oracle, oracle.world
         self._transcript = Transcript()
         self._count = 0
@@ -96,7 +94,7 @@ class Referee:
 
     def _about_step(self, call: str, step: Evidence, probe: str) -> Json:
         transcript, crash = self._transcript, self._run.crash
-        transcript.calls[step.n] += 1
+        self._oracle.calls[step.n] += 1
         subject = f"{step.n}/{probe}" if probe else step.n
         if crash and self._has_come(crash, step):
             if crash.after and not probe:
@@ -136,7 +134,7 @@ class Referee:
             step.work.stop("CANCELLED")
 
     def _has_come(self, point: Point, step: Evidence) -> bool:
-        return point.step == step.n and point.call == self._transcript.calls[step.n]
+        return point.step == step.n and point.call == self._oracle.calls[step.n]
 
     def _stamped(self, answer: Json) -> Json:
         return answer | {"now": self._world.now, "cancelled": self._is_cancelled}

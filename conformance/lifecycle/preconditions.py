@@ -2,14 +2,15 @@
 
 from ...spec.commands import POSITIONS, Command, Settings
 from ...spec.lifecycle import COLLABORATOR_NEEDS, TASK_FAILED, TASK_FINISHED, Capability
-from ...spec.replies import Plan
+from ...spec.replies import Plan, State
 from .history import History
 
 _DEFAULT_SETTINGS = Settings().model_dump()
+_LISTS = dict(POSITIONS.values())
 _OP_NEEDS = {"set": Capability.SETTINGS, "wire": Capability.DEGRADED, "restart": Capability.RESTART}
 
 
-def objection(command: Command, history: History) -> str | None:
+def why_invalid(command: Command, history: History) -> str | None:
     """Why the command may not be sent now, or None if it may."""
     if problem := _about_plan(command, history) if "plan" in command else _other(command, history):
         return problem
@@ -17,6 +18,18 @@ def objection(command: Command, history: History) -> str | None:
         return "a decision has no options, or two and more"
     missing = _needs(command, history) - history.capabilities
     return f"the engine lacks the capability {min(missing)}" if missing else None
+
+
+def clamped(command: Command, state: State) -> Command:
+    """A position past the end means the last."""
+    if "plan" not in command or command["initiative"] not in state:
+        return command
+    plans = state[command["initiative"]].plans
+    command = command | {"plan": max(0, min(command["plan"], len(plans) - 1))}
+    for field in _LISTS.keys() & command.keys() if plans else ():
+        last = len(getattr(plans[command["plan"]], _LISTS[field])) - 1
+        command[field] = max(0, min(command[field], last))
+    return command
 
 
 def collaborators_of(capabilities: frozenset[str]) -> list[str]:

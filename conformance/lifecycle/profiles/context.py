@@ -9,17 +9,17 @@ from ....spec.profile_replies import AssemblyBrief, LastPlan, Shown
 from ....spec.profiles import Profile
 from ....spec.replies import Item, Plan, State
 from ..history import History
-from ..plan_scene import PlanScene
+from ..plan_context import PlanContext
 from ..terms import not_done
-from .world import Subject, World, subject_of
+from .history import ProfileHistory, Subject, subject_of
 
 NOTHING_SHOWN = LastPlan()
 
 
 @dataclass
-class Scene:
+class CommandContext:
     history: History
-    world: World  # has taken in the command, and still holds what was shown before it
+    world: ProfileHistory  # has taken in the command, and still holds what was shown before it
     command: Command
     op: str
     accepted: bool
@@ -109,11 +109,11 @@ class Scene:
 
 
 @dataclass(slots=True)
-class LastPlanScene:
+class LastPlanContext:
     """The command as it bears on one initiative's last plan."""
 
-    whole: Scene
-    plan: PlanScene
+    whole: CommandContext
+    plan: PlanContext
     before: LastPlan  # empty for a new plan
     after: LastPlan
 

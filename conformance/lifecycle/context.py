@@ -8,7 +8,7 @@ from .history import History
 
 
 @dataclass(slots=True)
-class Step:
+class StepContext:
     history: History  # still holds the state before the command
     command: Command
     op: str
@@ -26,8 +26,8 @@ class Step:
 
 
 @dataclass(slots=True)
-class InitiativeScene:
-    step: Step
+class InitiativeContext:
+    step: StepContext
     name: str
     before: Initiative | None  # None if it is new
     after: Initiative

@@ -18,16 +18,16 @@ from ...spec.lifecycle import (
 )
 from ...spec.profiles import Profile
 from ...spec.replies import Item, Plan, Row
+from .context import InitiativeContext
 from .history import PlanFacts, Round
-from .scene import InitiativeScene
 from .terms import flaw_of, holds, item_stall, not_done
 
 _NO_FACTS = PlanFacts()
 _FORWARD = ("PENDING_REVIEW", "EXECUTING", "INTEGRATING", "EVALUATING", "COMPLETED")
 
 
-class PlanScene:
-    def __init__(self, whole: InitiativeScene, index: int) -> None:
+class PlanContext:
+    def __init__(self, whole: InitiativeContext, index: int) -> None:
         step = whole.step
         self.whole, self.index, self.step, self.command = whole, index, step, step.command
         self.history = history = step.history

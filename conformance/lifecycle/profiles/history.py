@@ -13,7 +13,7 @@ _MOST_TURNS = 40
 
 
 @dataclass(slots=True)
-class World:
+class ProfileHistory:
     files: dict[str, Json] = field(default_factory=dict)  # by path
     shown: Shown = field(default_factory=Shown)  # in the last reply
     objectives: dict[str, str | None] = field(default_factory=dict)

@@ -1,0 +1,47 @@
+"""Counts each rule's witnesses, and gathers what one command breaks."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from ...core.results import Breach, Ruling
+from ..driver.outcome import Breaches
+
+Context = TypeVar("Context")
+
+# Each is reported only when no rule before it fires.
+FALLBACKS = ("wrong-reply", "side-effect")
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.witnesses: Counter[str] = Counter()
+        self.breaches: Breaches = {}
+        self.is_unsettled = False  # a fault was let pass, and the engine may yet catch up
+
+    def apply(
+        self,
+        checks: Mapping[str, Callable[[Context], Ruling]],
+        context: Context,
+        plan: tuple[str, int] | None = None,
+    ) -> None:
+        for rule, check in checks.items():
+            if ruling := check(context):
+                self.note(rule, ruling, plan)
+
+    def note(self, rule: str, ruling: Ruling, plan: tuple[str, int] | None = None) -> None:
+        self.witnesses[rule] += 1
+        if isinstance(ruling, Breach):
+            where = f" (plan {plan[0]}/{plan[1]})" if plan else ""
+            self.breaches[rule] = Breach(ruling.due + where, ruling.happened)
+
+    def take_breaches(self) -> Breaches:
+        """Those to report of the command just judged."""
+        if not (self.breaches or self.is_unsettled):
+            return {}
+        fired, self.breaches = self.breaches, {}
+        kept = [rule for rule in fired if rule not in FALLBACKS]
+        was_unsettled, self.is_unsettled = self.is_unsettled, bool(kept)
+        if not (kept or was_unsettled):
+            kept = [rule for rule in FALLBACKS if rule in fired][:1]
+        return {rule: fired[rule] for rule in kept}
