@@ -1,5 +1,6 @@
-"""Reads the text files that users write."""
+"""Reads and replaces the text files that users keep."""
 
+import os
 from pathlib import Path
 
 from ..spec.errors import CannotCheck
@@ -23,3 +24,18 @@ def decode(data: bytes, *, name: str, most_bytes: int) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise CannotCheck(f"{name}:{line}: not UTF-8; save the file as UTF-8") from None
+
+
+def replace_text(path: Path, text: str) -> None:
+    """Write a file in one move, so that a full disk leaves the old one whole."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(text.encode(errors="surrogateescape"))
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    except OSError as error:
+        raise CannotCheck(f"{path}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)

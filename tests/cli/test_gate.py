@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from programs import plangate, plangate_json, run
+from programs import PLANGATE, plangate, plangate_json, run
 from shop import CONFIG, ENUMS, WRITER, shop, write
 
 CHECK = '[tool.plangate.check]\nplans = ["plans/*.json"]\n'
@@ -92,18 +92,26 @@ def test_a_baseline_of_version_1_opens(tmp_path, request):
     assert found(plangate_json(cwd=tmp_path)[1]) == []
 
 
-@pytest.mark.parametrize("text", ["{", '{"version": 2, "entries": []}'])
-def test_a_bad_baseline_is_named(text, tmp_path):
+@pytest.mark.parametrize(
+    ("text", "cause"), [("{", "Invalid JSON"), ('{"version": 2, "tool": 1}', "version 2 is newer")]
+)
+def test_a_bad_baseline_is_named(text, cause, tmp_path):
     done = plangate("lint", cwd=write(shop(tmp_path), {BASELINE: text}))
-    assert (done.returncode, BASELINE in done.stderr) == (2, True)
+    assert (done.returncode, f"{BASELINE}: {cause}" in done.stderr) == (2, True)
+
+
+def test_a_baseline_that_cannot_be_written_leaves_the_old_one(adopted):
+    before = (adopted / BASELINE).read_text()
+    done = run("sh", "-c", 'ulimit -f 0; exec "$0" baseline', PLANGATE, cwd=adopted)
+    assert (done.returncode, (adopted / BASELINE).read_text()) == (2, before)
 
 
 @pytest.mark.parametrize(
     ("config", "files", "summary"),
     [
-        (CONFIG, {}, "1 passed, 3 skipped"),
-        (CONFIG, {"shop/admin.py": WRITER}, "1 failed, 3 skipped"),
-        ("", {}, "4 failed"),
+        (CONFIG, {}, "1 passed, 5 skipped"),
+        (CONFIG, {"shop/admin.py": WRITER}, "1 failed, 5 skipped"),
+        ("", {}, "6 failed"),
     ],
     ids=["clean", "faulty", "unconfigured"],
 )
