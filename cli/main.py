@@ -20,7 +20,7 @@ from .commands.pre_push import pre_push
 from .commands.rule import rule
 from .commands.run import run
 from .commands.watch import watch
-from .render.text import printable
+from .render.text import paragraph, printable
 
 _ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
 
@@ -42,15 +42,19 @@ class _Gate(click.Group):
         try:
             return super().invoke(ctx)
         except CannotCheck as error:
-            click.echo(f"plangate: {printable(str(error))}", err=True)
+            click.echo(f"plangate: {paragraph(str(error))}", err=True)
             ctx.exit(2)
         except KeyboardInterrupt:
             click.echo("plangate: interrupted", err=True)
             ctx.exit(130)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        except click.ClickException as error:
+            error.message = printable(error.message)  # type: ignore[misc]
+            raise
+        except (click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except Exception:  # noqa: BLE001 (Python's own exit code would read as "errors found")
-            click.echo(f"{traceback.format_exc()}plangate: this is a fault in plangate", err=True)
+            click.echo(paragraph(traceback.format_exc().rstrip()), err=True)
+            click.echo("plangate: this is a fault in plangate", err=True)
             ctx.exit(2)
 
 

@@ -1,7 +1,6 @@
 """A report as one self-contained page. It has no script, and loads nothing."""
 
 from collections.abc import Iterator
-from html import escape
 from pathlib import Path
 
 from click import unstyle
@@ -9,7 +8,9 @@ from click import unstyle
 from ...core.finding import Finding, Report
 from ...core.rules import rule_named
 from .svg import as_svg
-from .text import place_of, printable, verdict_line
+from .text import escaped, place_of, verdict_line
+
+__all__ = ["as_html", "escaped"]
 
 _HEAD = """<!doctype html>
 <html lang="en">
@@ -32,10 +33,6 @@ def as_html(report: Report) -> str:
     for part in report.parts or [report]:
         lines += _section(part)
     return "\n".join([*lines, "</html>\n"])
-
-
-def escaped(value: object) -> str:
-    return escape(printable(str(value)))
 
 
 def _verdict(report: Report) -> str:

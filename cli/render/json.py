@@ -6,6 +6,7 @@ from dataclasses import asdict
 from msgspec import to_builtins
 
 from ...core.finding import Report
+from .secrets import masked_data
 
 _INTERNAL = ("edge", "figure", "identity", "doubtful", "enforced")
 
@@ -25,7 +26,7 @@ def as_json(report: Report) -> str:
     content = _about(report) | {"findings": findings, "rules": rules}
     if report.parts:
         content["checks"] = {part.check: _about(part) for part in parts}
-    return json.dumps(content, indent=2)
+    return json.dumps(masked_data(content), indent=2)
 
 
 def _about(report: Report) -> dict[str, object]:

@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from ...core.finding import Finding, Report
 from ...core.rules import Rule, rule_named
-from .text import plain, unchecked_reasons
+from .secrets import masked
+from .text import plain, printable, unchecked_reasons
 
 Json = dict[str, object]
 
@@ -24,7 +25,7 @@ def as_sarif(report: Report) -> str:
         "executionSuccessful": not unchecked,
         "exitCode": report.exit_code,
         "toolExecutionNotifications": [
-            {"level": "error", "message": {"text": reason}} for reason in dict.fromkeys(unchecked)
+            {"level": "error", "message": _message(reason)} for reason in dict.fromkeys(unchecked)
         ],
     }
     run = {
@@ -54,19 +55,24 @@ def _result(finding: Finding, rule_index: int) -> Json:
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": finding.severity,
-        "message": {"text": plain(finding)},
+        "message": _message(plain(finding)),
         "locations": [_location(path, finding.line, finding.column)],
     }
     if finding.flow:
         hops = [
-            {"location": _location(hop.path, hop.line) | {"message": {"text": hop.note or "via"}}}
+            {"location": _location(hop.path, hop.line) | {"message": _message(hop.note or "via")}}
             for hop in finding.flow
         ]
         result["codeFlows"] = [{"threadFlows": [{"locations": hops}]}]
     return result
 
 
+def _message(text: str) -> Json:
+    """Braces mark placeholders, unless they are doubled."""
+    return {"text": printable(text).replace("{", "{{").replace("}", "}}")}
+
+
 def _location(path: str, line: int | None, column: int | None = None) -> Json:
     region = {"startLine": line or 1} | ({"startColumn": column} if column else {})
-    uri = quote(path, errors="surrogateescape")
+    uri = quote(masked(path), errors="surrogateescape")
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}

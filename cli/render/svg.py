@@ -3,9 +3,8 @@
 Arcs beside a column never cross a node, whatever the graph, and need no layout program.
 """
 
-from html import escape
-
 from ...core.diagram import Diagram, Edge
+from .text import escaped
 
 _ROW, _HEIGHT, _CHARACTER, _BULGE = 52, 32, 8, 26
 
@@ -24,13 +23,13 @@ def as_svg(diagram: Diagram, title: str) -> str:
     for node in diagram.nodes:
         top, kind = rows[node.key] * _ROW + 10, "faulty" if node.faults else node.shape
         shapes.append(
-            f'<g class="node {kind}"><title>{escape(", ".join(node.faults) or node.label)}</title>'
+            f'<g class="node {kind}"><title>{escaped(", ".join(node.faults) or node.label)}</title>'
             f'<rect x="{left}" y="{top}" width="{width}" height="{_HEIGHT}" rx="7"/>'
-            f'<text x="{left + width / 2}" y="{top + 21}">{escape(node.label)}</text></g>'
+            f'<text x="{left + width / 2}" y="{top + 21}">{escaped(node.label)}</text></g>'
         )
     size = f"0 0 {left + width + right} {len(rows) * _ROW}"
     return (
-        f'<svg role="img" aria-label="{escape(title)}" viewBox="{size}"'
+        f'<svg role="img" aria-label="{escaped(title)}" viewBox="{size}"'
         f' width="{left + width + right}">{"".join(shapes)}</svg>'
     )
 
@@ -45,7 +44,7 @@ def _arc(edge: Edge, x: int, side: int, source: int, target: int, about: str) ->
     start, end = start + side * 7, end - side * 5
     far, near = x + side * _bulge(target - source) * 1.25, x + side * 9
     return (
-        f'<g class="edge {edge.style}"><title>{escape(about)}</title>'
+        f'<g class="edge {edge.style}"><title>{escaped(about)}</title>'
         f'<path d="M{x},{start} C{far},{start} {far},{end} {near},{end}"/>'
         f'<polygon points="{x},{end} {near},{end - 4} {near},{end + 4}"/></g>'
     )

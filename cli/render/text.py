@@ -1,21 +1,43 @@
 """Reports for people: `full` and `concise`."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from html import escape
 
 from click import style, unstyle
 
 from ...core.finding import Finding, Report
 from ...core.words import counted
+from .secrets import masked
 
 _COLOURS = {"error": "red", "warning": "yellow"}
+# Where GitHub's runner sees a command: `::name` at the start of a line, and `##[name]` anywhere.
+_LOG_COMMAND = re.compile(r"^[ \t]*:(?=:)|##(?=\[)", re.MULTILINE)
 _VERDICTS = {0: ("passed", "green"), 1: ("failed", "red"), 2: ("could not check", "yellow")}
 
 
 def printable(text: str) -> str:
-    """Escape control characters, so that users' text cannot drive the terminal."""
-    return "".join(c if c.isprintable() or c in "\n\t" else repr(c)[1:-1] for c in text)
+    """Mask secrets, and escape what would drive a terminal or a CI log. Line breaks stay."""
+    text = masked(text)
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() or c in "\n\t" else repr(c)[1:-1] for c in text)
+    return _LOG_COMMAND.sub(r"\g<0>\\", text)
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", "\\n")
+
+
+def paragraph(text: str) -> str:
+    """Later lines are indented, so that users' text cannot pose as a line of the report."""
+    return printable(text).replace("\n", "\n    ")
+
+
+def escaped(value: object) -> str:
+    """For HTML and SVG."""
+    return escape(printable(str(value)))
 
 
 def full(report: Report) -> str:
@@ -49,25 +71,25 @@ def unchecked_reasons(report: Report) -> list[str]:
 
 
 def _details(report: Report) -> list[str]:
-    return [printable(line).replace("\n", " ") for line in report.details]
+    return [one_line(line) for line in report.details]
 
 
 def _headline(finding: Finding) -> str:
     place = place_of(finding)
     label = style(f"{finding.severity}[{finding.rule}]", fg=_COLOURS[finding.severity], bold=True)
     message = printable(finding.message).replace("\n", " ")
-    return f"{printable(place)}: {label} {message}" if place else f"{label} {message}"
+    return f"{one_line(place)}: {label} {message}" if place else f"{label} {message}"
 
 
 def _particulars(finding: Finding) -> Iterator[str]:
     if finding.source is not None:
-        yield printable(f"  {finding.line} | {finding.source}")
+        yield one_line(f"  {finding.line} | {finding.source}")
     for hop in finding.flow:
-        yield printable(f"  via {hop.path}:{hop.line} {hop.note}".rstrip())
+        yield one_line(f"  via {hop.path}:{hop.line} {hop.note}".rstrip())
     for event in finding.story:
-        yield f"  {printable(event)}"
+        yield f"  {one_line(event)}"
     for label, note in finding.notes.items():
-        yield f"  {style(label + ':', bold=True)} {printable(note)}"
+        yield f"  {style(label + ':', bold=True)} {paragraph(note)}"
 
 
 def _closing(report: Report) -> Iterator[str]:
@@ -78,8 +100,8 @@ def _closing(report: Report) -> Iterator[str]:
             if rule.reason:
                 set_aside.setdefault((rule.result, rule.reason), []).append(rule.rule)
         for (result, reason), names in set_aside.items():
-            yield printable(f"{result}: {', '.join(names)} ({reason})")
-        yield from map(printable, part.unchecked)
+            yield one_line(f"{result}: {', '.join(names)} ({reason})")
+        yield from map(paragraph, part.unchecked)
     for part in report.parts:
         yield f"{part.check:8}{verdict_line(part)}"
     yield verdict_line(report)
@@ -88,7 +110,7 @@ def _closing(report: Report) -> Iterator[str]:
 def verdict_line(report: Report) -> str:
     severities = Counter(finding.severity for finding in report.findings)
     results = Counter(rule.result for rule in report.rules)
-    clauses = [printable(report.summary)]
+    clauses = [one_line(report.summary)]
     if severities:
         clauses.append(", ".join(counted(n, s) for s, n in sorted(severities.items())))
     if results and not report.parts:
