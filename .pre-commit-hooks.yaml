@@ -6,3 +6,4 @@
   stages: [pre-push]
   pass_filenames: false
   always_run: true
+  verbose: true  # or a warning on a push that passes is never seen

@@ -30,9 +30,14 @@ def load_config(path: Path | None = None, *, start: Path | None = None) -> Confi
         return config
     start = start or Path.cwd()
     for folder in project_folders(start):
-        if (file := folder / "pyproject.toml").is_file() and (config := _read(file)):
+        if config := config_at(folder):
             return config
     return Config(Options.model_validate({}), start)
+
+
+def config_at(folder: Path) -> Config | None:
+    file = folder / "pyproject.toml"
+    return _read(file) if file.is_file() else None
 
 
 def project_folders(start: Path) -> list[Path]:
@@ -56,11 +61,14 @@ def own_table(text: str, path: Path) -> dict[str, Any] | None:
     return table
 
 
-def _read(path: Path) -> Config | None:
-    if (table := own_table(read_text(path, most_bytes=MOST_BYTES), path)) is None:
-        return None
+def parse_options(text: str, path: Path) -> Options | None:
+    table = own_table(text, path)
     try:
-        options = Options.model_validate(table)
+        return None if table is None else Options.model_validate(table)
     except ValidationError as error:
         raise CannotCheck(f"{path}: {describe_invalid(error, root='tool.plangate')}") from None
-    return Config(options, path.absolute().parent, path)
+
+
+def _read(path: Path) -> Config | None:
+    options = parse_options(read_text(path, most_bytes=MOST_BYTES), path)
+    return None if options is None else Config(options, path.absolute().parent, path)

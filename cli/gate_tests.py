@@ -7,9 +7,11 @@ import click
 import pytest
 
 from ..spec.errors import CannotCheck
+from .commands.gate import run_one
 from .config import load_config
-from .gate import NOTHING_CONFIGURED, configured_checks, run_one
-from .render.text import concise, full, printable
+from .gate import NOTHING_CONFIGURED, configured_checks
+from .git import NO_REPOSITORY, environment
+from .render.text import concise, full, paragraph
 
 
 def run_as_test(check: str, folder: Path) -> None:
@@ -17,12 +19,13 @@ def run_as_test(check: str, folder: Path) -> None:
     try:
         config = load_config(start=folder)
     except CannotCheck as error:
-        raise pytest.fail.Exception(printable(str(error)), pytrace=False) from None
+        raise pytest.fail.Exception(paragraph(str(error)), pytrace=False) from None
     if not (configured := configured_checks(config)):
         pytest.fail(NOTHING_CONFIGURED, pytrace=False)
     if check not in configured:
         pytest.skip(f"{check} is not configured")
-    report = run_one(config, check)
+    with environment(NO_REPOSITORY):
+        report = run_one(config, check)
     if report.exit_code:
         pytest.fail(click.unstyle(full(report)), pytrace=False)
     if report.findings:

@@ -1,11 +1,12 @@
 """The pre-push hook, under a real `git push`."""
 
+import json
 import sys
 
 import pytest
 import yaml
-from programs import PLANGATE, ROOT, plangate, run
-from shop import WRITER, commit, git, shop, write
+from programs import PLANGATE, ROOT, plangate, require, run
+from shop import CONFIG, WRITER, commit, git, shop, write
 
 ROGUE = {"shop/admin.py": WRITER}
 
@@ -108,3 +109,116 @@ def test_the_starting_adapter_overwrites_nothing(tmp_path):
     write(tmp_path, {"adapter.py": "mine"})
     assert plangate("init", "--adapter", cwd=tmp_path).returncode == 2
     assert (tmp_path / "adapter.py").read_text() == "mine"
+
+
+def test_a_configuration_that_is_lost_or_moved_blocks_until_the_hook_follows(repository):
+    install(shop(repository / "backend"))
+    commit(repository)
+    assert push(repository)[0]
+    git(repository, "mv", "backend", "server")
+    commit(repository)
+    went, output = push(repository, "main:renamed")
+    assert (went, "no [tool.plangate]" in output) == (False, True)
+    install(repository / "server")
+    assert push(repository)[0]
+    commit(repository, {"server/pyproject.toml": ""})
+    assert not push(repository)[0]
+
+
+def test_a_second_project_leaves_the_first_guarded(repository):
+    install(shop(repository / "a"))
+    commit(repository)
+    git(repository, "branch", "before-b")
+    install(shop(repository / "b"))
+    commit(repository)
+    assert push(repository, "main", "before-b")[0]
+    commit(repository / "a", ROGUE)
+    assert not push(repository)[0]
+
+
+def test_refs_that_hold_no_source_go_through(repository):
+    install(repository)
+    commit(repository)
+    blob = git(repository, "hash-object", "-w", "pyproject.toml").stdout.strip()
+    git(repository, "tag", "key", blob)
+    git(repository, "switch", "--orphan", "pages")
+    commit(repository, {"index.html": "", "downloads/example.py": ""})
+    git(repository, "switch", "main")
+    assert push(repository, "key", "pages")[0]
+
+
+def test_a_push_that_switches_a_rule_off_says_so(repository):
+    commit(repository, {"pyproject.toml": CONFIG})
+    install(repository)
+    assert "weakened-gate" not in push(repository)[1]
+    commit(repository, ROGUE | {"pyproject.toml": CONFIG.partition("writers")[0]})
+    assert "switches sole-writer off" in push(repository, "main:new")[1]
+
+
+def test_a_submodule_is_judged_at_its_pushed_commit(repository, tmp_path):
+    library = write(tmp_path / "library", {"finish.py": WRITER})
+    git(library, "init")
+    commit(library)
+    install(repository)
+    git(repository, "-c", "protocol.file.allow=always", "submodule", "add", library, "shop/extra")
+    commit(repository)
+    went, output = push(repository)
+    assert (went, "shop/extra/finish.py:5" in output) == (False, True)
+
+
+def test_a_schema_in_git_lfs_is_read(repository):
+    require("git-lfs")
+    git(repository, "lfs", "install", "--local", "--skip-repo")
+    git(repository, "lfs", "track", "schema.sql")
+    step = {"n": 1, "tool": "run_sql", "effect": "read", "args": {"q": "select a from t"}}
+    check = '[tool.plangate.check]\nplans = ["plan.json"]\nschema = "schema.sql"\n'
+    files = {"schema.sql": "create table t (a int);", "plan.json": json.dumps({"steps": [step]})}
+    commit(repository, files | {"pyproject.toml": check})
+    install(repository)
+    assert push(repository)[0]
+
+
+def test_a_hook_that_repositories_share_guards_only_those_that_asked(repository, tmp_path):
+    other = shop(tmp_path / "other")
+    git(other, "init", "--initial-branch=other")
+    git(other, "remote", "add", "origin", tmp_path / "remote")
+    for each in (repository, other):
+        git(each, "config", "core.hooksPath", tmp_path / "hooks")
+    install(repository)
+    for each in (repository, other):
+        commit(each, ROGUE)
+    assert (push(repository)[0], push(other, "other")[0]) == (False, True)
+
+
+def test_the_hook_outlives_a_new_install_of_pre_commit(repository):
+    commit(repository, {".pre-commit-config.yaml": "repos: []\n"})
+    pre_commit = (sys.executable, "-m", "pre_commit", "install", "-t", "pre-push")
+    run(*pre_commit, cwd=repository)
+    install(repository)
+    run(*pre_commit, cwd=repository)
+    commit(repository, ROGUE)
+    went, output = push(repository)
+    assert (went, "sole-writer" in output) == (False, True)
+
+
+def test_under_husky_the_block_goes_in_the_file_that_is_kept(repository):
+    calls = '#!/bin/sh\nexec sh -e .husky/pre-push "$@"\n'
+    write(repository, {".husky/_/h": "", ".husky/_/pre-push": calls, ".husky/pre-push": "true\n"})
+    (repository / ".husky/_/pre-push").chmod(0o755)
+    git(repository, "config", "core.hooksPath", ".husky/_")
+    install(repository)
+    commit(repository, ROGUE)
+    assert (repository / ".husky/_/pre-push").read_text() == calls
+    assert PLANGATE not in (repository / ".husky/pre-push").read_text()
+    assert "sole-writer" in push(repository)[1]
+
+
+def test_an_engine_imports_the_pushed_code_and_inherits_no_repository(repository, tmp_path):
+    adapter = "import os, lib\nraise SystemExit(f'{lib.SAYS} {os.environ.get(\"GIT_DIR\")}')\n"
+    config = '[tool.plangate]\npre-push = ["conform"]\nconform.engine = "adapter:Adapter"\n'
+    files = {"adapter.py": adapter, "src/lib.py": "SAYS = 'pushed'", "pyproject.toml": config}
+    commit(repository, files)
+    install(repository)
+    git(repository, "worktree", "add", "-b", "side", tmp_path / "side")
+    write(tmp_path / "side", {"src/lib.py": "SAYS = 'edited'"})
+    assert "pushed None" in push(tmp_path / "side", "side")[1]

@@ -1,0 +1,1 @@
+"""What the pre-push hook sees of a push."""
