@@ -11,7 +11,7 @@ NOTHING_CONFIGURED = "nothing is configured in [tool.plangate]; run `plangate in
 
 # What switches each on.
 CHECKS: dict[str, Callable[[Options], object]] = {
-    "lint": lambda options: options.machines or options.must_call,
+    "lint": lambda options: options.asks_for_lint,
     "check": lambda options: options.check.plans,
     "watch": lambda options: options.watch.command,
     "explore": lambda options: options.explore.harness,
