@@ -16,6 +16,7 @@ from ...core.options.conform import (
     DEFAULT_TIMEOUT,
     CoverageOptions,
 )
+from ...spec.errors import CannotCheck
 from ..config import Config, load_config
 from ..engine_options import suite_for
 from ..render.conform import diagrams
@@ -76,7 +77,9 @@ def run_conform(
     with measuring(run_lint(config), options or CoverageOptions.model_validate({})) as reach:
         suite = suite_for(config, python_arguments=reach.python_arguments, **flags)
         run = _with_progress(suite, fail_fast)
-        return reach.joined(run, run.result.taken if run.result else {})
+        if run.result is None or run.result.contract != "lifecycle":
+            raise CannotCheck("coverage is for engines of the lifecycle contract")
+        return reach.joined(run, run.result.taken)
 
 
 def _with_progress(suite: "Suite", fail_fast: bool) -> Report:

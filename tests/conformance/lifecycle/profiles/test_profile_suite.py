@@ -73,22 +73,22 @@ def test_a_misspelt_profile_is_not_taken_for_an_unknown_capability():
     assert "did you mean 'review-gate'" in message
 
 
-def test_a_saved_trace_replays_and_an_engine_without_the_profile_cannot_pass_it(tmp_path):
+def test_a_saved_trace_replays_and_an_engine_without_the_profile_cannot_pass_it(
+    tmp_path, monkeypatch
+):
     engine = declaring("review-gate")
-    with FAULTS["gate-bypass"]["items walk past"].applied():
-        suite(engine, tmp_path).conform(fail_fast=True)
-        (saved,) = tmp_path.glob(".plangate/traces/gate-bypass-*.json")
-        assert [each.rule for each in suite(engine, tmp_path).replay(saved).findings] == [
-            "gate-bypass"
-        ]
+    FAULTS["items_walk_past"].apply(monkeypatch)
+    suite(engine, tmp_path).conform(fail_fast=True)
+    (saved,) = tmp_path.glob(".plangate/traces/gate-bypass-*.json")
+    assert [each.rule for each in suite(engine, tmp_path).replay(saved).findings] == ["gate-bypass"]
     with pytest.raises(CannotCheck, match="lacks the capability review-gate"):
         suite(declaring(), tmp_path).replay(saved)
 
 
-def test_a_waived_rule_hides_no_other_and_breaks_none(tmp_path):
+def test_a_waived_rule_hides_no_other_and_breaks_none(tmp_path, monkeypatch):
     options = {"steps": 700, "waive": {"gate-bypass": "an admin may"}}
-    with FAULTS["gate-bypass"]["items walk past"].applied():
-        report = suite(declaring("review-gate"), tmp_path, **options).conform()
+    FAULTS["items_walk_past"].apply(monkeypatch)
+    report = suite(declaring("review-gate"), tmp_path, **options).conform()
     assert {rule.result for rule in report.rules} == {"pass", "waived"}
 
 
