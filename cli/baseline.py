@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -134,6 +135,11 @@ def past_baseline(report: Report, root: Path, *, is_whole: bool) -> Report:
     if broadly:
         summary += f" ({broadly} by place alone; `plangate baseline` ties each to its fault)"
     return replace(report, summary=summary, findings=findings, rules=rules)
+
+
+def stale_beside(root: Path, checks: Collection[str]) -> list[Finding]:
+    """The entries of checks that are no longer configured."""
+    return [_stale(entry.key) for entry in load_baseline(root) if entry.check not in checks]
 
 
 def _unjudged(report: Report) -> set[str]:

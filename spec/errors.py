@@ -1,9 +1,12 @@
 """The one error that reaches users as a message, and help for wording it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
+
+Model = TypeVar("Model")
 
 
 class CannotCheck(Exception):
@@ -17,7 +20,25 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f"; did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
 
 
-def describe_invalid(error: ValidationError, *, root: str = "", most: int = 5) -> str:
+def refusing_unknown_keys(
+    data: Any, keys: Collection[str], validate: Callable[[Any], Model]
+) -> Model:
+    """For a wrap validator: names each unknown key, beside all else that is wrong."""
+    if not isinstance(data, dict) or not (unknown := [key for key in data if key not in keys]):
+        return validate(data)
+    hints = [did_you_mean(str(key), keys) for key in unknown]
+    problems: list[Any] = [
+        {"type": "value_error", "ctx": {"error": f"unknown key {key!r}{hint}"}, "input": key}
+        for key, hint in zip(unknown, hints, strict=True)
+    ]
+    try:
+        validate(data)
+    except ValidationError as error:
+        problems += error.errors()
+    raise ValidationError.from_exception_data("table", problems)
+
+
+def describe_invalid(error: ValidationError, *, root: str = "", most: int = 20) -> str:
     """Say what is wrong with validated data and where, as `root.key[0].key: problem`."""
     problems = []
     for problem in error.errors(include_url=False)[:most]:

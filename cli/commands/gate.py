@@ -10,7 +10,7 @@ from ...core.finding import Report
 from ...core.words import counted
 from ...spec.errors import CannotCheck
 from ..baseline import CHECKS as BASELINE_CHECKS
-from ..baseline import NAME, past_baseline, save_baseline
+from ..baseline import NAME, past_baseline, save_baseline, stale_beside
 from ..config import Config, load_config
 from ..gate import CHECKS, NOTHING_CONFIGURED, configured_checks
 from ..reporting import config_option, no_baseline_option, reports
@@ -70,8 +70,10 @@ def run_gate(config: Config, only: Collection[str] = (), *, use_baseline: bool =
     parts = [
         run_one(config, name, use_baseline=use_baseline).relative_to(config.root) for name in names
     ]
+    if use_baseline and not only and (stale := stale_beside(config.root, names)):
+        parts.append(Report(summary=NAME, findings=stale, check="baseline", root=config.root))
     return Report(
-        summary=counted(len(parts), "check"),
+        summary=counted(len(names), "check"),
         findings=[finding for part in parts for finding in part.findings],
         rules=[rule for part in parts for rule in part.rules],
         unchecked=[reason for part in parts for reason in part.unchecked],

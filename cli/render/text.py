@@ -103,7 +103,7 @@ def _closing(report: Report) -> Iterator[str]:
             yield one_line(f"{result}: {', '.join(names)} ({reason})")
         yield from map(paragraph, part.unchecked)
     for part in report.parts:
-        yield f"{part.check:8}{verdict_line(part)}"
+        yield f"{part.check:7} {verdict_line(part)}"
     yield verdict_line(report)
 
 

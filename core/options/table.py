@@ -1,10 +1,11 @@
 """The base of every configuration table."""
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from ...spec.errors import did_you_mean
+from ...spec.errors import did_you_mean, refusing_unknown_keys
 from ..rules import catalogue
 
 
@@ -15,14 +16,11 @@ class Table(BaseModel):
         alias_generator=lambda name: name.replace("_", "-"), frozen=True, defer_build=True
     )
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _refuse_unknown_keys(cls, table: Any) -> Any:
+    def _name_every_problem(cls, table: Any, validate: Callable[[Any], Self]) -> Self:
         keys = [field.alias or name for name, field in cls.model_fields.items()]
-        for key in table if isinstance(table, dict) else ():
-            if key not in keys:
-                raise ValueError(f"unknown key {key!r}{did_you_mean(str(key), keys)}")
-        return table
+        return refusing_unknown_keys(table, keys, validate)
 
 
 def _known_rule(name: str) -> str:

@@ -36,3 +36,10 @@ def test_a_bad_configuration_names_its_fault(tmp_path, text, message):
     write(tmp_path, text)
     with pytest.raises(CannotCheck, match=message):
         load_config(tmp_path / "pyproject.toml")
+
+
+def test_all_that_is_wrong_is_named_at_once(tmp_path):
+    text = "[tool.plangate]\nsorce = 1\nexclud = 1\n[tool.plangate.conform]\nsted = 1\nsteps = 0\n"
+    (tmp_path / "pyproject.toml").write_text(text)
+    with pytest.raises(CannotCheck, match=r"(?s)'sorce'.*'exclud'.*'sted'.*conform\.steps"):
+        load_config(start=tmp_path)

@@ -71,6 +71,11 @@ def test_a_stale_entry_is_reported(adopted):
     assert found(plangate_json("lint", "--ignore", "sole-writer", cwd=adopted)[1]) == []
 
 
+def test_an_entry_of_a_check_that_is_gone_is_stale(adopted):
+    code, report = plangate_json(cwd=write(adopted, {"pyproject.toml": CONFIG}))
+    assert (code, found(report)) == (0, [("baseline", "stale-baseline", BASELINE)])
+
+
 def test_an_entry_expires_and_keeps_its_date_when_the_baseline_is_renewed(adopted):
     content = json.loads((adopted / BASELINE).read_text())
     content["entries"][0]["expires"] = "2020-01-01"
