@@ -9,6 +9,7 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
+    NonNegativeInt,
     RootModel,
     Tag,
     model_validator,
@@ -77,9 +78,12 @@ class SqlProbe(_Closed):
 
 
 class FileProbe(_Closed):
-    """Holds when the file exists."""
+    """Holds when the local file exists, and fits what else is given."""
 
     file: Resource
+    min_bytes: NonNegativeInt | None = Field(None, description="Its least size.")
+    min_lines: NonNegativeInt | None = Field(None, description="Its least number of lines.")
+    contains: str | None = Field(None, description="Text in it.")
 
 
 class HttpProbe(_Closed):

@@ -22,10 +22,10 @@ def structured_output_schema(
     Every object is closed and every key required, so each tool beside `run_sql` needs the schema
     of its `args` in `tools`. Prose and `returned` probes are left out: neither sees the world.
     """
-    scalar = {"anyOf": [{"type": name} for name in ("boolean", "number", "string", "null")]}
+    count = _nullable("integer")
     probes = [
-        _closed(sql=_TEXT, equals=scalar),
-        _closed(file=_TEXT),
+        _closed(sql=_TEXT, equals=_nullable("boolean", "number", "string")),
+        _closed(file=_TEXT, min_bytes=count, min_lines=count, contains=_nullable("string")),
         _closed(http=_TEXT, status={"type": "integer"}),
         _closed(job=_TEXT),
     ]
@@ -50,6 +50,10 @@ def _step(tool: str, args: Mapping[str, Any]) -> dict[str, Any]:
         if description := Step.model_fields[key].description:
             keys[key] = {**schema, "description": description}
     return _closed(**keys)
+
+
+def _nullable(*types: str) -> dict[str, Any]:
+    return {"anyOf": [{"type": name} for name in (*types, "null")]}
 
 
 def _list(items: Mapping[str, Any]) -> dict[str, Any]:

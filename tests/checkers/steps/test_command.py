@@ -157,7 +157,8 @@ def test_the_strict_schema_closes_every_object_and_what_fits_it_is_a_plan():
 
     json.loads(json.dumps(schema), object_hook=check_object)
     probes = [{"sql": "select 1", "equals": 1}, {"http": "https://example.test", "status": 200}]
-    keys = {"success": probes, "recovery": [{"file": "a"}, {"job": "DONE"}]}
+    file = {"file": "a", "min_bytes": None, "min_lines": 2, "contains": None}
+    keys = {"success": probes, "recovery": [file, {"job": "DONE"}]}
     steps = plan(sql("select 1", **keys), tool(1, args={}, reads=[], writes=[], **keys))
     jsonschema.validate(json.loads(json.dumps(steps)), schema)
     assert len(parse_plan(steps).steps) == 2
