@@ -47,8 +47,8 @@ def _plan(path: str, config_path: Path | None, world: dict[str, str | None]) -> 
 
 def _machines(name: str | None, config_path: Path | None) -> Diagram:
     from ...checkers.source.drawing import draw_machines
-    from ...checkers.source.settings import Settings
+    from ...checkers.source.job import LintJob
     from ..config import load_config
 
     config = load_config(config_path)
-    return draw_machines(Settings(config.options, config.root, config.path), name)
+    return draw_machines(LintJob(config.options, config.root, config.path), name)
