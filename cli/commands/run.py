@@ -76,11 +76,15 @@ def _exits_as_interrupted(command: Callable[..., None]) -> Callable[..., None]:
     "--rerun",
     metavar="STEP",
     multiple=True,
-    help="Let a failed step run again, at the risk of a double effect.",
+    help="Run the step again, at the risk of a double effect.",
 )
 @click.option(
-    "--trust-journal", is_flag=True, help="Resume though the database seems to lack finished work."
+    "--mark-done",
+    metavar="STEP",
+    multiple=True,
+    help="Count a failed step as done, if its success probes hold.",
 )
+@click.option("--trust-journal", is_flag=True, help="Resume though finished work seems to be gone.")
 @config_option
 @_exits_as_interrupted
 @reports

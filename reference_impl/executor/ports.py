@@ -27,6 +27,7 @@ class Attempt:
     results: Mapping[StepId, Any]  # what finished steps returned
     handle: Any = None  # what the tool last saved, as JSON data
     earlier: Any = None  # the last handle of the attempts before this one
+    earlier_trace: Trace = "nothing"  # what they left in the world
     looks_done: bool = False  # a part is left to do, and yet the probes say that it has happened
 
     def save(self, handle: Any) -> None:
@@ -50,6 +51,10 @@ class Ended:
     error: str | None = None
     trace: Trace = "unknown"
 
+    @property
+    def is_lost(self) -> bool:
+        return not self.ok and self.status == "LOST"
+
 
 def lost(trace: Trace = "unknown") -> Ended:
     """The end of a job that is not running and left no word: it died, or never began."""
@@ -66,8 +71,8 @@ class Tools(Protocol):
     def cancel(self, attempt: Attempt) -> None:
         """Ask the job to stop. It has stopped when `poll` says so."""
 
-    def repeatable(self, step: Step) -> bool:
-        """Whether running the step twice is known to be as good as running it once."""
+    def repeatable(self, step: Step, /) -> bool:
+        """Whether running the step again now is known to double nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +100,7 @@ class Clock(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """A line of the journal. `data` is JSON data: a handle, an `Ended`'s fields, or a reason."""
+    """A line of the journal. `data` is JSON: an action, a handle, an `Ended`, or a reason."""
 
     kind: Literal["started", "handle", "ended", "done", "failed"]
     step: StepId

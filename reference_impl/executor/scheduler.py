@@ -14,7 +14,8 @@ class Executor:
     """One run of a plan, in one thread. To resume, make another on the same journal.
 
     After a failure nothing new starts, and the jobs under way are seen to their end. The steps
-    in `rerun` may start again even if that could double their effect.
+    in `rerun` start again, whatever the journal and their recovery probes say. Those in
+    `mark_done` do not, and are done if their success probes hold.
     """
 
     def __init__(
@@ -27,16 +28,23 @@ class Executor:
         journal: Journal,
         limits: Limits | None = None,
         rerun: Collection[StepId] = (),
+        mark_done: Collection[StepId] = (),
         tell: Callable[[Step, str], None] = lambda step, news: None,
     ) -> None:
         self._steps = {step.n: step for step in plan.steps}
         if len(self._steps) < len(plan.steps):
             raise ValueError("two steps share an id: check the plan first")
-        limits = limits or Limits()
         self._context = RunContext(
-            tools=tools, probes=probes, clock=clock, journal=journal, limits=limits, tell=tell
+            tools=tools,
+            probes=probes,
+            clock=clock,
+            journal=journal,
+            limits=limits or Limits(),
+            tell=tell,
+            rerun=rerun,
+            mark_done=mark_done,
         )
-        self._rerun = rerun
+        self._early: set[StepId] = set()  # active only to see to their jobs
         self._pasts = fold(journal.events())
         self._outcomes: dict[StepId, StepOutcome] = {}
         self._active: dict[StepId, Waiting[StepOutcome]] = {}
@@ -45,7 +53,7 @@ class Executor:
         for n, parents in self._awaited.items():
             for parent in parents:
                 self._dependents.setdefault(parent, []).append(n)
-        self._ready = deque(n for n, parents in self._awaited.items() if not parents)
+        self._ready: deque[StepId] = deque()
 
     def cancel(self) -> None:
         """Make `run` stop its jobs and return. Safe in a signal handler, or inside a port."""
@@ -55,9 +63,11 @@ class Executor:
         context = self._context
         for n in self._steps:
             # A later step may have undone this one's probes, so the journal has the last word.
-            if self._pasts[n].done:
+            if self._pasts[n].done and n not in context.rerun:
                 self._settle(n, outcome_of(self._pasts[n], "done", "in an earlier run"))
-            elif self._pasts[n].in_flight:  # whatever else happens, its job must be seen to
+        self._release([n for n, parents in self._awaited.items() if not parents])
+        for n in self._steps:
+            if self._pasts[n].in_flight:  # whatever else happens, its job must be seen to
                 self._begin(n)
         quiet_since = context.clock.now()
         while self._admit():
@@ -80,8 +90,10 @@ class Executor:
         return bool(self._active)
 
     def _begin(self, n: StepId) -> None:
-        run = StepRun(self._steps[n], self._pasts[n], self._context, rerun=n in self._rerun)
-        self._active[n] = run.run()
+        if self._awaited[n]:
+            self._early.add(n)
+        run = StepRun(self._steps[n], self._pasts[n], self._context)
+        self._active[n] = run.run(is_due=n not in self._early)
 
     def _advance(self) -> bool:
         """Give each active step a turn, and say whether any has finished."""
@@ -92,7 +104,12 @@ class Executor:
             except StopIteration as finished:
                 del self._active[n]
                 outcome: StepOutcome = finished.value
+                if n in self._early and outcome.state == "not-started":
+                    self._early.remove(n)
+                    self._release([] if self._awaited[n] else [n])
+                    continue
                 self._settle(n, outcome)
+                self._release([n])
                 news = ": ".join(filter(None, (outcome.state.replace("-", " "), outcome.detail)))
                 self._context.tell(self._steps[n], news)
         return len(self._active) < before
@@ -101,13 +118,19 @@ class Executor:
         self._outcomes[n] = outcome
         if outcome.state != "done":
             self._context.failed = True
-            return
-        if (ended := self._pasts[n].ended) and ended.ok:
+        elif (ended := self._pasts[n].ended) and ended.ok:
             self._context.results[n] = ended.returned
-        for dependent in self._dependents.get(n, ()):
-            self._awaited[dependent].discard(n)
-            if not self._awaited[dependent]:
-                self._ready.append(dependent)
+
+    def _release(self, unblocked: list[StepId]) -> None:
+        """Queue the steps that wait on nothing more, going on through those that are done."""
+        for n in unblocked:  # which grows
+            if n not in self._outcomes:
+                self._ready.append(n)
+            elif self._outcomes[n].state == "done":
+                for dependent in self._dependents.pop(n, ()):
+                    self._awaited[dependent].discard(n)
+                    if not self._awaited[dependent]:
+                        unblocked.append(dependent)
 
     def _unreached(self, n: StepId) -> StepOutcome:
         awaited = [str(each) for each in self._steps[n].depends_on if each in self._awaited[n]]

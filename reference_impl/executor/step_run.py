@@ -5,20 +5,21 @@ The methods are generators that yield whenever they must wait, so one thread run
 
 # ruff: noqa: BLE001 -- whatever a tool or a probe raises is one step's problem
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from ...spec.steps import JobProbe, Probe, Prose, ReturnedProbe, Step
-from .history import Past
+from ...spec.steps import FileProbe, JobProbe, Probe, Prose, ReturnedProbe, Step
+from .history import Past, action_of
 from .outcome import Limits, State, StepOutcome
-from .ports import Answer, Attempt, Clock, Ended, Event, Journal, Probes, Running, StepId, Tools
+from .ports import Attempt, Clock, Ended, Event, Journal, Probes, Running, StepId, Tools
 from .receipts import judge_receipt
 
 T = TypeVar("T")
 Waiting = Generator[None, None, T]
-_APPLIED = "it has been applied"
+NOT_AGAIN = "so it is not run again"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -31,6 +32,8 @@ class RunContext:
     journal: Journal
     limits: Limits
     tell: Callable[[Step, str], None]
+    rerun: Collection[StepId]
+    mark_done: Collection[StepId]
     results: dict[StepId, Any] = field(default_factory=dict)
     cancelled: bool = False
     failed: bool = False
@@ -38,89 +41,104 @@ class RunContext:
 
 class _Stop(Exception):
     def __init__(self, reason: str, state: State = "failed") -> None:
+        super().__init__(reason)
         self.reason, self.state = reason, state
 
 
 class StepRun:
-    def __init__(self, step: Step, past: Past, context: RunContext, *, rerun: bool) -> None:
-        self.step, self.past, self.context, self.rerun = step, past, context, rerun
+    def __init__(self, step: Step, past: Past, context: RunContext) -> None:
+        self.step, self.past, self.context = step, past, context
 
-    def run(self) -> Waiting[StepOutcome]:
+    def run(self, *, is_due: bool) -> Waiting[StepOutcome]:
+        """Of a step that is not due yet, only the job that an earlier run left is seen to."""
         try:
+            if self.past.in_flight:
+                # While the old job lives, a probe's "not done" means only "not yet".
+                self.context.tell(self.step, "was interrupted: looking for its job")
+                yield from self._follow(self._attempt(), None)
+            if not is_due:
+                raise _Stop("", "not-started")
             how = yield from self._reach_success()
+            self._record("done", how)
         except _Stop as stop:
             if stop.state == "failed":
-                self._record("failed", stop.reason)
+                with suppress(_Stop):  # the first cause is the one to tell
+                    self._record("failed", stop.reason)
             return outcome_of(self.past, stop.state, stop.reason)
-        self._record("done", how)
         return outcome_of(self.past, "done", how)
 
     def _reach_success(self) -> Waiting[str]:
-        step, past = self.step, self.past
-        if past.in_flight:
-            # While the old job lives, a probe's "not done" means only "not yet".
-            self.context.tell(step, "was interrupted: looking for its job")
-            yield from self._follow(self._attempt(), None)
-        evidence = yield from self._evidence_that_it_happened()
-        is_unfinished = past.ended is not None and past.ended.trace == "part"
-        if evidence and not is_unfinished:
-            receipt = past.ended if past.ended and past.ended.ok else None
-            reason = yield from self._first_false(step.success, receipt, "success")
-            if not (receipt or _sees_world(step.success) or _sees_world(step.recovery)):
-                reason = "no probe of it looks at the world"
-            if not reason:
+        step, context, ended = self.step, self.context, self.past.ended
+        if step.n in context.mark_done:
+            if reason := (yield from self._first_false(step.success, None, "success")):
+                raise _Stop(reason)
+            return "marked as done"
+        looks_done = False
+        if step.n not in context.rerun:
+            ended = ended if ended and ended.trace != "nothing" else None
+            looks_done = yield from self._recovery_holds(ended)
+            if (yield from self._was_done_before(ended, looks_done=looks_done)):
                 return "had already happened"
-            if not (self.rerun or (evidence == _APPLIED and self.context.tools.repeatable(step))):
-                raise _Stop(f"{reason}; yet {evidence}, so it is not run again")
         self._stop_if_halted()
         missing = yield from self._insist(
-            partial(self.context.probes.missing_inputs, step), "the check of its inputs"
+            partial(context.probes.missing_inputs, step), "the check of its inputs"
         )
         if missing:
             raise _Stop(f"not started, as it needs what does not exist: {', '.join(missing)}")
         self._stop_if_halted()
-        ended = yield from self._dispatch(looks_done=is_unfinished and bool(evidence))
+        ended = yield from self._dispatch(looks_done=looks_done)
         if not ended.ok:
-            reason = ended.error or f"its job ended {ended.status}"
-            raise _Stop(reason, "cancelled" if self.context.cancelled else "failed")
+            raise _Stop(_cause(ended), "cancelled" if context.cancelled else "failed")
         if reason := (yield from self._first_false(step.success, ended, "success")):
             raise _Stop(reason)
         return ""
 
-    def _evidence_that_it_happened(self) -> Waiting[str | None]:
-        step, ended = self.step, self.past.ended
-        receipt = ended if ended and ended.ok else None
-        # A receipt alone never shows that a step has happened.
-        can_tell = _sees_world(step.recovery)
-        if can_tell and not (yield from self._first_false(step.recovery, receipt, "recovery")):
-            return "its recovery probe holds"
-        if ended and ended.trace == "applied":
-            return _APPLIED
-        if not ended or ended.trace == "nothing" or self.context.tools.repeatable(step):
-            return None
-        if can_tell:
-            return None
-        # With no recovery probe, the criterion stands in, unless the tool claims to have finished.
-        if not ended.ok and (yield from self._first_false(step.success, None, "success")):
-            return None
-        return "it may have happened and has no recovery probe to tell"
+    def _recovery_holds(self, ended: Ended | None) -> Waiting[bool]:
+        if not _can_tell(self.step, ended):
+            return False
+        return not (yield from self._first_false(self.step.recovery, ended, "recovery"))
 
-    def _first_false(
-        self, probes: Sequence[Probe], receipt: Ended | None, role: str
-    ) -> Waiting[str | None]:
+    def _was_done_before(self, ended: Ended | None, *, looks_done: bool) -> Waiting[bool]:
+        """False if the step may run. Stops it if it is neither done nor safe to run again."""
+        step, trace = self.step, ended.trace if ended else "nothing"
+        is_disproved = not ended or (trace != "applied" and _can_tell(step, ended))
+        if trace == "part" or (is_disproved and not looks_done):
+            return False
+        is_repeatable = self.context.tools.repeatable(step)
+        if not looks_done and trace != "applied" and is_repeatable:
+            return False
+        # A success probe says whether finished work is right, and not whether work was finished.
+        is_finished = (
+            not ended or ended.ok or (looks_done and ended.is_lost and not _fits_half_a_file(step))
+        )
+        if ended and not is_finished:
+            reason = f"its last attempt did not finish ({_cause(ended)})"
+        elif why := (yield from self._first_false(step.success, ended, "success")):
+            reason = why
+        else:
+            return True
+        if ended and is_repeatable:
+            return False
+        risk = "it has no recovery probe to tell what it left"
+        if looks_done or trace == "applied":
+            risk = "its recovery probe holds" if looks_done else "it has been applied"
+        raise _Stop(f"{reason}; yet {risk}, {NOT_AGAIN}")
+
+    def _first_false(self, probes: Sequence[Probe], ended: Ended | None, role: str) -> Waiting[str]:
         for index, probe in enumerate(probes, 1):
             name = f"its {role} probe {index}" if len(probes) > 1 else f"its {role} probe"
             if isinstance(probe, Prose):
                 raise _Stop(f"{name} is prose, which nothing can evaluate")
-            if isinstance(probe, JobProbe | ReturnedProbe):
-                # With the receipt lost in a crash, the probes of the world decide.
-                answer = judge_receipt(probe, receipt) if receipt else Answer(True)
-            else:
+            if not isinstance(probe, JobProbe | ReturnedProbe):
                 ask = partial(self.context.probes.ask, self.step, probe)
                 answer = yield from self._insist(ask, name)
+            elif ended and not ended.is_lost:
+                answer = judge_receipt(probe, ended)
+            else:  # with no word from the tool, the probes of the world decide
+                continue
             if not answer.holds:
                 return f"{name} is false: {answer.seen}" if answer.seen else f"{name} is false"
-        return None
+        return ""
 
     def _insist(self, ask: Callable[[], T | None], name: str) -> Waiting[T]:
         """Get an answer, or stop. No answer is never taken for yes, nor for no."""
@@ -140,9 +158,10 @@ class StepRun:
         raise _Stop("the run was cancelled", "cancelled")
 
     def _dispatch(self, *, looks_done: bool) -> Waiting[Ended]:
-        self._record("started")
+        left = self.past.ended.trace if self.past.ended else "nothing"
+        self._record("started", action_of(self.step))
         self.context.tell(self.step, "started")
-        attempt = replace(self._attempt(), looks_done=looks_done)
+        attempt = replace(self._attempt(), earlier_trace=left, looks_done=looks_done)
         try:
             news = self.context.tools.start(attempt)
         except Exception as error:  # the call may have got through all the same
@@ -193,7 +212,12 @@ class StepRun:
 
     def _record(self, kind: Any, data: Any = None) -> None:
         event = Event(kind, self.step.n, data)
-        self.context.journal.append(event)
+        try:
+            self.context.journal.append(event)
+        except Exception as error:
+            if kind == "ended":  # the report can still say what the job left
+                self.past.take(event)
+            raise _Stop(explain(error)) from None
         self.past.take(event)
 
 
@@ -207,5 +231,31 @@ def explain(error: BaseException) -> str:
     return " ".join(str(error).split()) or type(error).__name__
 
 
-def _sees_world(probes: Sequence[Probe]) -> bool:
-    return not all(isinstance(probe, JobProbe | ReturnedProbe) for probe in probes)
+def _cause(ended: Ended) -> str:
+    return ended.error or f"its job ended {ended.status}"
+
+
+def _can_tell(step: Step, ended: Ended | None) -> bool:
+    """Whether its recovery probes have anything to look at: the world, or how its job ended."""
+    has_word = ended is not None and not ended.is_lost
+    return any(
+        has_word if isinstance(probe, JobProbe) else not isinstance(probe, ReturnedProbe)
+        for probe in step.recovery
+    )
+
+
+def _fits_half_a_file(step: Step) -> bool:
+    """Its probes all ask only whether its output is there, as it is from the first line on."""
+
+    def files(probes: Sequence[Probe]) -> set[str | None]:
+        return {
+            probe.file if isinstance(probe, FileProbe) and _asks_no_more(probe) else None
+            for probe in probes
+            if not isinstance(probe, JobProbe | ReturnedProbe)
+        }
+
+    return None not in files(step.recovery) and files(step.recovery) == files(step.success)
+
+
+def _asks_no_more(probe: FileProbe) -> bool:
+    return not probe.contains and max(probe.min_bytes or 0, probe.min_lines or 0) <= 1

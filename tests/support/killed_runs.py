@@ -84,7 +84,7 @@ def undisturbed(folder, db):
 
 
 def killed_and_resumed(folder, db, delays):
-    """Kill once for each delay, counted from the first line of progress, then run to the end.
+    """Kill once for each delay, counted from the first news of a step, then run to the end.
 
     Gives the last exit code and output, and how often each step was under way at a kill.
     """
@@ -92,7 +92,7 @@ def killed_and_resumed(folder, db, delays):
     hit = Counter()
     for delay in delays:
         process = start(folder, db, *OPTIONS)
-        process.stderr.readline()
+        next((line for line in process.stderr if "step" in line), None)
         time.sleep(delay)
         kill(process)
         events = [json.loads(line) for line in journal_of(folder).read_text().splitlines()[1:]]

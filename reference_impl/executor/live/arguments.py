@@ -2,39 +2,58 @@
 
 import re
 from collections.abc import Collection, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
 from typing import Any
 
+from ....spec.steps import Step
 from ..ports import StepId
 from .secrets import MASK
 
 _REFERENCE = re.compile(r"<node-(\d{1,9})>|\$([A-Za-z_]\w*)((?:[.\[][^$\n]{0,200})?)\$")
 
 
-def filled_in(value: Any, steps: Collection[StepId], results: Mapping[StepId, Any]) -> Any:
-    """A string that is nothing but a reference becomes the value itself. Raises `LookupError`."""
+@dataclass(frozen=True, slots=True)
+class References:
+    steps: Mapping[StepId, Step]
+    masked: Collection[StepId]  # their results come from a journal that hid a secret in them
 
-    def look_up(found: re.Match[str]) -> Any:
+    def filled_in(self, value: Any, results: Mapping[StepId, Any]) -> Any:
+        """A string that is only a reference becomes the value itself. Raises `LookupError`."""
+        if isinstance(value, dict):
+            return {key: self.filled_in(each, results) for key, each in value.items()}
+        if isinstance(value, list):
+            return [self.filled_in(each, results) for each in value]
+        if not isinstance(value, str):
+            return value
+        if whole := _REFERENCE.fullmatch(value):
+            return deepcopy(self._look_up(whole, results))  # another step may get it too
+        return _REFERENCE.sub(lambda found: str(self._look_up(found, results)), value)
+
+    def _look_up(self, found: re.Match[str], results: Mapping[StepId, Any]) -> Any:
         source = int(found[1]) if found[1] else found[2]
-        if source not in steps:
+        if source not in self.steps:
             return found[0]
+        uses, again = f"it uses {found[0]}", f"--rerun {source} runs that step again"
         if source not in results:
-            raise LookupError(f"it uses {found[0]}, and the result of step {source} is not known")
+            raise LookupError(f"{uses}, and the result of step {source} is not known; {again}")
         result = results[source]
-        for key in re.findall(r"[^.\[\]'\"]+", found[3] or ""):
+        keys = re.findall(r"[^.\[\]'\"]+", found[3] or "")
+        if self.steps[source].sql and _reaches_past_the_rows(keys, result):
+            kept = f"only {len(result['rows']):,} of its {result['rowcount']:,} rows were kept"
+            raise LookupError(f"{uses}, and {kept}; let the tool query them itself")
+        for key in keys:
             try:
                 result = result[int(key) if isinstance(result, list) else key]
             except (LookupError, TypeError, ValueError):
-                raise LookupError(f"it uses {found[0]}, and there is no {key!r} in it") from None
-        if MASK in repr(result):
-            raise LookupError(f"it uses {found[0]}, a secret that the journal did not keep")
+                raise LookupError(f"{uses}, and there is no {key!r} in it") from None
+        if source in self.masked and MASK in repr(result):
+            raise LookupError(f"{uses}, a secret that the journal did not keep; {again}")
         return result
 
-    if isinstance(value, dict):
-        return {key: filled_in(each, steps, results) for key, each in value.items()}
-    if isinstance(value, list):
-        return [filled_in(each, steps, results) for each in value]
-    if not isinstance(value, str):
-        return value
-    if whole := _REFERENCE.fullmatch(value):
-        return look_up(whole)
-    return _REFERENCE.sub(lambda found: str(look_up(found)), value)
+
+def _reaches_past_the_rows(keys: list[str], result: Mapping[str, Any]) -> bool:
+    if "rows" not in result or result["rowcount"] <= len(result["rows"]):
+        return False
+    is_kept = len(keys) > 1 and keys[1].isdecimal() and int(keys[1]) < len(result["rows"])
+    return keys[:1] in ([], ["rows"]) and not is_kept

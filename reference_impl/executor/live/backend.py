@@ -12,6 +12,7 @@ from ....sql.catalog import Catalog
 from .plain import plain
 
 MOST_ROWS = 100  # of a step's result that are kept
+MOST_ROWS_PASSED_ON = 100_000  # if another step uses that result
 PAUSE = 0.02  # seconds between looks at a lock or a session
 STOPPED = "it was stopped"
 
@@ -47,7 +48,7 @@ class Identity:
 class StepSession(Protocol):
     """One step's own connection, in autocommit mode."""
 
-    def execute(self, sql: str) -> dict[str, Any]:
+    def execute(self, sql: str, most_rows: int = MOST_ROWS) -> dict[str, Any]:
         """Run one statement, and give its `result`."""
 
     def begin(self, opener: str | None, *, read_only: bool) -> None:
@@ -106,5 +107,8 @@ class Backend(Protocol):
 def result(rowcount: int, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {"rowcount": max(rowcount, 0)}
     if columns:
-        found["rows"] = [dict(zip(columns, plain(row), strict=True)) for row in rows]
+        # As SQLite names the columns of a view: id, id:1.
+        repeats = [columns[:at].count(name) for at, name in enumerate(columns)]
+        keys = [f"{name}:{n}" if n else name for name, n in zip(columns, repeats, strict=True)]
+        found["rows"] = [dict(zip(keys, plain(row), strict=True)) for row in rows]
     return found

@@ -23,7 +23,7 @@ def is_equal(value: Any, wanted: Scalar) -> bool:
             return False
     found, expected = _number(value), _number(wanted)
     if found is None or expected is None:
-        return str(value) == str(wanted)
+        return str(value).lower() == str(wanted).lower() == "nan" or str(value) == str(wanted)
     # A sum of floats depends on the order in which the rows were read.
     return (
         isclose(value, expected, rel_tol=1e-13) if isinstance(value, float) else found == expected
@@ -36,4 +36,4 @@ def _number(value: Any) -> Decimal | None:
         number = Decimal(value if isinstance(value, int) else str(value))
     except InvalidOperation:
         return None
-    return number if number.is_finite() else None
+    return None if number.is_nan() else number

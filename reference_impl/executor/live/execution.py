@@ -6,13 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 
 from ....checkers.steps.analysis import Analysed
+from ....checkers.steps.formats import references
 from ....spec.steps import Step, StepPlan, step_id
 from ....sql.dialects import grammar
+from ..history import fold
 from ..outcome import Outcome
 from ..ports import StepId
 from ..scheduler import Executor
-from .backend import SqlError
+from .arguments import References
+from .backend import MOST_ROWS, MOST_ROWS_PASSED_ON, SqlError
 from .identity import plan_tag
+from .inputs import has_no_output
 from .jobs import ThreadedTools, Worker
 from .journal_file import Header, JournalFile
 from .probes import LiveProbes
@@ -27,7 +31,11 @@ def execute(
 ) -> Outcome:
     backend, clock = probes.backend, probes.clock
     began: dict[StepId, float] = {}
-    finished = {event.step for event in journal.events() if event.kind == "done"}
+    forced = frozenset(map(step_id, settings.rerun))
+    finished = {n for n, past in fold(journal.events()).items() if past.done} - forced
+    harmless = frozenset(header.repeatable)
+    used = {n for step in plan.steps for n in references(step.args)}
+    results = References({step.n: step for step in plan.steps}, journal.masked)
 
     def tell(step: Step, news: str) -> None:
         if news == "started":
@@ -42,17 +50,21 @@ def execute(
     def worker(each: Analysed) -> Worker:
         step, footprint = each.step, each.footprint
         if step.sql is None:
-            return PythonTool(settings.tools[step.tool], probes.steps.keys(), header.run)
+            return PythonTool(settings.tools[step.tool], results, header.run)
         only_reads = step.effect == "read" and not (footprint.changes() or footprint.side_effects)
-        return SqlTool(split(step.sql, grammar(backend.database.dialect)), only_reads=only_reads)
+        script = split(step.sql, grammar(backend.database.dialect))
+        most_rows = MOST_ROWS_PASSED_ON if step.n in used else MOST_ROWS
+        return SqlTool(script, only_reads=only_reads, most_rows=most_rows)
 
-    forced = frozenset(map(step_id, settings.rerun))
+    def repeatable(step: Step) -> bool:
+        return step.n in harmless or has_no_output(probes.steps[step.n], probes.outside)
+
     tools = ThreadedTools(
         workers={n: worker(each) for n, each in probes.steps.items() if n not in finished},
         backend=backend,
         clock=clock,
         plan_key=header.plan,
-        repeatable_steps=frozenset(header.repeatable),
+        repeatable=repeatable,
         forced=forced,
         tell=tell,
     )
@@ -64,6 +76,7 @@ def execute(
         journal=journal,
         limits=settings.limits,
         rerun=forced,
+        mark_done=frozenset(map(step_id, settings.mark_done)),
         tell=tell,
     )
 

@@ -3,16 +3,12 @@
 Stored journals depend on these staying as they are.
 """
 
-import hashlib
 import json
 from pathlib import Path
 
 from ....spec.steps import StepPlan
+from ..history import short_hash
 from ..ports import StepId
-
-
-def short_hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
 
 
 def plan_key(plan: StepPlan) -> str:

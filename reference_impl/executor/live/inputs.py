@@ -1,4 +1,4 @@
-"""Asks whether what a step needs is there now, whatever was there when the plan was checked."""
+"""Asks whether what a step reads or writes is there now, whatever the check found before."""
 
 import re
 from collections.abc import Iterator
@@ -51,7 +51,15 @@ def _missing_files(
     for text in reads:
         is_remote = re.search(r"[:@]", text.removeprefix("file://"))
         try:
-            if file_name(text) in wanted and not is_remote and not outside.exists(text):
+            if file_name(text) in wanted and not is_remote and not outside.matches(text):
                 yield text
         except Forbidden:
             continue  # where we may not look, it is taken to exist
+
+
+def has_no_output(each: Analysed, outside: OutsideWorld) -> bool:
+    """All that its tool writes is local files, and none is there: it has left nothing to double."""
+    writes, changed = each.step.writes, [change.name for change in each.footprint.changes()]
+    if each.step.sql or not writes or any(name.kind != "file" for name in changed):
+        return False
+    return len(list(_missing_files(writes, changed, outside))) == len(writes)

@@ -94,7 +94,7 @@ class ThreadedTools:
     backend: Backend
     clock: RealClock
     plan_key: str
-    repeatable_steps: frozenset[StepId]
+    repeatable: Callable[[Step], bool]
     forced: frozenset[StepId]
     tell: Callable[[Step, str], None]
     _threads: dict[tuple[StepId, int], _Thread] = field(default_factory=dict)
@@ -104,7 +104,7 @@ class ThreadedTools:
         try:
             self.backend.confirm_claim()
         except SqlError as error:
-            return failure(error, "nothing" if attempt.number == 1 else "unknown")
+            return failure(error, attempt.earlier_trace)
         self._launch(attempt, self.workers[attempt.step.n].run)
         return Running()
 
@@ -124,9 +124,6 @@ class ThreadedTools:
         job = self._thread(attempt).job
         job.stop.set()
         self.backend.interrupt(job.tag)
-
-    def repeatable(self, step: Step) -> bool:
-        return step.n in self.repeatable_steps
 
     def close(self) -> None:
         for thread in self._threads.values():

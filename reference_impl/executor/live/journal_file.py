@@ -17,6 +17,7 @@ import msgspec
 from ....spec.errors import CannotCheck
 from ..history import Past
 from ..ports import Event, StepId
+from .secrets import MASK
 
 FORMAT, VERSION = "plangate-journal", 1
 _OPENING = f'{{"format":"{FORMAT}"'.encode()
@@ -37,6 +38,7 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
 class StoredJournal:
     header: Header
     events: Sequence[Event]
+    masked: frozenset[StepId]  # in whose last attempt a mask may stand for a secret
     size: int  # of its whole lines: a crash can leave half of another
 
 
@@ -54,15 +56,20 @@ def read_journal(path: Path) -> StoredJournal | None:
             raise CannotCheck(f"{path}: not a plangate journal")
         if first.get("version") != VERSION:
             raise CannotCheck(f"{path}: a version {first.get('version')} journal; upgrade plangate")
-        header, events = msgspec.convert(first, Header), []
+        header, events, masked = msgspec.convert(first, Header), [], set[StepId]()
         for number, line in enumerate(lines[1:], 2):  # noqa: B007 -- for the message
             if line.strip():
-                events.append(msgspec.convert(json.loads(line), Event))
-                Past().take(events[-1])
+                event = msgspec.convert(record := json.loads(line), Event)
+                Past().take(event)
+                events.append(event)
+                if event.kind == "started":
+                    masked.discard(event.step)
+                elif MASK.encode() in line and not record.get("verbatim"):
+                    masked.add(event.step)
     except (msgspec.DecodeError, TypeError, ValueError, RecursionError) as error:
         advice = "restore it, or remove it to rely on the recovery probes alone"
         raise CannotCheck(f"{path}:{number}: the journal is damaged ({error}); {advice}") from None
-    return StoredJournal(header, events, len(data) - len(torn))
+    return StoredJournal(header, events, frozenset(masked), len(data) - len(torn))
 
 
 class JournalFile:
@@ -79,11 +86,14 @@ class JournalFile:
             self._file.close()
             raise CannotCheck(f"{path}: another run is using this journal") from None
         self._events: list[Event] = []
+        self._trouble: CannotCheck | None = None
+        self.masked: set[StepId] = set()
 
     def resume(self, stored: StoredJournal) -> None:
         with _named(self.path):
             self._file.truncate(stored.size)
         self._events = list(stored.events)
+        self.masked.update(stored.masked)
 
     def begin(self, header: Header, *, keep_old: bool) -> None:
         """Start afresh. The old contents are copied, since a rename would take the lock along."""
@@ -108,7 +118,12 @@ class JournalFile:
         if event.kind == "ended":  # a password that happens to be one of our words leaves it be
             data["trace"] = event.data["trace"]
         at = datetime.now(UTC).isoformat(timespec="milliseconds")
-        self._write({"kind": event.kind, "step": event.step, "data": data, "at": at})
+        record = {"kind": event.kind, "step": event.step, "data": data, "at": at}
+        if event.kind == "started":
+            self.masked.discard(event.step)
+        elif data == event.data and MASK in repr(data):  # the stars are the tool's own
+            record["verbatim"] = True
+        self._write(record)
         self._events.append(Event(event.kind, event.step, data))
 
     def close(self) -> None:
@@ -117,13 +132,16 @@ class JournalFile:
 
     def _write(self, record: Any) -> None:
         line = json.dumps(msgspec.to_builtins(record), separators=(",", ":")).encode() + b"\n"
-        with self._mutex, _named(self.path):
+        with self._mutex:
+            if self._trouble:  # nothing may follow half a line
+                raise self._trouble
             try:
-                while line:
-                    line = line[self._file.write(line) :]
-                os.fsync(self._file.fileno())
-            except OSError:
-                self._file.close()  # nothing may follow half a line
+                with _named(self.path):
+                    while line:
+                        line = line[self._file.write(line) :]
+                    os.fsync(self._file.fileno())
+            except CannotCheck as error:
+                self._trouble = error
                 raise
 
 

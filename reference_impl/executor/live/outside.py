@@ -1,17 +1,19 @@
 """File and HTTP probes, which reach only what the user has allowed."""
 
+import json
 import re
 from base64 import b64encode
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from glob import iglob
+from glob import escape, iglob
 from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit, urlunsplit
 
-from ....spec.steps import HttpProbe
+from ....spec.steps import FileProbe, HttpProbe
 from ..ports import Answer
+from .file_contents import shortfall
 
 HTTP_SECONDS = 30
 MOST_REDIRECTS = 5
@@ -35,11 +37,18 @@ class OutsideWorld:
             raise Forbidden(f"{text} is not a local file")
         return self._inside(Path(text.replace("\\", "/")).expanduser())
 
-    def exists(self, text: str) -> bool:
+    def matches(self, text: str) -> list[Path]:
         path = self.permitted_path(text)
-        if "*" not in text:
-            return path.exists()
-        return any(self._inside(Path(each)).exists() for each in iglob(str(path), recursive=True))
+        found = iglob(escape(str(path)).replace("[*]", "*"), recursive=True)
+        return [each for each in map(self._inside, map(Path, found)) if each.exists()]
+
+    def inspect(self, probe: FileProbe) -> Answer:
+        """Some file must match, and each that does must fit."""
+        if not (paths := self.matches(probe.file)):
+            return Answer(False, f"there is no {probe.file}")
+        faults = (f"{path.name} {why}" for path in paths if (why := shortfall(path, probe)))
+        fault = next(faults, "")
+        return Answer(not fault, fault)
 
     def permitted_url(self, url: str) -> SplitResult:
         try:
@@ -92,8 +101,17 @@ def _judge(probe: HttpProbe, status: int, body: bytes) -> Answer:
         if status >= 500 or status in (401, 408, 429):  # these say nothing of what was asked about
             raise ConnectionError(f"the server answered {status}")
         return Answer(False, f"the status was {status}, not {probe.status}")
-    if probe.contains is None or probe.contains in body.decode(errors="replace"):
-        return Answer(True)
-    if len(body) > MOST_BODY_BYTES:
+    if len(body) > MOST_BODY_BYTES and (probe.contains or probe.equals is not None):
         raise Forbidden(f"the reply is longer than the limit of {MOST_BODY_BYTES:,} bytes")
-    return Answer(False, f"the reply does not contain {probe.contains!r}")
+    if probe.contains and probe.contains not in body.decode(errors="replace"):
+        return Answer(False, f"the reply does not contain {probe.contains!r}")
+    if probe.equals is not None and _as_json(body) != probe.equals:
+        return Answer(False, f"the reply is not {json.dumps(probe.equals)}")
+    return Answer(True)
+
+
+def _as_json(body: bytes) -> object:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        return body.decode(errors="replace").strip()

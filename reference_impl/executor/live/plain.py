@@ -1,6 +1,6 @@
 """Turns what tools and databases return into data that a journal can hold."""
 
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from dataclasses import asdict, is_dataclass
 from decimal import Decimal
 from enum import Enum
@@ -19,7 +19,7 @@ def plain(value: Any) -> Any:
         return plain(asdict(value))
     if isinstance(value, Mapping):
         return {str(key): plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | set | frozenset | Generator):
         return [plain(each) for each in value]
     if isinstance(value, float):
         return value if value - value == 0 else str(value)  # JSON has no NaN or infinity

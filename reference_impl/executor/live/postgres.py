@@ -27,6 +27,7 @@ from .backend import (
     result,
 )
 from .postgres_calls import refuse_side_effects
+from .postgres_values import load_any_time
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
@@ -107,6 +108,7 @@ class Postgres:
     @contextmanager
     def link(self, tag: str, stop: Event) -> Iterator["_PostgresSession"]:
         with closing(self._open(tag)) as connection:
+            load_any_time(connection)
             yield _PostgresSession(connection, tag)
 
     def address(self, tag: str) -> str:
@@ -129,6 +131,7 @@ class Postgres:
         with closing(self._open(tag + _UNDOABLE)) as connection, _translated(connection):
             connection.execute("begin read only; set standard_conforming_strings = on")
             refuse_side_effects(connection, sql)
+            load_any_time(connection)
             # Streaming goes by the extended protocol, in which the server takes one statement.
             with closing(connection.cursor().stream(sql)) as rows:  # type: ignore[type-var]
                 row, _ = next(rows, None), next(rows, None)
@@ -186,11 +189,11 @@ class _PostgresSession:
     def __init__(self, connection: Connection, tag: str) -> None:
         self._connection, self._tag = connection, tag
 
-    def execute(self, sql: str) -> dict[str, Any]:
+    def execute(self, sql: str, most_rows: int = MOST_ROWS) -> dict[str, Any]:
         with _translated(self._connection):
             cursor = self._connection.execute(sql)
             columns = [column.name for column in cursor.description or ()]
-            return result(cursor.rowcount, columns, cursor.fetchmany(MOST_ROWS) if columns else ())
+            return result(cursor.rowcount, columns, cursor.fetchmany(most_rows) if columns else ())
 
     def begin(self, opener: str | None, *, read_only: bool) -> None:
         self.execute(opener or "begin")

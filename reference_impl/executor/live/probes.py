@@ -50,8 +50,7 @@ class LiveProbes:
 
     def answer(self, step: Step, probe: WorldProbe) -> Answer:
         if isinstance(probe, FileProbe):
-            exists = self.outside.exists(probe.file)
-            return Answer(exists, "" if exists else f"there is no {probe.file}")
+            return self.outside.inspect(probe)
         if isinstance(probe, HttpProbe):
             try:
                 return self.outside.fetch(probe)

@@ -2,23 +2,24 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from threading import Event
 from typing import Any
 
-from ....spec.steps import Step
-from ..ports import Ended, StepId, lost
+from ....spec.steps import ReturnedProbe, Step
+from ..ports import Ended, lost
 from ..receipts import SUCCESSES
 from ..step_run import explain
-from .arguments import filled_in
+from .arguments import References
 from .jobs import Assignment, failure
 from .plain import plain
 from .secrets import MASK
 
+ERRORS = ("failed", "failure", "error", "errored")
 FAILURES = {
-    *("failed", "failure", "error", "errored", "aborted", "killed", "terminated", "stopped"),
+    *(*ERRORS, "aborted", "killed", "terminated", "stopped"),
     *("cancelled", "canceled", "timeout", "timed_out", "expired", "rejected", "lost"),
 }
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 5.0  # seconds between polls
@@ -62,8 +63,8 @@ def misfit(tool: Any, step: Step) -> str | None:
 class PythonTool:
     """Its handle has `key` from just before a job is started, and `job` once the job has a name."""
 
-    def __init__(self, tool: Any, steps: Collection[StepId], run_id: str) -> None:
-        self._tool, self._steps, self._run_id = tool, steps, run_id
+    def __init__(self, tool: Any, references: References, run_id: str) -> None:
+        self._tool, self._references, self._run_id = tool, references, run_id
 
     def run(self, job: Assignment) -> Ended:
         attempt, tool = job.attempt, self._tool
@@ -72,9 +73,9 @@ class PythonTool:
             if earlier.ok or attempt.handle != {} or job.stop.is_set():
                 return earlier
         try:
-            arguments = filled_in(attempt.step.args, self._steps, attempt.results)
+            arguments = self._references.filled_in(attempt.step.args, attempt.results)
         except LookupError as error:
-            return failure(error, "nothing" if attempt.number == 1 else "unknown")
+            return failure(error, attempt.earlier_trace)
         call = Call(
             attempt.step,
             key=f"{self._run_id}-{attempt.step.n}-{attempt.number}",
@@ -105,6 +106,8 @@ class PythonTool:
         except (Exception, SystemExit) as error:  # noqa: BLE001 -- it fails the step
             job.end_sessions()
             return failure(_described(error))
+        if job.stop.is_set() and isinstance(arguments.get("call"), Call):
+            return lost()  # it may have returned early, as it was asked to
         status = _status(returned) if isinstance(returned, dict) else ""
         is_receipt = status and any(key.lower().startswith("job") for key in returned)
         if is_receipt and status.lower() not in SUCCESSES | FAILURES:
@@ -112,7 +115,10 @@ class PythonTool:
             return failure(
                 f"its tool returned while its job was {status}, and has no `poll` to follow it by"
             )
-        if is_receipt:
+        step = job.attempt.step
+        # What a read returns is data, and so is a status that the step's own probe looks at.
+        is_data = step.effect == "read" or any(isinstance(p, ReturnedProbe) for p in step.success)
+        if is_receipt or (status.lower() in ERRORS and not is_data):
             return _ended(returned)
         is_failure = status.lower() in FAILURES
         return Ended(ok=True, status=status if is_failure else "SUCCEEDED", returned=returned)

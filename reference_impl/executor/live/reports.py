@@ -7,6 +7,7 @@ from typing import Any, Literal
 from msgspec import UNSET, Struct, UnsetType, structs
 
 from ....checkers.steps.analysis import Analysed
+from ....checkers.steps.check import CheckedPlan
 from ....core.finding import Finding, Report
 from ....core.results import Unwitnessed, rule_results
 from ....core.words import counted
@@ -14,6 +15,7 @@ from ....sql.catalog import TEMPORARY
 from ..history import Past, fold
 from ..outcome import Outcome, State, StepOutcome
 from ..ports import StepId, Trace
+from ..step_run import NOT_AGAIN
 from .journal_file import JournalFile
 from .secrets import Secrets
 
@@ -36,6 +38,12 @@ class RunResult(Struct, frozen=True):
     steps: Sequence[StepResult]
     cancelled: bool | UnsetType = UNSET
     journal: str | UnsetType = UNSET
+    plans: Sequence[CheckedPlan] | UnsetType = UNSET  # if the check refused the plan
+
+
+def refusal_report(checked: Report, summary: str) -> Report[RunResult]:
+    plans = checked.result.plans if checked.result else ()
+    return replace(checked, summary=summary, result=RunResult((), plans=plans))
 
 
 def _row(each: Analysed, state: State | Literal["would-run"], detail: str) -> StepResult:
@@ -103,9 +111,11 @@ def _failure(n: StepId, end: StepOutcome) -> Finding:
     advice = "mend the cause, and the same command resumes"
     if end.may_be_running:
         advice = "make sure that its job has stopped; the same command looks for it and resumes"
-    elif end.trace != "nothing" or "not run again" in end.detail:
-        risk = f"--rerun {n} lets it run again even if that could double its effect"
-        advice = f"look at what it changed and {advice}; {risk}"
+    elif end.trace != "nothing" or NOT_AGAIN in end.detail:
+        advice = (
+            f"look at what it changed and mend the cause; then --rerun {n} runs it again even if "
+            f"that could double its effect, and --mark-done {n} goes on if its success probes hold"
+        )
     message = f"step {n} failed: {end.detail}"
     return Finding(rule=RULE, message=message, step=n, notes={"next": advice})
 
@@ -116,7 +126,7 @@ def scrubbed(report: Report[RunResult], secrets: Secrets) -> Report[RunResult]:
         replace(each, message=hide(each.message), source=hide(each.source), notes=hide(each.notes))
         for each in report.findings
     ]
-    result = report.result if isinstance(report.result, RunResult) else RunResult(())
+    result = report.result or RunResult(())
     rows = [
         structs.replace(r, detail=hide(r.detail), changes=hide(r.changes)) for r in result.steps
     ]

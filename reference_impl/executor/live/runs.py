@@ -2,22 +2,25 @@
 
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
+
+from msgspec import structs
 
 from ....checkers.steps import World, check_plan, parse_plan
 from ....checkers.steps.analysis import Analysed, analyse_plan
 from ....checkers.steps.check import Plan
 from ....checkers.steps.formats import outline_of
 from ....checkers.steps.graph import Graph
-from ....core.finding import Report
+from ....core.finding import Finding, Report
 from ....db.urls import Database, parse_url
 from ....spec.errors import CannotCheck
-from ....spec.steps import StepPlan
+from ....spec.steps import StepPlan, step_id
 from ..history import fold
+from ..ports import StepId
 from .backend import PAUSE, Backend, SqlError
 from .execution import execute
 from .identity import default_journal, plan_key, plan_tag, probe_tag
@@ -26,14 +29,15 @@ from .journal_file import Header, JournalFile, StoredJournal, read_journal
 from .obstacles import obstacles
 from .outside import OutsideWorld
 from .probes import LiveProbes
-from .reports import RunResult, outcome_report, rehearsal_report, scrubbed
-from .resuming import is_blank, lost_work, mismatch
+from .reports import RunResult, outcome_report, refusal_report, rehearsal_report, scrubbed
+from .resuming import is_blank, lost_work, other_database, other_plan
 from .secrets import Secrets
 from .settings import Settings
 from .sqlite import Sqlite
 
 # A half-run plan no longer fits the schema. The configuration, though, may have changed since.
 _RULES_ON_RESUME = ("unknown-tool", "protected-target")
+_RULES_OF_THE_GRAPH = ("duplicate-step", "unknown-dependency", "dependency-cycle")
 
 
 def run_plan(
@@ -80,29 +84,32 @@ class _PlanRun:
         self.key, self.identity = plan_key(plan), backend.identity()
         self.path = settings.journal or default_journal(source, self.key, self.identity.place)
         self.journal: JournalFile | None = None
-        known = {str(step.n) for step in plan.steps}
-        if unknown := [n for n in map(str, settings.rerun) if n not in known]:
-            raise CannotCheck(f"--rerun: the plan has no step {unknown[0]!r}")
+        self.rerun = _steps_named(plan, settings.rerun, "--rerun")
+        self.mark_done = _steps_named(plan, settings.mark_done, "--mark-done")
+        if both := self.rerun & self.mark_done:
+            raise CannotCheck(f"--rerun and --mark-done both name step {both.pop()}")
 
     def carry_out(self, written: Plan) -> Report[RunResult]:
         settings, backend = self.settings, self.backend
         stored = self._take_over()
         world = backend.world()
-        checked = self._check(written, world, is_resumed=stored is not None)
+        checked = self._check(written, world, stored)
         if checked.exit_code:
             absent = "" if backend.exists() else f"; there is no database {backend.database}"
             summary = f"{checked.summary}{absent}; nothing was run"
-            return replace(checked, summary=summary)
+            return refusal_report(checked, summary)
         graph = Graph(outline_of(self.plan))
         steps = analyse_plan(self.plan, graph, world)
         probes = self._probes(steps, stored)
         if (
             stored
             and not settings.trust_journal
-            and (why := lost_work(stored, steps, graph, probes))
+            and (why := lost_work(stored, steps, graph, probes, self.rerun))
         ):
             raise CannotCheck(f"{self.path}: {why}")
         pasts = fold(stored.events if stored else ())
+        for n in self.rerun:
+            pasts[n].done = False
         left = [each for each in steps if not pasts[each.step.n].done]
         problems = list(
             dict.fromkeys(obstacles(left, settings.tools, probes.outside, world.grammar))
@@ -113,7 +120,7 @@ class _PlanRun:
             problems += [
                 f"step {each.step.n} is destructive; pass --allow-destructive to let it run"
                 for each in left
-                if each.step.effect == "destructive"
+                if each.step.effect == "destructive" and each.step.n not in self.mark_done
             ]
         if problems:
             raise CannotCheck("\n".join([*problems, "nothing was run"]))
@@ -129,8 +136,11 @@ class _PlanRun:
             self.journal = self._lock_journal() if self.path.exists() else None
         old = read_journal(self.path)
         stored = None if old is None or settings.restart or is_blank(old) else old
-        identity, is_trusted = self.identity, settings.trust_journal
-        if stored and (why := mismatch(stored, self.key, identity, is_trusted=is_trusted)):
+        identity, overruled = self.identity, self.rerun | self.mark_done
+        if stored and (
+            why := other_database(stored, identity, is_trusted=settings.trust_journal)
+            or other_plan(stored, self.plan, overruled, is_edited=stored.header.plan != self.key)
+        ):
             raise CannotCheck(f"{self.path}: {why}")
         if not settings.dry_run:
             if old and old.header.plan != self.key and old.header.database == identity.place:
@@ -152,14 +162,23 @@ class _PlanRun:
                 self.settings.progress(f"waiting: {what}")
             time.sleep(PAUSE * (10 if is_told else 1))
 
-    def _check(self, written: Plan, world: World, *, is_resumed: bool) -> Report:
+    def _check(self, written: Plan, world: World, stored: StoredJournal | None) -> Report:
         tools, protected = self.settings.permitted_tools, self.settings.protected
         name = self.source or "plan"
         report = check_plan(written, world, tools=tools, protected=protected, name=name)
-        if not is_resumed:
+        if not stored:
             return report
-        findings = [each for each in report.findings if each.rule in _RULES_ON_RESUME]
-        return replace(report, findings=findings, rules=())
+        done = {n for n, past in fold(stored.events).items() if past.done} - self.rerun
+
+        def applies(finding: Finding) -> bool:
+            if finding.rule in (*_RULES_ON_RESUME, *_RULES_OF_THE_GRAPH):
+                return True
+            # What was edited has never been checked. Inputs are looked for as each step starts.
+            is_edited = stored.header.plan != self.key
+            return is_edited and finding.step not in done and finding.rule != "missing-producer"
+
+        rules = [each for each in report.rules if each.result == "inconclusive"]
+        return replace(report, findings=list(filter(applies, report.findings)), rules=rules)
 
     def _probes(self, steps: Sequence[Analysed], stored: StoredJournal | None) -> LiveProbes:
         folders = [Path(each).resolve() for each in self.settings.allow_folders]
@@ -169,7 +188,7 @@ class _PlanRun:
             backend=self.backend,
             outside=OutsideWorld(folders, self.settings.allow_hosts),
             clock=RealClock(),
-            tag=probe_tag(self.key),
+            tag=probe_tag(stored.header.plan if stored else self.key),
             scrub=self.secrets.scrub,
             started={n for n, past in pasts.items() if past.attempts},
             half_done={
@@ -194,7 +213,8 @@ class _PlanRun:
             self.settings.progress(
                 f"resuming on {self.backend.database}, from the journal {self.path}"
             )
-            return journal, stored.header
+            is_edited = stored.header.plan != self.key
+            return journal, _for_edited_plan(stored.header, steps) if is_edited else stored.header
         self.backend.create()
         header = Header(
             run=uuid.uuid4().hex,
@@ -209,9 +229,23 @@ class _PlanRun:
         return journal, header
 
 
+def _steps_named(plan: StepPlan, given: Collection[StepId], flag: str) -> set[StepId]:
+    known = {str(step.n) for step in plan.steps}
+    if unknown := [n for n in map(str, given) if n not in known]:
+        raise CannotCheck(f"{flag}: the plan has no step {unknown[0]!r}")
+    return set(map(step_id, given))
+
+
 def _is_repeatable(each: Analysed) -> bool:
     step, footprint = each.step, each.footprint
     if step.sql is None or footprint.unreadable:
         return step.effect == "read"
     # A recovery probe is its author's word that a second run could do harm that we cannot see.
     return footprint.rerun.verdict == "same" and not (footprint.unknown_calls and step.recovery)
+
+
+def _for_edited_plan(header: Header, steps: Sequence[Analysed]) -> Header:
+    """A half-run schema can make a write look harmless, so it must have been so before too."""
+    trusted = {*header.repeatable, *(each.step.n for each in steps if each.step.effect == "read")}
+    still = [each.step.n for each in steps if each.step.n in trusted and _is_repeatable(each)]
+    return structs.replace(header, repeatable=still)

@@ -23,6 +23,7 @@ class Settings:
     restart: bool = False
     trust_journal: bool = False
     rerun: Collection[StepId] = ()
+    mark_done: Collection[StepId] = ()
     permitted_tools: Collection[str] | None = None  # `tools` and `protected` of the check
     protected: Sequence[str] = ()
     progress: Callable[[str], None] = lambda line: None

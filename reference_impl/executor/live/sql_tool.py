@@ -8,6 +8,7 @@ import msgspec
 
 from ....checkers.steps import World
 from ..ports import Ended, Trace, lost
+from ..step_run import explain
 from .backend import STOPPED, Disconnected, LostRace, NeedsAutocommit, SqlError, StepSession
 from .index_builds import IndexBuild
 from .jobs import Assignment, failure
@@ -28,15 +29,15 @@ class Progress(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class SqlTool:
-    def __init__(self, script: Sequence[Statement], *, only_reads: bool) -> None:
-        self._script, self._only_reads = list(script), only_reads
+    def __init__(self, script: Sequence[Statement], *, only_reads: bool, most_rows: int) -> None:
+        self._script, self.only_reads, self.most_rows = list(script), only_reads, most_rows
         self._end = end_of_work(script)
 
     def run(self, job: Assignment) -> Ended:
         earlier = _settled(job, job.attempt.earlier)
         if earlier.done >= self._end and not (job.is_repeatable or job.is_forced):
             return _success(earlier)
-        run = _ScriptRun(job, list(self._script), earlier, only_reads=self._only_reads)
+        run = _ScriptRun(self, job, list(self._script), earlier)
         try:
             with job.backend.link(job.tag, job.stop) as link:
                 run.take_up(link, self._end)
@@ -46,7 +47,7 @@ class SqlTool:
                 job.end_sessions()
                 reached = _settled(job, run.progress)
             except SqlError:
-                return failure(error)
+                return replace(lost(), error=explain(error))
             if reached.done >= self._end > 0 and run.progress is not earlier:
                 return _success(reached)  # only the reply to its commit was lost
             return failure(error, self._trace(reached))
@@ -60,7 +61,7 @@ class SqlTool:
         return _success(reached) if is_whole else lost(self._trace(reached))
 
     def _trace(self, reached: Progress) -> Trace:
-        if self._only_reads:
+        if self.only_reads:
             return "nothing"
         if reached.done >= self._end:
             return "applied"
@@ -73,9 +74,9 @@ class _ScriptRun:
     """One attempt at a script."""
 
     def __init__(
-        self, job: Assignment, script: list[Statement], progress: Progress, *, only_reads: bool
+        self, tool: SqlTool, job: Assignment, script: list[Statement], progress: Progress
     ) -> None:
-        self._job, self._script, self._only_reads = job, script, only_reads
+        self._tool, self._job, self._script = tool, job, script
         self.progress = progress
 
     def take_up(self, link: StepSession, end: int) -> None:
@@ -93,7 +94,9 @@ class _ScriptRun:
             is_last = all(each.role != "work" for each in self._script[earlier.doubt :])
             if is_last and job.attempt.looks_done:
                 done += len(unsure)
-            elif not is_last and self._second_run(doubtful) != "same":
+            elif (
+                not (is_last and job.attempt.step.recovery) and self._second_run(doubtful) != "same"
+            ):
                 raise SqlError(
                     f"nothing can tell whether its statement {earlier.doubt} took effect"
                 )
@@ -132,7 +135,7 @@ class _ScriptRun:
 
     def _in_transaction(self, link: StepSession, batch: Batch) -> None:
         before, returned = self.progress, self.progress.returned
-        link.begin(batch.opener, read_only=self._only_reads)
+        link.begin(batch.opener, read_only=self._tool.only_reads)
         for at, statement in enumerate(batch.body, batch.start):
             try:
                 found = self._execute(link, statement.text)
@@ -146,7 +149,7 @@ class _ScriptRun:
                 self._script[at] = Statement(statement.text, "alone")
                 raise _Regroup from None
             returned = returned if statement.role == "setting" else found
-        xid = None if self._only_reads else link.transaction_id()
+        xid = None if self._tool.only_reads else link.transaction_id()
         self._job.backend.confirm_claim()
         self._save(Progress(before.done, batch.end, xid, returned=returned, again=before.again))
         try:
@@ -173,7 +176,7 @@ class _ScriptRun:
     def _execute(self, link: StepSession, sql: str) -> dict[str, Any]:
         if self._job.stop.is_set():
             raise SqlError(STOPPED)
-        return link.execute(sql)
+        return link.execute(sql, self._tool.most_rows)
 
     def _save(self, progress: Progress) -> None:
         if progress != Progress() or self._job.attempt.handle or self._job.attempt.earlier:

@@ -161,9 +161,9 @@ class _SqliteSession:
                 raise SqlError(STOPPED)
             time.sleep(PAUSE)
 
-    def execute(self, sql: str) -> dict[str, Any]:
+    def execute(self, sql: str, most_rows: int = MOST_ROWS) -> dict[str, Any]:
         with closing(self.patiently(sql)) as cursor:
-            rows = list(islice(cursor, MOST_ROWS))
+            rows = list(islice(cursor, most_rows))
             count = len(rows) + sum(1 for _ in cursor)
             columns = [each[0] for each in cursor.description or ()]
             return result(count or cursor.rowcount, columns, rows)

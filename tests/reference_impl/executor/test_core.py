@@ -14,8 +14,8 @@ class Crash(BaseException):
 
 def plan_of(edges, **fields):
     def step(n, parents):
-        probe = {"file": str(n)}
-        given = {"success": [{"job": "SUCCEEDED"}, probe], "recovery": probe} | fields
+        success = [{"job": "SUCCEEDED"}, {"file": str(n)}]
+        given = {"success": success, "recovery": {"file": f"{n}.finished"}} | fields
         return {"n": n, "tool": "work", "effect": "write", "depends_on": parents, **given}
 
     return StepPlan.model_validate({"steps": [step(*each) for each in edges.items()]})
@@ -184,18 +184,23 @@ def test_a_committed_step_with_a_false_criterion_runs_again_only_on_request():
     assert world.effects(0) == 2
 
 
-@pytest.mark.parametrize(("manner", "starts"), [("lies", 1), ("fails", 2)])
-def test_with_no_recovery_probe_only_a_step_that_did_not_finish_runs_again(manner, starts):
-    world, plan = Played(**{manner: [0]}), plan_of({0: []}, recovery=[])
+@pytest.mark.parametrize("success", [{"file": "0"}, {"job": "SUCCEEDED"}])
+@pytest.mark.parametrize("manner", ["fails", "hangs"])
+def test_with_no_recovery_probe_a_step_that_did_not_finish_waits_for_a_word(manner, success):
+    world, plan = Played(**{manner: [0]}), plan_of({0: []}, recovery=[], success=success)
     world.run(plan)
-    assert not world.run(plan).succeeded
-    assert len(world.starts) == starts
+    assert "no recovery probe to tell" in world.run(plan).steps[0].detail
+    assert len(world.starts) == 1
 
 
-def test_a_lost_receipt_is_no_success():
-    world, plan = Played(hangs=[0]), plan_of({0: []}, recovery=[], success={"job": "SUCCEEDED"})
-    world.run(plan)
-    assert "no probe of it looks at the world" in world.run(plan).steps[0].detail
+def test_a_finished_step_runs_again_on_request_and_before_all_that_is_left():
+    world, plan = Played(hangs=[2]), plan_of({0: [], 1: [0], 2: [1]})
+    world.cancel = lambda attempt: None
+    assert world.run(plan).steps[2].may_be_running
+    del world.jobs[2, 1], world.manner[2]
+    assert world.run(plan, rerun=[0], limits=Limits(parallel=1)).succeeded
+    *_, (again, began), (last, then) = world.starts
+    assert (again, last, len(world.starts), then - began) == (0, 2, 5, 10)
 
 
 def test_a_job_that_will_not_stop_is_reported_and_never_started_twice():

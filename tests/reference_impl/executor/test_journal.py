@@ -41,16 +41,60 @@ def test_a_version_1_journal_resumes(tmp_path, sqlite_file):
     assert value(sqlite_file, COUNT) == 2
 
 
-def test_a_changed_plan_is_refused_until_restarted(tmp_path, db):
-    query(db, TABLE)
-    run_here(tmp_path, db, FIRST)
-    assert run_here(tmp_path, db, FIRST | {"description": "in other words"}).exit_code == 0
-    with pytest.raises(CannotCheck, match=r"the plan has changed .*steps done: 1"):
-        run_here(tmp_path, db, FIRST, SECOND)
+def test_a_version_1_journal_does_not_vouch_for_an_edited_plan(tmp_path, sqlite_file):
+    query(sqlite_file, TABLE)
+    journal = tmp_path / "journal"
+    journal.write_text(SAMPLE.read_text().replace("/srv/app.db", sqlite_file))
+    with pytest.raises(CannotCheck, match="too old to tell whether step 1 is as it was"):
+        run_here(tmp_path, sqlite_file, FIRST, SECOND, journal=journal, trust_journal=True)
+
+
+@pytest.mark.parametrize(
+    ("steps", "conflict"),
+    [
+        ([FIRST | {"args": {"q": "insert into t select 1"}}], "other args .--rerun 1"),
+        ([SECOND | {"depends_on": []}], "step 1 is gone"),
+        ([SECOND | {"n": 0, "depends_on": []}, FIRST | {"depends_on": [0]}], "waits on step 0"),
+    ],
+)
+def test_a_plan_that_belies_its_journal_is_refused_until_restarted(
+    tmp_path, sqlite_file, steps, conflict
+):
+    query(sqlite_file, TABLE)
+    run_here(tmp_path, sqlite_file, FIRST)
+    with pytest.raises(CannotCheck, match=f"the plan has changed .*steps done: 1.*{conflict}"):
+        run_here(tmp_path, sqlite_file, *steps)
     old = journal_of(tmp_path).read_bytes()
-    assert run_here(tmp_path, db, FIRST, SECOND, restart=True).exit_code == 0
-    assert value(db, COUNT) == 2
+    assert run_here(tmp_path, sqlite_file, *steps, restart=True).exit_code == 0
     assert Path(f"{journal_of(tmp_path)}.1").read_bytes() == old
+
+
+def test_a_failed_step_is_corrected_and_checked_and_the_run_goes_on(tmp_path, db):
+    query(db, TABLE)
+
+    def run(q, **fields):
+        first = FIRST | {"recovery": asks(f"{COUNT} where x = 9", 1)}  # only the journal knows
+        return run_here(tmp_path, db, first, SECOND | {"args": {"q": q}, **fields})
+
+    assert states(run("insert into t values (abbs(2))"))[2] == ("failed", "nothing")
+    assert "effect-mismatch" in [finding.rule for finding in run("drop table t").findings]
+    right = "insert into t values (abs(2))"
+    assert states(run(right, success=asks(COUNT, 7)))[2] == ("failed", "applied")
+    assert run(right).exit_code == 0
+    assert query(db, "select x from t order by x") == [(1,), (2,)]
+
+
+def test_a_corrected_script_does_not_take_up_where_the_old_one_stopped(tmp_path, sqlite_file):
+    query(sqlite_file, TABLE)
+    script = "begin; insert into t values (1); commit; insert into t values (abbs(2))"
+    step = sql_step(1, script, asks(COUNT, 2))
+    assert states(run_here(tmp_path, sqlite_file, step))[1] == ("failed", "part")
+    step["args"] = {"q": "insert into t values (2)"}
+    with pytest.raises(CannotCheck, match="--rerun 1"):
+        run_here(tmp_path, sqlite_file, step)
+    assert run_here(tmp_path, sqlite_file, step, rerun=[1]).exit_code == 0
+    assert run_here(tmp_path, sqlite_file, step).exit_code == 0
+    assert query(sqlite_file, "select x from t") == [(1,), (2,)]
 
 
 def test_each_database_has_its_own_journal(tmp_path, sqlite_file, postgres_url):

@@ -1,6 +1,5 @@
 """Real processes, killed and interrupted. The benchmark does the same a hundred times."""
 
-import random
 import signal
 
 import killed_runs
@@ -14,8 +13,8 @@ RAISE = sql_step(1, "update t set x = x + 1", asks("select min(x) > 0 from t", T
 VALID = "select count(*) from pg_index where indexrelid = to_regclass('by_x') and indisvalid"
 
 
-def test_a_run_killed_at_random_ends_as_an_undisturbed_one(tmp_path, db):
-    delays = [0.1, random.Random(1).uniform(0.2, 0.5), random.Random(2).uniform(0, 0.2)]
+def test_a_run_killed_again_and_again_ends_as_an_undisturbed_one(tmp_path, db):
+    delays = [0, 0.25, 0.1]
     code, output, hit = killed_runs.killed_and_resumed(tmp_path, db, delays)
     assert code == 0, output
     assert hit

@@ -112,6 +112,7 @@ def test_a_plan_whose_probe_writes_is_not_run(tmp_path, db):
         (10**17 + 1, [10**17 + 1], [10**17, 1e17]),
         (0.1 + 0.2, [0.3], [0.3001]),
         ("007", ["007", 7], ["7", None]),
+        (float("inf"), ["Infinity"], ["-Infinity", "NaN", 0]),
         (None, [None], [0, "", False, "None"]),
         (datetime.date(2026, 3, 1), ["2026-03-01"], ["2026-03-02", 3]),
         (
@@ -155,6 +156,25 @@ def test_a_missing_input_file_stops_the_step(tmp_path, sqlite_file):
     assert run_here(tmp_path, sqlite_file, step, tools=tools).exit_code == 0
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("fields", "problem"),
+    [
+        ({"min_bytes": 8, "min_lines": 3, "contains": "prêt\nend"}, None),
+        ({"min_bytes": 99}, "bytes, fewer than 99"),
+        ({"min_lines": 4}, "has 3 lines, fewer than 4"),
+        ({"contains": "total"}, "does not contain 'total'"),
+        ({"file": "*].csv", "min_lines": 1}, "[b].csv has 0 lines"),
+        ({"file": ".", "min_bytes": 1}, "not a regular file"),
+    ],
+)
+def test_a_file_probe_tests_size_lines_and_content(tmp_path, encoding, fields, problem):
+    (tmp_path / "[a].csv").write_bytes("id\r\nprêt\r\nend".encode(encoding))
+    (tmp_path / "[b].csv").touch()
+    report = probed(tmp_path, {"file": "[a].csv", **fields})
+    assert problem in failure(report) if problem else report.exit_code == 0
+
+
 @pytest.fixture
 def servers():
     """Two local servers. A path is a status to answer with, or `to/PORT` for a redirect."""
@@ -187,6 +207,8 @@ def servers():
         ("200", {"contains": "prêt"}, None),
         ("404", {"status": 404}, None),
         ("200", {"contains": "other"}, "is false"),
+        ("200", {"equals": "prêt"}, None),
+        ("200", {"equals": {"ready": True}}, "is false"),
         ("404", {}, "is false"),
         ("503", {}, "could not be evaluated"),
     ],
@@ -195,6 +217,14 @@ def test_an_http_probe(tmp_path, servers, path, fields, problem):
     probe = {"http": f"http://{servers[0].host}/{path}", **fields}
     report = probed(tmp_path, probe, allow_hosts=["127.0.0.1"])
     assert problem in failure(report) if problem else report.exit_code == 0
+
+
+def test_a_resume_asks_the_http_probes_of_finished_steps(tmp_path, servers):
+    probe, settings = {"http": f"http://{servers[0].host}/200"}, {"allow_hosts": ["127.0.0.1"]}
+    assert probed(tmp_path, probe, **settings).exit_code == 0
+    servers[0].RequestHandlerClass.do_GET = lambda self: self.send_error(404)
+    with pytest.raises(CannotCheck, match=r"step 1 is done by this journal.*404"):
+        probed(tmp_path, probe, **settings)
 
 
 def test_an_http_probe_reaches_only_allowed_hosts(tmp_path, servers, monkeypatch):

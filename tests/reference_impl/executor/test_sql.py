@@ -119,11 +119,10 @@ def test_a_run_stopped_at_any_write_to_the_journal_doubles_nothing(tmp_path, db,
         journal = tmp_path / f"journal-{point}"
         with monkeypatch.context() as patch:
             patch.setattr(JournalFile, "append", failing)
-            try:
-                run_here(tmp_path, db, step, journal=journal)
+            if not (stopped := run_here(tmp_path, db, step, journal=journal)).exit_code:
                 break
-            except CannotCheck as error:
-                assert "cannot keep the journal" in str(error)
+            assert "cannot keep the journal" in failure(stopped)
+            assert states(stopped)[1][1] != "nothing" or value(db, COUNT) == 0
         report = run_here(tmp_path, db, step, journal=journal)
         rows = query(db, "select x from t order by x")
         if report.exit_code:
@@ -290,6 +289,18 @@ def test_a_lost_deadlock_is_tried_again_but_not_for_ever(tmp_path, postgres_url,
         if nextval('tries') <= {losses} then raise deadlock_detected; end if; end $$"""
     report = run_here(tmp_path, postgres_url, sql_step(1, script, asks(COUNT, 1)))
     assert (report.exit_code, value(postgres_url, "select last_value from tries")) == (exit_code, 3)
+
+
+def test_values_that_python_lacks_are_text(tmp_path, postgres_url):
+    query(postgres_url, "create table t (x date)")
+    script = """insert into t values ('infinity')
+        returning x, '24:00'::time as x, array['0001-01-01 BC'::timestamp] as old"""
+    report = run_here(
+        tmp_path, postgres_url, sql_step(1, script, asks("select x from t", "infinity"))
+    )
+    assert report.exit_code == 0, report
+    row = {"x": "infinity", "x:1": "24:00:00", "old": ["0001-01-01 00:00:00 BC"]}
+    assert report.result.steps[0].returned["rows"] == [row]
 
 
 def test_a_new_enum_value_can_be_used_in_its_own_step(tmp_path, postgres_url):
