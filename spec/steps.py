@@ -16,8 +16,6 @@ from pydantic import (
 )
 from pydantic.json_schema import SkipJsonSchema
 
-from .errors import did_you_mean
-
 SQL_TOOL = "run_sql"
 MOST_STEPS = 20_000
 
@@ -51,18 +49,6 @@ class _Closed(BaseModel):
     """A misspelt key must not pass for an absent one."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_unknown_keys(cls, given: Any) -> Any:
-        fields = cls.__pydantic_fields__
-        if isinstance(given, dict) and not given.keys() <= fields.keys():
-            known = [field.alias or name for name, field in fields.items()]
-            for key in given:
-                if key not in known:
-                    hint = did_you_mean(str(key), known) or f"; the keys are {', '.join(known)}"
-                    raise ValueError(f"unknown key {key!r}{hint}")
-        return given
 
 
 class SqlProbe(_Closed):
@@ -129,7 +115,13 @@ class Prose(RootModel[str | SkipJsonSchema[dict[str, Any]]]):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-PROBE_KINDS = ("sql", "file", "http", "job", "returned")
+PROBE_MODELS: dict[str, type[BaseModel]] = {
+    "sql": SqlProbe,
+    "file": FileProbe,
+    "http": HttpProbe,
+    "job": JobProbe,
+    "returned": ReturnedProbe,
+}
 
 
 def _probe_kind(probe: Any) -> str | None:
@@ -137,7 +129,7 @@ def _probe_kind(probe: Any) -> str | None:
     if not isinstance(keys, dict):
         return "prose" if isinstance(probe, str) else None
     return next(
-        (kind for kind in PROBE_KINDS if kind in keys), "http" if "url" in keys else "prose"
+        (kind for kind in PROBE_MODELS if kind in keys), "http" if "url" in keys else "prose"
     )
 
 

@@ -1,43 +1,29 @@
 """Holds a plan against every rule that its format can answer."""
 
 import json
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from ...core.finding import Finding, Report
-from ...core.results import Reasons, Unwitnessed, rule_results
+from ...core.finding import Report
 from ...core.words import counted
 from ...db.urls import redact
 from ...spec.errors import CannotCheck
 from ...spec.steps import StepPlan
 from ...sql.footprint import Footprint
 from .analysis import analyse_plan
-from .documents import Document
-from .formats import Outline, outline_of, outlines
-from .graph import Graph, PlanFault
-from .reading import read_document
-from .rules import RULES, rulings
+from .documents import Node
+from .formats import outline_of, outlines
+from .formats.outline import Outline
+from .graph import Graph
+from .reading import read_document, read_path
+from .rules import RULES, answerable
 from .rules.subject import Subject
+from .tally import CheckedPlan, CheckResult, Tally
 from .world import World
 
-LONGEST_SOURCE_LINE = 240
-
-Plan = str | Mapping[str, Any] | Sequence[Any] | StepPlan
-
-
-@dataclass(frozen=True, slots=True)
-class CheckedPlan:
-    path: str
-    format: str
-    steps: int
-    opaque: Sequence[int | str]  # the steps of which nothing says what they touch
-
-
-@dataclass(frozen=True, slots=True)
-class CheckResult:
-    plans: Sequence[CheckedPlan]
+Plan = str | Path | Mapping[str, Any] | Sequence[Any] | StepPlan
 
 
 def check_plan(
@@ -48,63 +34,59 @@ def check_plan(
     protected: Sequence[str] = (),
     name: str = "plan",
 ) -> Report[CheckResult]:
-    """Check a model's reply, or data already parsed. Raises `CannotCheck` if it is not a plan."""
-    document, found = read_plan(plan, name)
-    findings, witnesses = [], Counter[str]()
+    """Check a model's reply, a file or folder, or parsed data. Raises `CannotCheck` if no plan."""
+    root, found = read_plan(plan, name)
+    tally, opaque = Tally(), []
     for outline in found:
         subject = Subject(outline, world or World.unknown(), tools, protected)
-        for rule, ruling in rulings(subject):
-            witnesses[rule] += 1
-            if isinstance(ruling, PlanFault):
-                findings.append(_finding(document, subject, rule, ruling))
-    findings.sort(key=lambda finding: (finding.line or 0, finding.column or 0))
-    if not isinstance(plan, str):  # the lines are of a text that the caller never saw
-        findings = [replace(each, line=None, column=None, source=None) for each in findings]
-    count = sum(len(each.tasks) for each in found)
-    summary = counted(count, "step")
-    if not outline.plan:
-        summary += f" ({outline.format} format, which can answer {', '.join(outline.rules)})"
-    if opaque := [each.step.n for each in subject.steps if each.is_opaque]:
-        summary += f" ({len(opaque)} with unknown reads and writes)"
+        opaque += [each.step.n for each in subject.steps if each.is_opaque]
+        tally.add(root, subject)
+    tally.findings.sort(key=lambda each: (each.path, each.line, each.column))
+    if not isinstance(plan, str | Path):  # the lines are of a text that the caller never saw
+        tally.findings = [replace(f, line=None, column=None, source=None) for f in tally.findings]
+    answered = {rule: None for outline in found for rule in answerable(outline)}
     unset = {"unknown-tool": tools is None, "protected-target": not protected}
     unsupported = {rule: "not configured" for rule in unset if unset[rule]}
-    unsupported |= dict.fromkeys({*RULES} - {*(outline.rules or RULES)}, "the format does not say")
-    result = CheckResult([CheckedPlan(name, outline.format, count, opaque)])
-    return _report(summary, findings, witnesses, unsupported, result)
+    unsupported |= {rule: "the format does not say" for rule in RULES if rule not in answered}
+
+    everything = [task for outline in found for task in outline.tasks]
+    tasks = [task for task in everything if not task.group]
+    done = sum(task.is_ticked for task in tasks) if "done-too-early" in answered else None
+    edges = sum(len(set(task.waits_on)) for task in everything)
+    summary = counted(len(tasks), outline.noun) + ("" if done is None else f", {done:,} done")
+    if not outline.plan:
+        summary += f" ({outline.format} format, which can answer {', '.join(answered)})"
+    if opaque:
+        summary += f" ({len(opaque)} with unknown reads and writes)"
+    checked = CheckedPlan(root.document.name, outline.format, len(tasks), opaque, done, edges)
+    return tally.report(summary, unsupported, [checked])
 
 
 def merged(found: Sequence[Report[CheckResult]]) -> Report[CheckResult]:
     """One report, in which a rule is unsupported only if no plan could answer it."""
     if len(found) == 1:
         return found[0]
-    witnesses, unsupported = Counter[str](), {}
+    tally, unsupported = Tally(), {}
+    for report in found:
+        tally.findings += report.findings
+        tally.unchecked |= dict.fromkeys(report.unchecked)
+        tally.witnesses.update({each.rule: each.witnesses or 0 for each in report.rules})
+        tally.doubted |= {each.rule for each in report.rules if each.result == "inconclusive"}
     for results in zip(*(report.rules for report in found), strict=True):
-        witnesses[results[0].rule] = sum(each.witnesses or 0 for each in results)
         if all(each.result == "unsupported" for each in results):
             unsupported[results[0].rule] = results[0].reason or ""
     plans = [plan for report in found if report.result for plan in report.result.plans]
-    summary = f"{len(found)} plans, {sum(plan.steps for plan in plans)} steps"
-    findings = [finding for report in found for finding in report.findings]
-    return _report(summary, findings, witnesses, unsupported, CheckResult(plans))
-
-
-def _report(
-    summary: str, findings: list[Finding], seen: Counter[str], unset: Reasons, result: CheckResult
-) -> Report[CheckResult]:
-    failed = {finding.rule for finding in findings}
-    # A plan is read whole, so a rule that finds no occasion in it has its answer.
-    rules = rule_results(
-        RULES, failed=failed, witnesses=seen, unwitnessed=Unwitnessed("pass"), unsupported=unset
-    )
-    return Report(summary=summary, findings=findings, rules=rules, result=result)
+    summary = f"{len(found)} plans, {counted(sum(plan.steps for plan in plans), 'step')}"
+    return tally.report(summary, unsupported, plans)
 
 
 def feedback(report: Report) -> str:
     """The findings as plain lines, to hand back to the model that wrote the plan."""
-    return "\n".join(
+    lines = [
         f"{finding.severity} [{finding.rule}] {finding.message}. Repair: {finding.notes['repair']}"
         for finding in report.findings
-    )
+    ]
+    return "\n".join([*lines, *(f"not checked: {why}" for why in report.unchecked)])
 
 
 def parse_plan(plan: Plan, *, name: str = "plan") -> StepPlan:
@@ -121,33 +103,16 @@ def footprints(plan: StepPlan, world: World) -> dict[int | str, Footprint]:
     return {each.step.n: each.footprint for each in steps}
 
 
-def read_plan(plan: Plan, name: str) -> tuple[Document, list[Outline]]:
+def read_plan(plan: Plan, name: str) -> tuple[Node, list[Outline]]:
     if isinstance(plan, StepPlan):
         plan = plan.model_dump(mode="json", by_alias=True, exclude_unset=True)
     try:
-        text = plan if isinstance(plan, str) else json.dumps(plan, indent=1)
+        given = plan if isinstance(plan, str | Path) else json.dumps(plan, indent=1)
     except (TypeError, ValueError, RecursionError) as error:
         raise CannotCheck(f"{name}: not JSON data: {error}") from None
     try:
-        document = read_document(text, name)
-        return document, outlines(document)
+        document = read_path(given) if isinstance(given, Path) else read_document(given, name)
+        root = Node(document, (), document.data)
+        return root, outlines(root)
     except CannotCheck as error:
         raise CannotCheck(redact(str(error))) from None
-
-
-def _finding(document: Document, plan: Subject, rule: str, fault: PlanFault) -> Finding:
-    task = None if fault.at is None else plan.graph.tasks[fault.at]
-    span = document.find((*task.pointer, *fault.key) if task else ("steps",))
-    line, column = document.position(span.key)
-    source = document.line(line, longest=LONGEST_SOURCE_LINE)
-    tag = f"in the tag {plan.outline.tag!r}, " if plan.outline.tag else ""
-    return Finding(
-        rule=rule,
-        message=redact(tag + fault.message),
-        path=document.name,
-        line=line,
-        column=column,
-        source=redact(source) if source and len(source) > 1 else None,
-        step=task.id if task else None,
-        notes={"repair": redact(fault.repair)},
-    )

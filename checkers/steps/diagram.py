@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from textwrap import shorten
+from typing import Literal
 
 from ...core.diagram import Diagram, Edge, Node
 from ...db.urls import redact
 from ...sql.catalog import describe
 from .check import Plan, read_plan
-from .graph import PlanFault
+from .graph import Graph, PlanFault
 from .ordering import unordered_pairs
 from .rules import faults
 from .rules.subject import Subject
@@ -27,19 +28,18 @@ def plan_diagram(plan: Plan, world: World | None = None, *, name: str = "plan") 
         prefix = f"{outline.tag}, " if outline.tag else ""
         links = list(_links(subject, found))
         edges += [Edge(prefix + a.source, prefix + a.target, a.label, a.style) for a in links]
-        waves = _waves(len(outline.tasks), links)
-        sizes = Counter(waves)
+        graph, boxes = subject.graph, _boxes(subject.graph, links)
         rules: dict[int | None, dict[str, None]] = {}
         for rule, fault in found:
             rules.setdefault(fault.at, {})[rule] = None
-        for at, task in enumerate(subject.graph.tasks):
-            label = shorten(
-                redact(f"{task.id}: {task.label}")[:1000], LABEL_WIDTH, placeholder=" ..."
+        for at, task in enumerate(graph.tasks):
+            text = f"{task.id}{' (done)' if task.is_ticked else ''}: {task.label}".removesuffix(
+                ": "
             )
-            wave = f"{prefix}wave {waves[at] + 1}" + (
-                ": side by side" if sizes[waves[at]] > 1 else ""
-            )
-            nodes.append(Node(f"{prefix}{at}", label, wave, faults=tuple(rules.get(at, ()))))
+            label = shorten(redact(text)[:1000], LABEL_WIDTH, placeholder=" ...")
+            box = f"{prefix}{boxes[at]}".removesuffix(", ") or None
+            shape: Literal["end", "box"] = "end" if task.is_ticked else "box"
+            nodes.append(Node(f"{prefix}{at}", label, box, shape, tuple(rules.get(at, ()))))
     return Diagram(nodes, edges)
 
 
@@ -48,8 +48,10 @@ def _links(subject: Subject, found: list[tuple[str, PlanFault]]) -> Iterator[Edg
     graph, count = subject.graph, len(subject.graph.tasks)
     is_recovered = subject.outline.format == "argument references"
     declared = {(parent, at) for at in range(count) for parent in graph.parents[at]}
+    nested = {(part, at) for at in range(count) for part in graph.parts[at]}
+    yield from (Edge(str(part), str(at), "part of", "dotted") for part, at in sorted(nested))
     drawn: set[tuple[int | None, int | None]] = {*declared}
-    for parent, at in sorted(declared):
+    for parent, at in sorted(declared - nested):
         in_cycle = graph.waits(parent, at)
         yield Edge(
             str(parent),
@@ -67,12 +69,15 @@ def _links(subject: Subject, found: list[tuple[str, PlanFault]]) -> Iterator[Edg
             yield Edge(str(ends[0]), str(ends[1]), rule, "dotted" if fault.proven else "faulty")
 
 
-def _waves(count: int, links: list[Edge]) -> list[int]:
-    """For each step, how many must finish, one after another, before it can start."""
-    waves = [0] * count
+def _boxes(graph: Graph, links: list[Edge]) -> list[str]:
+    """A step's wave is how many must finish, one after another, before it can start."""
+    if graph.noun == "task":  # a task file leaves most of its order unsaid
+        return ["" for _ in graph.tasks]
+    waves = [0 for _ in graph.tasks]
     for later, earlier in sorted(
         sorted((int(e.source), int(e.target)), reverse=True) for e in links
     ):
         if earlier != later:
             waves[later] = max(waves[later], waves[earlier] + 1)
-    return waves
+    sizes = Counter(waves)
+    return [f"wave {wave + 1}{': side by side' if sizes[wave] > 1 else ''}" for wave in waves]

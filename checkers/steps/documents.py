@@ -1,22 +1,19 @@
 """The data of a plan, with where each value stands in its text."""
 
-import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...spec.errors import CannotCheck
+from ...spec.steps import step_id
 
 MOST_BYTES = 30_000_000
 MOST_DEPTH = 100
 
-Pointer = Sequence[int | str]
-
-UNFENCED = "text stands beside the JSON; give one plan alone, or put it in a Markdown fence"
-_BETWEEN = re.compile(r"[\s,:]*")
-_DECODER = json.JSONDecoder()
+Pointer = tuple[int | str, ...]
 
 
 class Span(NamedTuple):
@@ -32,12 +29,17 @@ class Document:
 
     data: Any
     root: Span
+    is_checklist = False
 
     def __init__(self, text: str, name: str) -> None:
         self.text, self.name = text, name
 
     def children(self, span: Span) -> dict[int | str, Span]:
         raise NotImplementedError
+
+    def place(self, pointer: Pointer) -> tuple["Document", Span]:
+        """The file that a value is in, and where."""
+        return self, self.find(pointer)
 
     def find(self, pointer: Pointer) -> Span:
         """The span of the value at `pointer`, or of the nearest value around it that is there."""
@@ -49,11 +51,11 @@ class Document:
         return span
 
     def position(self, offset: int) -> tuple[int, int]:
-        line = bisect_right(self._line_starts, offset)
-        return line, offset - self._line_starts[line - 1] + 1
+        line = bisect_right(self.line_starts, offset)
+        return line, offset - self.line_starts[line - 1] + 1
 
     def line(self, number: int, *, longest: int) -> str | None:
-        start, end = self._line_starts[number - 1 : number + 1]
+        start, end = self.line_starts[number - 1 : number + 1]
         return self.text[start:end].strip() if end - start <= longest else None
 
     def error(self, offset: int, message: str) -> CannotCheck:
@@ -61,62 +63,65 @@ class Document:
         return CannotCheck(f"{self.name}:{line}:{column}: {message}")
 
     @cached_property
-    def _line_starts(self) -> list[int]:
+    def line_starts(self) -> list[int]:
         return [0, *(found.end() for found in re.finditer("\n", self.text)), len(self.text) + 1]
 
 
-class JsonDocument(Document):
-    def __init__(self, text: str, name: str, start: int, end: int) -> None:
-        super().__init__(text, name)
-        self.root = Span(start, start, end)
-        self._children: dict[int, dict[int | str, Span]] = {}
-        self._repeats_a_key = False
+class Folder(Document):
+    """Files that make one list."""
+
+    def __init__(self, files: Sequence[Document], name: str) -> None:
+        super().__init__("", name)
+        self.files, self.data, self.root = files, [file.data for file in files], Span(0, 0, 0)
+
+    def place(self, pointer: Pointer) -> tuple[Document, Span]:
+        return self.files[int(pointer[0])].place(pointer[1:]) if pointer else (self, self.root)
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A value that knows where it stands. One that is not there is None."""
+
+    document: Document
+    pointer: Pointer
+    value: Any
+
+    def __getitem__(self, key: int | str) -> "Node":
+        is_there = isinstance(key, int) if isinstance(self.value, list) else self.has(key)
+        return Node(self.document, (*self.pointer, key), self.value[key] if is_there else None)
+
+    def names(self) -> list[str]:
+        return list(self.value) if isinstance(self.value, dict) else []
+
+    def has(self, *keys: int | str) -> bool:
+        """Whether it has any of them."""
+        return isinstance(self.value, dict) and not self.value.keys().isdisjoint(keys)
+
+    def first_of(self, *keys: str) -> str:
+        return next(filter(self.has, keys), keys[0])
+
+    def objects(self) -> list["Node"]:
+        """The objects in it, if it is a list."""
+        values = enumerate(self.value) if isinstance(self.value, list) else ()
+        return [self[at] for at, value in values if isinstance(value, dict)]
+
+    def items(self) -> list["Node"]:
+        if self.value is not None and not isinstance(self.value, list):
+            raise self.error(f"{self.pointer[-1]} must be a list")
+        return [self[at] for at in range(len(self.value or ()))]
+
+    def id(self) -> int | str:
+        if isinstance(self.value, float):  # as written: 3.10 is not 3.1
+            file, span = self.document.place(self.pointer)
+            return file.text[span.start : span.end]
         try:
-            self.data = json.loads(text[start:end], object_pairs_hook=self._object)
-        except json.JSONDecodeError as error:
-            problem = UNFENCED if error.msg == "Extra data" else f"not valid JSON: {error.msg}"
-            raise self.error(start + error.pos, problem) from None
-        except RecursionError:
-            raise self.error(start, f"nested deeper than the limit of {MOST_DEPTH}") from None
-        except ValueError:
-            raise self.error(start, "a number is too long") from None
-        if text.count("[") + text.count("{") > MOST_DEPTH and _too_deep(self.data):
-            raise self.error(start, f"nested deeper than the limit of {MOST_DEPTH}")
-        pending = [self.root] if self._repeats_a_key else []
-        while pending:  # `children` raises at the repeated key
-            pending += self.children(pending.pop()).values()
+            return step_id(self.value)
+        except ValueError as error:
+            raise self.error(str(error)) from None
 
-    def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        self._repeats_a_key |= len(result := dict(pairs)) < len(pairs)
-        return result
+    def ids(self) -> list[int | str]:
+        return [item.id() for item in self.items()]
 
-    def children(self, span: Span) -> dict[int | str, Span]:
-        if span.start not in self._children:
-            found = self._children[span.start] = {}
-            opener, at = self.text[span.start], self._skip(span.start + 1)
-            while opener in "[{" and self.text[at] not in "]}":
-                key: int | str = len(found)
-                start = at
-                if opener == "{":
-                    key, after = _DECODER.raw_decode(self.text, at)
-                    start = self._skip(after)
-                if key in found:
-                    raise self.error(at, f"the key {key!r} is given twice")
-                found[key] = Span(at, start, _DECODER.raw_decode(self.text, start)[1])
-                at = self._skip(found[key].end)
-        return self._children[span.start]
-
-    def _skip(self, at: int) -> int:
-        found = _BETWEEN.match(self.text, at)
-        return found.end() if found else at
-
-
-def _too_deep(data: Any) -> bool:
-    level = [data]
-    for _ in range(MOST_DEPTH):
-        level = [child for value in level for child in _values(value)]
-    return any(isinstance(value, dict | list) for value in level)
-
-
-def _values(value: Any) -> Iterable[Any]:
-    return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    def error(self, message: str) -> CannotCheck:
+        file, span = self.document.place(self.pointer)
+        return file.error(span.key, message)

@@ -90,7 +90,9 @@ class Existence:
         if self._unreadable.get(word, 0) & ~(1 << at) and not missing.removal:
             return False  # a step that we could not read may make it
         self._reported.update((each_name, part) for each_name in missing.names)
-        self.absent.append(PlanFault(at, key, *self._absence(step, missing)))
+        self.absent.append(
+            PlanFault(at, key, *self._absence(step, missing), about=describe(name, part))
+        )
         return True
 
     def _comes_later(self, at: int, maker: int, thing: str, verb: str) -> PlanFault:
@@ -99,9 +101,9 @@ class Existence:
         message = f"{step} needs {thing}, but only the later {later} {verb} it"
         if graph.may_wait(at, maker):
             repair = graph.add_edge_advice(at, maker)
-            return PlanFault(at, ("depends_on",), message, repair, maker, True)
+            return PlanFault(at, ("depends_on",), message, repair, maker, True, thing)
         repair = f"move {later} before {step}, and make {step} depend on it"
-        return PlanFault(at, ("depends_on",), message, repair)
+        return PlanFault(at, ("depends_on",), message, repair, about=thing)
 
     def _absence(self, who: str, missing: Missing) -> tuple[str, str]:
         names, part, removal = missing.names, missing.part, missing.removal
@@ -171,4 +173,5 @@ class Existence:
                 if missing.removal or not self._later_producer(each.at, missing):
                     who = f"the success probe of {self.graph.name(each.at)}"
                     message, repair = self._absence(who, missing)
-                    yield PlanFault(each.at, ("success", index), message, repair)
+                    about = describe(missing.names[0], missing.part)
+                    yield PlanFault(each.at, ("success", index), message, repair, about=about)

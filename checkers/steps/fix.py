@@ -2,16 +2,16 @@
 
 import json
 import re
-import shutil
-import tempfile
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from ...core.files import read_text, replace_text
 from ...spec.errors import CannotCheck
 from .check import parse_plan, read_plan
-from .documents import Document, JsonDocument, Span
+from .documents import MOST_BYTES, Document, Span
 from .graph import Graph
+from .json_documents import JsonDocument
 from .rules import faults
 from .rules.subject import Subject
 from .world import World
@@ -31,12 +31,12 @@ def add_missing_edges(
     """
     added: list[tuple[int | str, int | str]] = []
     while True:
-        document, (outline, *_) = read_plan(text, name)
+        root, (outline, *_) = read_plan(text, name)
         if outline.plan is None or not (
             edges := _proven(Subject(outline, world or World.unknown()))
         ):
             return text, added
-        text = _edited(document, edges)
+        text = _edited(root.document, edges)
         wanted = [
             step.model_copy(
                 update={"depends_on": (*step.depends_on, *edges.get(at, ()))}
@@ -54,20 +54,14 @@ def add_missing_edges(
         added += [(outline.plan.steps[at].n, each) for at, ids in edges.items() for each in ids]
 
 
-def fix_file(path: Path, text: str, world: World) -> tuple[str, list[tuple[int | str, int | str]]]:
-    """As `add_missing_edges`, and replaces in one move the file that `text` was read from."""
+def fix_file(path: Path, world: World) -> list[tuple[int | str, int | str]]:
+    """As `add_missing_edges`, and replaces the file in one move."""
+    text = read_text(path, most_bytes=MOST_BYTES)
     fixed, edges = add_missing_edges(text, world, name=str(path))
     if edges:
-        target = path.resolve()
-        try:
-            mark = BOM_UTF8 if target.read_bytes().startswith(BOM_UTF8) else b""
-            with tempfile.NamedTemporaryFile(dir=target.parent, delete=False) as draft:
-                draft.write(mark + fixed.encode())
-            shutil.copymode(target, draft.name)
-            Path(draft.name).replace(target)
-        except OSError as error:
-            raise CannotCheck(f"{path}: cannot write the fix: {error.strerror}") from None
-    return fixed, edges
+        mark = "\ufeff" if path.read_bytes().startswith(BOM_UTF8) else ""
+        replace_text(path, mark + fixed)
+    return edges
 
 
 def _proven(plan: Subject) -> Edges:

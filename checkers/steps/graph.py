@@ -1,11 +1,12 @@
 """Which task waits on which."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .documents import Pointer
-from .formats import Outline, PlanTask
+from .formats.outline import Outline, PlanTask
 
 MOST_HINTED = 200  # looking for a near name costs a pass over all names
 
@@ -20,6 +21,16 @@ class PlanFault:
     repair: str
     edge_from: int | None = None  # the place of a task that this one should wait on
     proven: bool = False  # whether data flow proves that edge
+    about: str = ""  # what tells it from the task's other faults under the same rule
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Why a rule could not be judged."""
+
+    at: int | None
+    key: Pointer
+    message: str
 
 
 class Graph:
@@ -30,7 +41,7 @@ class Graph:
     """
 
     def __init__(self, outline: Outline) -> None:
-        written = list(outline.tasks)
+        written, self.noun = list(outline.tasks), outline.noun
         self.numbered = all(isinstance(task.id, int) for task in written) and bool(outline.plan)
         self.order_matters = self.numbered or "forward-dependency" in outline.rules
         if self.numbered:
@@ -39,11 +50,20 @@ class Graph:
         for rank, task in enumerate(written):
             by_id.setdefault(task.id, []).append(rank)
         parents = [[p for id_ in t.waits_on for p in by_id.get(id_, ())[:8]] for t in written]
+        rank_at = {task.pointer: rank for rank, task in enumerate(written)}
+        parts: list[list[int]] = [[] for _ in written]
+        for rank, task in enumerate(written):
+            for whole in map(rank_at.__getitem__, task.part_of):
+                parts[whole].append(rank)
+                if outline.waits_on_parts:
+                    parents[whole].append(rank)
         groups = _in_running_order(parents)
         self.ranks = [rank for group in groups for rank in group]  # by place
         place_of = {rank: place for place, rank in enumerate(self.ranks)}
         self.tasks = [written[rank] for rank in self.ranks]
         self.parents = [[place_of[parent] for parent in parents[rank]] for rank in self.ranks]
+        self.parts = [[place_of[part] for part in parts[rank]] for rank in self.ranks]
+        self.counts = Counter(task.id for task in written)
         self.groups = [[place_of[rank] for rank in group] for group in groups]
         self.places = {id_: place_of[ranks[0]] for id_, ranks in by_id.items()}
         self.ancestors = [0] * len(written)
@@ -64,7 +84,8 @@ class Graph:
             yield from ((at, task, wanted) for wanted in dict.fromkeys(task.waits_on))
 
     def name(self, place: int) -> str:
-        return f"step {self.tasks[place].id}"
+        task = self.tasks[place]
+        return "the plan" if task.group == "plan" else f"{task.group or self.noun} {task.id}"
 
     def may_wait(self, place: int, on: int) -> bool:
         """Whether that edge could be added as it is, without renumbering or a cycle."""

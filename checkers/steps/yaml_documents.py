@@ -5,10 +5,15 @@ from typing import Any, ClassVar
 
 import yaml
 
+from ...spec.errors import CannotCheck
 from .documents import MOST_BYTES, MOST_DEPTH, Document, Span
 
 _TAG = "tag:yaml.org,2002:"
 _VALUE_COST = 10  # in characters, so that one limit bounds both long text and many values
+
+
+class NotYaml(CannotCheck):
+    """Its syntax is wrong, so it may never have been meant as YAML."""
 
 
 class _Loader(yaml.CSafeLoader):
@@ -41,7 +46,11 @@ class YamlDocument(Document):
             self.data = loader.construct_document(node)
         except yaml.MarkedYAMLError as error:
             at = start + (error.problem_mark.index if error.problem_mark else 0)
-            raise self.error(at, f"not valid YAML: {error.problem}") from None
+            if "another document" in str(error.problem):
+                raise self.error(
+                    at, "a second YAML document begins; give each plan a file"
+                ) from None
+            raise NotYaml(*self.error(at, f"not valid YAML: {error.problem}").args) from None
         except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:  # a bad !!tag
             raise self.error(start, f"not valid YAML: {str(error).splitlines()[0]}") from None
 

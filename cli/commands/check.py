@@ -69,9 +69,10 @@ def check(
     fix: bool,
     config_path: Path | None,
 ) -> Report:
-    """Find what is wrong with step plans before they run.
+    """Find what is wrong with step plans before they run, and with agents' task files.
 
     PLAN is JSON or YAML, or a reply with either in a Markdown fence; - is standard input.
+    It may also be a tasks.md, an issues.jsonl or a folder of Claude Code tasks.
     """
     from ..config import load_config
 
@@ -98,16 +99,18 @@ def run_check(
     found, unchecked = [], []
     for path in dict.fromkeys(paths):
         try:
-            text, name = read_plan_file(path)
-            text = _fix(Path(path), text, world) if fix else text
+            if fix and Path(path).is_file():
+                _fix(Path(path), world)
+            plan, name = read_plan_or_folder(path)
             found.append(
-                check_plan(text, world, tools=options.tools, protected=options.protected, name=name)
+                check_plan(plan, world, tools=options.tools, protected=options.protected, name=name)
             )
         except CannotCheck as error:
             unchecked.append(str(error))
     if not found:
         raise CannotCheck("\n".join(unchecked))
-    return replace(merged(found), unchecked=unchecked)
+    report = merged(found)
+    return replace(report, unchecked=[*unchecked, *report.unchecked])
 
 
 def load_world(
@@ -131,6 +134,10 @@ def load_world(
         return World.unknown(dialect)
     path = root / _not_a_url(schema)
     return World.from_schema(read_text(path, most_bytes=MOST_SCHEMA_BYTES), dialect, name=str(path))
+
+
+def read_plan_or_folder(path: str) -> tuple[str | Path, str]:
+    return (Path(path), path) if Path(path).is_dir() else read_plan_file(path)
 
 
 def read_plan_file(path: str) -> tuple[str, str]:
@@ -160,10 +167,8 @@ def _configured_plans(config: "Config") -> list[str]:
     return paths
 
 
-def _fix(path: Path, text: str, world: "World") -> str:
+def _fix(path: Path, world: "World") -> None:
     from ...checkers.steps.fix import fix_file
 
-    fixed, edges = fix_file(path, text, world)
-    for step, parent in edges:
+    for step, parent in fix_file(path, world):
         click.echo(printable(f"{path}: step {step} now depends on step {parent}"), err=True)
-    return fixed

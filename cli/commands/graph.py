@@ -8,7 +8,7 @@ from ...core.diagram import Diagram
 from ...spec.errors import CannotCheck
 from ..render.diagram import DIAGRAM_FORMATS
 from ..reporting import config_option
-from .check import db_option, dialect_option, load_world, read_plan_file, schema_option
+from .check import db_option, dialect_option, load_world, read_plan_or_folder, schema_option
 
 
 @click.command()
@@ -28,7 +28,7 @@ def graph(
     config_path: Path | None,
     **world: str | None,
 ) -> None:
-    """Draw the step plan PLAN, or else the configured status machines, with faults marked."""
+    """Draw PLAN, a plan or task file, or else the status machines, with faults marked."""
     if plan is None and any(world.values()):
         raise CannotCheck("--schema, --db and --dialect go with a PLAN")
     if plan is not None and machine is not None:
@@ -41,8 +41,8 @@ def _plan(path: str, config_path: Path | None, world: dict[str, str | None]) -> 
     from ...checkers.steps import plan_diagram
     from ..config import load_config
 
-    text, name = read_plan_file(path)
-    return plan_diagram(text, load_world(load_config(config_path), **world), name=name)
+    plan, name = read_plan_or_folder(path)
+    return plan_diagram(plan, load_world(load_config(config_path), **world), name=name)
 
 
 def _machines(name: str | None, config_path: Path | None) -> Diagram:

@@ -4,17 +4,23 @@ from collections.abc import Iterator
 
 from ....core.registry import require_whole
 from ....core.rules import rules_of
-from ..graph import PlanFault
-from . import criteria, dependencies, flow, policy, shape  # noqa: F401
+from ..formats.outline import Outline
+from ..graph import Doubt, PlanFault
+from . import criteria, dependencies, flow, policy, progress, shape  # noqa: F401
 from .subject import Subject, on_step_plan
 
 RULES = [rule.name for rule in rules_of("check")]
 require_whole(rules_of("check"), on_step_plan)
 
 
-def rulings(plan: Subject) -> Iterator[tuple[str, PlanFault | bool]]:
+def answerable(outline: Outline) -> list[str]:
+    has_statuses = any(task.state for task in outline.tasks)
+    return [rule for rule in outline.rules or RULES if has_statuses or rule != "done-too-early"]
+
+
+def rulings(plan: Subject) -> Iterator[tuple[str, PlanFault | Doubt | bool]]:
     """What each rule that the plan's format can answer says of each of its occasions."""
-    for rule in plan.outline.rules or RULES:
+    for rule in answerable(plan.outline):
         yield from ((rule, ruling) for ruling in on_step_plan[rule](plan) if ruling)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from ....spec.errors import did_you_mean
-from ....spec.steps import PROBE_KINDS, FileProbe, HttpProbe, JobProbe, Prose, ReturnedProbe
+from ....spec.steps import PROBE_MODELS, FileProbe, HttpProbe, JobProbe, Prose, ReturnedProbe
 from ....sql.catalog import Name, describe
 from ....sql.footprint import Access, Action
 from ..analysis import Analysed, Seen
@@ -71,8 +71,8 @@ def unevaluable_probe(plan: Subject) -> Rulings:
         for index, (probe, sight) in enumerate(seen):
             if isinstance(probe, Prose):
                 keys = probe.root if isinstance(probe.root, dict) else ()
-                hint = "".join(did_you_mean(key, PROBE_KINDS) for key in keys)
-                what = f"is of no known kind ({', '.join(PROBE_KINDS)})" if keys else "is prose"
+                hint = "".join(did_you_mean(key, PROBE_MODELS) for key in keys)
+                what = f"is of no known kind ({', '.join(PROBE_MODELS)})" if keys else "is prose"
                 yield index, f"{what}, which no executor can evaluate{hint}"
             elif sight and sight.unreadable and not sight.writes:
                 yield index, f"cannot be evaluated: {sight.unreadable}"

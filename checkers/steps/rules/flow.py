@@ -28,7 +28,7 @@ def missing_producer(plan: Subject) -> Rulings:
 def unknown_world(plan: Subject) -> Rulings:
     names = ", ".join(sorted(map(str, plan.existence.assumed)))
     message = f"no schema was given, so these are taken to exist, with any column: {names}"
-    yield not names or PlanFault(None, (), message, "pass --schema or --db")
+    yield not names or PlanFault(None, (), message, "pass --schema or --db", about=names)
 
 
 @on_step_plan("missing-dependency")

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from ....core.registry import Registry
 from ..analysis import analyse_plan
 from ..existence import Existence
-from ..formats import Outline
-from ..graph import Graph, PlanFault
+from ..formats.outline import Outline
+from ..graph import Doubt, Graph, PlanFault
 from ..ordering import unordered_pairs
 from ..world import World
 
@@ -28,6 +28,6 @@ class Subject:
         self.pairs = [*unordered_pairs(steps, graph.parents, graph.ancestors, existence.explained)]
 
 
-# For each occasion: a fault; or True, which is a witness; or False if it was none after all.
-Rulings = Iterator[PlanFault | bool]
+# For each occasion: a fault or a doubt; or True, a witness; or False if it was none after all.
+Rulings = Iterator[PlanFault | Doubt | bool]
 on_step_plan = Registry[Callable[[Subject], Rulings]]()

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import UNSET, Struct, UnsetType, structs
 
 from ....checkers.steps.analysis import Analysed
-from ....checkers.steps.check import CheckedPlan
+from ....checkers.steps.tally import CheckedPlan
 from ....core.finding import Finding, Report
 from ....core.results import Unwitnessed, rule_results
 from ....core.words import counted

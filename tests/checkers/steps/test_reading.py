@@ -14,6 +14,7 @@ FAULTY = plan(sql("select 1", effect="read"), sql("select nope from shop.feed", 
 JSON = json.dumps(FAULTY, indent=2)
 YAML = yaml.safe_dump(json.loads(JSON), sort_keys=False)
 STEP = '{"n": 1, "tool": "t", "effect": "read"'
+NODES = '{"task_nodes": [{"task": "t", "arguments": ["<node-0>"]}]}'
 
 
 def rules(text, **options):
@@ -78,7 +79,23 @@ TOWER = "a0: &a0 []\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 
         (f'{{"steps": [{STEP},\n"n": 2}}]}}', "plan:2:1: the key 'n' is given twice"),
         ("steps:\n- n: 1\n  n: 2", "plan:3:3: the key 'n' is given twice"),
         ('{"steps": [{"n": 1, "tool": "t"}]}', r"steps\[0\].effect: Field required"),
-        ('{"tasks": [{"id": 1, "dependsOn": [2]}]}', "did you mean 'dependencies'"),
+        ('{"tasks": [{"id": 1, "dependsOn": [2]}]}', "fits no known format"),
+        (f"{JSON}}}", "plan:.*a brace or bracket is one too many"),
+        (f'{{"steps": [{STEP}}}]}}, "description": ""}}', "a brace or bracket is one too many"),
+        (JSON[:-1], "ends with a brace, bracket or quote still open"),
+        (f"{JSON}\n{JSON}", "a list of plans"),
+        (f"[{JSON}, {JSON}]", "a list of plans"),
+        (f'{{"output": [{NODES}, {NODES}]}}', "a list of plans"),
+        (f'{NODES[:-1]}, "result": {NODES}}}', "holds two plans"),
+        (f"{YAML}---\n{YAML}", "a second YAML document"),
+        (JSON.replace('"steps"', '"tasks"'), "stand under the key 'steps'"),
+        (f"[{STEP}}}]", "stand under the key 'steps'"),
+        (
+            '{"a": {"tasks": [{"id": 1, "title": "t", "dependencies": [], "tool": "run_sql"}]}}',
+            "stand under the key 'steps'",
+        ),
+        ("Sorry: no plan: I need more", "holds no plan in JSON or YAML"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "Git LFS pointer"),
         ("```json\n{", "never closed"),
         (f"Here it is:\n{JSON}", "plan:1:1: text stands beside the JSON"),
         (f"{JSON}\nAnything else?", "text stands beside the JSON"),
@@ -90,7 +107,7 @@ TOWER = "a0: &a0 []\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 
         (BOMB, "expands past the limit"),
         ("a: &a [*a]", "expands past the limit"),
         (TOWER, "nested deeper than the limit"),
-        ("a: " + "[" * 100_000, "nest(ed|ing) de"),
+        ("steps: " + "[" * 100_000, "nest(ed|ing) de"),
         ("[" * 100_000, "nested deeper than the limit"),
         ("[" * 200 + "]" * 200, "nested deeper than the limit"),
         ("[" + "9" * 9000 + "]", "a number is too long"),
@@ -159,13 +176,16 @@ PARTS = [task(1), task(2, 1), task(3, "2.2", "1.1", 1.1), task(4, "1")]
     ("tasks", "expected"),
     [
         ([task(1, 3, subtasks=[task(1)]), task("2", "1", subtasks=PARTS), task(3)], []),
-        ([task(1), task(2, subtasks=[task(1, "1")])], []),
+        ([task(7), task(2, subtasks=[task(1, 7)])], [("unknown-dependency", "2.1")]),
         ([task(1), task("1")], [("duplicate-step", 1)]),
         ([task(1, 9)], [("unknown-dependency", 1)]),
         ([task(1, subtasks=[task(1, "1.7")])], [("unknown-dependency", "1.1")]),
         ([task(1, 2), task(2, "1")], [("dependency-cycle", 1)]),
         ([task(1, subtasks=[task(1, 2), task(2, 1)])], [("dependency-cycle", "1.1")]),
-        ([task(1, subtasks=[task(1, "2")]), task(2, 1)], [("dependency-cycle", "1.1")]),
+        (
+            [task(1, subtasks=[task(1, "2.1")]), task(2, subtasks=[task(1, "1.1")])],
+            [("dependency-cycle", "1.1")],
+        ),
     ],
 )
 def test_task_master_files_with_and_without_tags(tasks, expected):
@@ -176,8 +196,8 @@ def test_task_master_files_with_and_without_tags(tasks, expected):
 
 
 def test_a_dotted_id_written_as_a_number_keeps_its_last_zero():
-    text = '{"tasks": [{"id": 1, "subtasks": [{"id": 10}]}, {"id": 2, "dependencies": [1.10]}]}'
-    assert rules(text) == []
+    text = json.dumps({"tasks": [task(1, subtasks=[task(10)]), task(2, 1.1)]})
+    assert rules(text.replace("1.1", "1.10")) == []
 
 
 def nodes(*arguments):
@@ -208,6 +228,33 @@ def calls(*arguments):
 )
 def test_dependencies_hidden_in_arguments(given, expected):
     assert rules(given, tools=["t"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("tools", "links", "expected"),
+    [
+        ("ab", ["ab"], []),
+        ("ab", ["ba"], []),
+        ("aba", ["ab", "ba"], []),
+        ("ab", ["ab", "ba"], [("dependency-cycle", 0)]),
+        ("ab", ["aa"], [("dependency-cycle", 0)]),
+        ("ab", ["zb"], [("unknown-dependency", 1)]),
+    ],
+)
+def test_taskbench_links_are_edges(tools, links, expected):
+    made = [{"task": name, "arguments": []} for name in tools]
+    linked = [{"source": source, "target": target} for source, target in links]
+    assert rules({"task_nodes": made, "task_links": linked}) == expected
+
+
+def test_every_mistake_of_shape_is_named_at_once_and_on_its_line():
+    keys = '\n"dependsOn": [],\n"success": {"sql": "",\n"equalz": 1}'
+    text = f'{{"headline": 1,\n"steps": [{STEP},{keys}}}]}}'
+    with pytest.raises(CannotCheck) as caught:
+        check_plan(text)
+    lines = sorted(str(caught.value).splitlines())
+    assert [line.split("'")[1] for line in lines] == ["headline", "dependsOn", "equalz"]
+    assert [line.split(":")[1] for line in lines] == ["1", "3", "5"]
 
 
 def test_another_format_says_which_rules_it_answered():

@@ -1,0 +1,89 @@
+"""JSON, and JSON Lines as a list."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from .documents import MOST_DEPTH, Document, Span
+
+UNFENCED = "text stands beside the JSON; give one plan alone, or put it in a Markdown fence"
+_BETWEEN = re.compile(r"[\s,:]*")
+_SPACE = re.compile(r"\s*")
+_DECODER = json.JSONDecoder()
+
+
+class JsonDocument(Document):
+    def __init__(self, text: str, name: str, start: int, end: int) -> None:
+        super().__init__(text, name)
+        self.root = Span(start, start, end)
+        self._children: dict[int, dict[int | str, Span]] = {}
+        self._repeats_a_key = False
+        spans, values = zip(*self._values(start, text[:end]), strict=True)
+        self.data = values[0]
+        if len(values) > 1:
+            self.root, self.data = Span(start, -1, end), list(values)
+            self._children[self.root.start] = dict(enumerate(spans))
+        if text.count("[") + text.count("{") > MOST_DEPTH and _too_deep(self.data):
+            raise self.error(start, f"nested deeper than the limit of {MOST_DEPTH}")
+        pending = [self.root] if self._repeats_a_key else []
+        while pending:  # `children` raises at the repeated key
+            pending += self.children(pending.pop()).values()
+
+    def _values(self, at: int, text: str) -> Iterator[tuple[Span, Any]]:
+        decoder = json.JSONDecoder(object_pairs_hook=self._object)
+        while at < len(text):
+            if text[at] in "}],:":
+                problem = f"{text[at]!r} follows its end, so a brace or bracket is one too many"
+                raise self.error(at, f"not valid JSON: {problem}")
+            if text[at] not in "[{":
+                raise self.error(at, UNFENCED)
+            try:
+                value, end = decoder.raw_decode(text, at)
+            except json.JSONDecodeError as error:
+                is_cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+                problem = (
+                    "it ends with a brace, bracket or quote still open" if is_cut else error.msg
+                )
+                raise self.error(error.pos, f"not valid JSON: {problem}") from None
+            except RecursionError:
+                raise self.error(at, f"nested deeper than the limit of {MOST_DEPTH}") from None
+            except ValueError:
+                raise self.error(at, "a number is too long") from None
+            yield Span(at, at, end), value
+            at = end if (space := _SPACE.match(text, end)) is None else space.end()
+
+    def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        self._repeats_a_key |= len(result := dict(pairs)) < len(pairs)
+        return result
+
+    def children(self, span: Span) -> dict[int | str, Span]:
+        if span.start not in self._children:
+            found = self._children[span.start] = {}
+            opener, at = self.text[span.start], self._skip(span.start + 1)
+            while opener in "[{" and self.text[at] not in "]}":
+                key: int | str = len(found)
+                start = at
+                if opener == "{":
+                    key, after = _DECODER.raw_decode(self.text, at)
+                    start = self._skip(after)
+                if key in found:
+                    raise self.error(at, f"the key {key!r} is given twice")
+                found[key] = Span(at, start, _DECODER.raw_decode(self.text, start)[1])
+                at = self._skip(found[key].end)
+        return self._children[span.start]
+
+    def _skip(self, at: int) -> int:
+        found = _BETWEEN.match(self.text, at)
+        return found.end() if found else at
+
+
+def _too_deep(data: Any) -> bool:
+    level = [data]
+    for _ in range(MOST_DEPTH):
+        level = [child for value in level for child in _inside(value)]
+    return any(isinstance(value, dict | list) for value in level)
+
+
+def _inside(value: Any) -> Iterable[Any]:
+    return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
