@@ -72,7 +72,6 @@ class Report(Generic[OwnResult]):
     rules: Sequence[RuleResult] = ()
     unchecked: Sequence[str] = ()  # why part of the check did not happen
     details: Sequence[str] = ()  # lines for people, printed above the findings
-    facts: Mapping[str, object] = field(default_factory=dict)  # further fields for JSON output
     result: OwnResult | None = None  # a dataclass of the command's own; JSON output has its fields
     diagrams: Mapping[str, Diagram] = field(default_factory=dict)  # by title
     figures: Mapping[str, str] = field(default_factory=dict)  # a renderer's HTML, by title

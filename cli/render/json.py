@@ -31,7 +31,7 @@ def as_json(report: Report) -> str:
 
 def _about(report: Report) -> dict[str, object]:
     own = to_builtins(report.result) or {}
-    return {"summary": report.summary, "unchecked": report.unchecked, **report.facts, **own}
+    return {"summary": report.summary, "unchecked": report.unchecked, **own}
 
 
 def _present(fields: dict[str, object]) -> dict[str, object]:
