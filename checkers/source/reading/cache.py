@@ -2,10 +2,10 @@
 
 import json
 import os
+import sys
 from contextlib import suppress
 from dataclasses import fields
 from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 from uuid import uuid4
 
@@ -18,7 +18,7 @@ class Cache:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-        self._parser = sha256(f"{version('plangate')} {version('libcst')}".encode() + code).digest()
+        self._parser = sha256(sys.version.encode() + code).digest()
 
     def load(self, path: str, source: bytes) -> Summary | None:
         try:

@@ -8,16 +8,17 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
+from ....spec.errors import CannotCheck
+
 MOST_BYTES = 5_000_000
 MOST_BRACKETS = 200  # as in CPython
-MOST_TERMS = 3_000  # in one expression; CPython's compiler stops near this too
-MOST_ELIFS = 3_000
+MOST_DEPTH = 3_000  # terms of an expression, or elifs; CPython's compiler stops near this too
 MOST_INDENT = 1_000
 
-_STACK_BYTES = 512 << 20  # reserved, not used
-_MOST_FRAMES = 100_000
+_STACK_BYTES = 128 << 20  # reserved, not used
+_MOST_FRAMES = 50_000
 
-_STRING_OR_COMMENT = re.compile(
+STRING_OR_COMMENT = re.compile(
     r"""#.*|'''(?:[^'\\]++|\\[\s\S]|'(?!''))*+'''|\"\"\"(?:[^"\\]++|\\[\s\S]|"(?!""))*+\"\"\""""
     r"""|'(?:[^'\\\n]++|\\[\s\S])*+'|"(?:[^"\\\n]++|\\[\s\S])*+\""""
 )
@@ -35,14 +36,15 @@ class Unparsable(Exception):
 
 
 def refuse_if_too_deep(text: str) -> None:
-    code = _STRING_OR_COMMENT.sub(_keep_if_code, text).replace("\\\n", " ")
+    """For a text that is about to go to libcst."""
+    code = STRING_OR_COMMENT.sub(_keep_if_code, text).replace("\\\n", " ")
     if _INDENT.search(code):
         raise Unparsable(f"indented by more than the limit of {MOST_INDENT:,} columns")
     chains: dict[str, int] = {}
     for indent, continues in _ELIF.findall(code):
         chains[indent] = chains.get(indent, 0) + 1 if continues else 0
-        if chains[indent] > MOST_ELIFS:
-            raise Unparsable(f"an if has more than the limit of {MOST_ELIFS:,} elifs")
+        if chains[indent] > MOST_DEPTH:
+            raise Unparsable(f"an if has more than the limit of {MOST_DEPTH:,} elifs")
     outer: list[int] = []  # the count of terms at each open bracket
     terms = lambdas = 0
     for sign in _SIGNS.findall(code):
@@ -60,14 +62,14 @@ def refuse_if_too_deep(text: str) -> None:
             lambdas += sign == "lambda"
         elif not outer:
             terms = lambdas = 0
-        if terms > MOST_TERMS or lambdas > MOST_TERMS:
-            raise Unparsable(f"an expression has more than the limit of {MOST_TERMS:,} terms")
+        if terms > MOST_DEPTH or lambdas > MOST_DEPTH:
+            raise Unparsable(f"an expression has more than the limit of {MOST_DEPTH:,} terms")
 
 
 def _keep_if_code(found: re.Match[str]) -> str:
     """A long f-string may hold deep code of its own."""
     start, text = found.start(), found[0]
-    formatted = len(text) > MOST_TERMS and set(found.string[max(start - 2, 0) : start]) & set(
+    formatted = len(text) > MOST_DEPTH and set(found.string[max(start - 2, 0) : start]) & set(
         "fFtT"
     )
     if not formatted or text[0] == "#":
@@ -88,12 +90,20 @@ def with_deep_stack(work: Callable[[], T]) -> T:
     frames, collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(_MOST_FRAMES)
     gc.disable()  # all trees live to the end, so collecting only costs time
+    size = threading.stack_size(_STACK_BYTES)
     try:
-        size = threading.stack_size(_STACK_BYTES)
-        threading.Thread(target=run, daemon=True).start()
-        threading.stack_size(size)
+        try:
+            threading.Thread(target=run, daemon=True).start()
+        except RuntimeError:
+            raise CannotCheck(
+                f"reading source needs a thread with {_STACK_BYTES >> 20} MB of address space, "
+                "and none could be started; raise `ulimit -v` or `ulimit -u`"
+            ) from None
         return outcome.result()
+    except MemoryError:
+        raise CannotCheck("there is not enough memory to read the source") from None
     finally:
+        threading.stack_size(size)
         sys.setrecursionlimit(frames)
         if collecting:
             gc.enable()

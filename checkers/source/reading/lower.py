@@ -1,228 +1,204 @@
-"""Parses a file with libcst and lowers its statements into a summary."""
+"""Parses a file and lowers its statements into a summary."""
 
+import ast
+import re
 import warnings
 from collections.abc import Sequence
 
-import libcst as cst
-
-from .limits import Unparsable, refuse_if_too_deep
-from .lower_expressions import ExpressionLowerer
+from .limits import STRING_OR_COMMENT, Unparsable, refuse_if_too_deep
+from .lower_expressions import ExpressionLowerer, Placed, operator_name
 from .tree import Summary
+
+_CLOSERS = re.compile(r"(?:(?:[\s,:(\[{*/\\]|#.*+)*+[)\]}])*+")
 
 
 def summarise(text: str) -> Summary:
-    refuse_if_too_deep(text)
     lowerer = _Lowerer(text)
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of odd escapes in the user's strings
-            lowerer.block(cst.parse_module(text).body)
-    except cst.ParserSyntaxError as error:
-        problem = error.message.partition("\n")[0].split(": ")[-1].partition(" at byte range")[0]
-        raise Unparsable(f"syntax error: {problem[:80]}", error.raw_line) from None
-    except (cst.CSTValidationError, cst.CSTLogicError, SyntaxError, ValueError) as error:
-        raise Unparsable(f"syntax error: {error}") from None
+    with warnings.catch_warnings(action="ignore"):  # of odd escapes in the user's strings
+        lowerer.block(_parse(text).body)
     lowerer.emit("module", 0, 1)
-    lowerer.summary.comments = lowerer.cursor.finish()
+    found = STRING_OR_COMMENT.finditer(text)
+    lowerer.summary.comments = [each.start() for each in found if each[0][0] == "#"]
     return lowerer.summary
 
 
+def _parse(text: str) -> ast.Module:
+    try:
+        return ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        refuse_if_too_deep(text)
+    from .newer_syntax import as_python_311  # libcst is slow to load, and seldom needed
+
+    try:
+        return ast.parse(as_python_311(text))
+    except SyntaxError as error:
+        raise Unparsable(f"syntax error: {error.msg}", error.lineno or 1) from None
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise Unparsable(f"Python cannot parse it: {error or 'it nests too deep'}") from None
+
+
 class _Lowerer(ExpressionLowerer):
-    def block(self, lines: Sequence[cst.CSTNode]) -> int:
-        start, arity = self.cursor.at, 0
-        for line in lines:
-            if isinstance(line, cst.BaseCompoundStatement):
-                self.lower(line)
-                arity += 1
-                continue
-            for statement in line.body if isinstance(line, cst.SimpleStatementLine) else [line]:
-                self._close(self.lower(statement))
-                arity += 1
-        return self.emit("block", start, arity)
+    def block(self, statements: Sequence[ast.stmt]) -> int:
+        start = self.position
+        for statement in statements:
+            self.position = self.start(statement)
+            self.lower(statement)
+        return self.emit("block", start, len(statements))
 
-    def _close(self, start: int) -> int:
-        self.summary.statements += start, self.cursor.end_of_statement()
-        return start
+    def _simple(self, kind: str, node: ast.stmt, arity: int, text: str = "") -> int:
+        """End a statement of one logical line, whose children have been emitted."""
+        self.summary.statements += self.position, self.end(node)
+        return self.emit(kind, self.position, arity, text)
 
-    def _header(self, keyword: str, *parts: cst.CSTNode | None) -> int:
-        start = self.cursor.token(keyword)
-        for part in parts:
-            self.lower(part)
-        return self._close(start)
-
-    def _keyword(self, keyword: str, *parts: cst.CSTNode | None) -> int:
-        start = self.cursor.token(keyword)
-        for part in parts:
-            self.lower(part)
-        return self.emit(keyword, start, len(parts))
-
-    def _suite(self, clause: cst.Else | cst.Finally | None) -> None:
-        self.block(clause.body.body if clause else ())
-
-    def on_IndentedBlock(self, node: cst.IndentedBlock) -> int:
-        return self.block(node.body)
-
-    on_SimpleStatementSuite = on_IndentedBlock
-
-    def on_Expr(self, node: cst.Expr) -> int:
-        return self._simple("expr", [node.value])
-
-    def on_Assign(self, node: cst.Assign) -> int:
-        return self._simple("assign", [*(each.target for each in node.targets), node.value])
-
-    def on_AnnAssign(self, node: cst.AnnAssign) -> int:
-        return self._simple("declare", [node.target, node.annotation, node.value])
-
-    def on_AugAssign(self, node: cst.AugAssign) -> int:
-        operator = type(node.operator).__name__.removesuffix("Assign")
-        return self._simple("augment", [node.target, node.value], operator)
-
-    def _simple(self, kind: str, kids: Sequence[cst.CSTNode | None], text: str = "") -> int:
-        """Emit a statement that has no keyword, at its first token."""
-        start = self.cursor.next_code()
+    def _statement(
+        self, kind: str, node: ast.stmt, kids: Sequence[ast.AST | None], text: str = ""
+    ) -> int:
         for kid in kids:
             self.lower(kid)
-        return self.emit(kind, start, len(kids), text)
+        return self._simple(kind, node, len(kids), text)
 
-    def on_TypeAlias(self, node: cst.TypeAlias) -> int:
-        start = self.cursor.token("type")
-        self.lower(node.name)
-        self.drop(node.type_parameters)
-        self.lower(node.value)
-        return self.emit("assign", start, 2)
+    def _header(self, start: int, parts: Sequence[Placed | None]) -> int:
+        """Note the extent of a header or decorator: up to the brackets after its last part."""
+        end = max((self.end(part) for part in parts if part), default=start + 1)
+        closers = _CLOSERS.match(self.text, end)
+        self.summary.statements += start, closers.end() if closers else end
+        return start
 
-    def on_Return(self, node: cst.Return) -> int:
-        return self._keyword("return", node.value)
+    def _compound(
+        self, kind: str, parts: Sequence[Placed | None], *blocks: Sequence[ast.stmt]
+    ) -> int:
+        start = self._header(self.position, parts)
+        for part in parts:
+            self.lower(part)
+        for block in blocks:
+            self.block(block)
+        return self.emit(kind, start, len(parts) + len(blocks))
 
-    def on_Raise(self, node: cst.Raise) -> int:
-        return self._keyword("raise", node.exc, node.cause.item if node.cause else None)
+    def on_Expr(self, node: ast.Expr) -> int:
+        return self._statement("expr", node, [node.value])
 
-    def on_Assert(self, node: cst.Assert) -> int:
-        return self._keyword("assert", node.test, node.msg)
+    def on_Assign(self, node: ast.Assign) -> int:
+        return self._statement("assign", node, [*node.targets, node.value])
 
-    def on_Del(self, node: cst.Del) -> int:
-        return self._keyword("del", node.target)
+    def on_AnnAssign(self, node: ast.AnnAssign) -> int:
+        return self._statement("declare", node, [node.target, node.annotation, node.value])
 
-    def on_Pass(self, node: cst.Pass) -> int:
-        return self._keyword(type(node).__name__.lower())
+    def on_AugAssign(self, node: ast.AugAssign) -> int:
+        return self._statement("augment", node, [node.target, node.value], operator_name(node.op))
+
+    def on_TypeAlias(self, node: ast.stmt) -> int:
+        return self._statement("assign", node, [vars(node)["name"], vars(node)["value"]])
+
+    def on_Return(self, node: ast.Return) -> int:
+        return self._statement("return", node, [node.value])
+
+    def on_Raise(self, node: ast.Raise) -> int:
+        return self._statement("raise", node, [node.exc, node.cause])
+
+    def on_Assert(self, node: ast.Assert) -> int:
+        return self._statement("assert", node, [node.test, node.msg])
+
+    def on_Delete(self, node: ast.Delete) -> int:
+        first, *rest = node.targets
+        return self._statement("del", node, [ast.Tuple(node.targets) if rest else first])
+
+    def on_Pass(self, node: ast.Pass) -> int:
+        return self._simple(type(node).__name__.lower(), node, 0)
 
     on_Break = on_Continue = on_Pass
 
-    def on_Global(self, node: cst.Global) -> int:
-        return self._keyword(type(node).__name__.lower(), *(item.name for item in node.names))
+    def on_Global(self, node: ast.Global) -> int:
+        for name in node.names:
+            self.emit("name", self.position, 0, name)
+        return self._simple(type(node).__name__.lower(), node, len(node.names))
 
     on_Nonlocal = on_Global
 
-    def on_Import(self, node: cst.Import) -> int:
-        start = self.cursor.token("import")
+    def on_Import(self, node: ast.Import) -> int:
         for alias in node.names:
-            dotted = self._dotted(alias.name)
-            self._alias(alias, dotted if alias.asname else dotted.partition(".")[0], "")
-        return self.emit("import", start, len(node.names))
+            module = alias.name if alias.asname else alias.name.partition(".")[0]
+            self._alias(alias, module, alias.asname or module)
+        return self._simple("import", node, len(node.names))
 
-    def on_ImportFrom(self, node: cst.ImportFrom) -> int:
-        start = self.cursor.token("from")
-        module = "." * len(node.relative) + (self._dotted(node.module) if node.module else "")
-        if isinstance(node.names, cst.ImportStar):
-            offset = self.emit("str", self.cursor.token("*"), 0, f"{module}:*")
-            self.emit("alias", offset, 1, "*")
-            return self.emit("import", start, 1)
+    def on_ImportFrom(self, node: ast.ImportFrom) -> int:
+        module = "." * node.level + (node.module or "")
         for alias in node.names:
-            self._alias(alias, module, self._dotted(alias.name))
-        return self.emit("import", start, len(node.names))
+            self._alias(alias, f"{module}:{alias.name}", alias.asname or alias.name)
+        return self._simple("import", node, len(node.names))
 
-    def _dotted(self, node: cst.BaseExpression) -> str:
-        if isinstance(node, cst.Attribute):
-            return f"{self._dotted(node.value)}.{self._dotted(node.attr)}"
-        name = cst.ensure_type(node, cst.Name).value
-        self.cursor.word(name)
-        return name
+    def _alias(self, alias: ast.alias, origin: str, bound: str) -> None:
+        self.emit("alias", self.emit("str", self.end(alias) - 1, 0, origin), 1, bound)
 
-    def _alias(self, alias: cst.ImportAlias, module: str, name: str) -> None:
-        bound = self._dotted(alias.asname.name) if alias.asname else name or module
-        offset = self.emit("str", self.cursor.at - 1, 0, f"{module}:{name}" if name else module)
-        self.emit("alias", offset, 1, bound)
+    def _decorated(self, node: ast.FunctionDef | ast.ClassDef, keyword: str) -> int:
+        """Emit a definition's decorators, and return the offset of its name."""
+        for decorator in node.decorator_list:
+            self._header(self.text.rfind("@", 0, self.start(decorator)), [decorator])
+        self.of("group", node.decorator_list)
+        after = self.text.find(keyword, self.position) + len(keyword)
+        return max(after, self.text.find(node.name, after, self.start(node.body[0])))
 
-    def on_Decorator(self, node: cst.Decorator) -> int:
-        return self._header("@", node.decorator)
-
-    def on_FunctionDef(self, node: cst.FunctionDef) -> int:
-        self.of("group", node.decorators)
-        start = self.cursor.word(node.name.value)
-        self.drop(node.type_parameters)
-        self.lower(node.params)
+    def on_FunctionDef(self, node: ast.FunctionDef) -> int:
+        start = self.position = self._decorated(node, "def")
+        parts = [each for each in ast.iter_child_nodes(node.args) if isinstance(each, Placed)]
+        self._header(start, [*parts, node.returns])
+        self.lower(node.args)
         self.lower(node.returns)
-        self._close(start)
-        self.lower(node.body)
-        return self.emit("def", start, 4, node.name.value)
+        self.block(node.body)
+        return self.emit("def", start, 4, node.name)
 
-    def on_ClassDef(self, node: cst.ClassDef) -> int:
-        self.of("group", node.decorators)
-        start = self.cursor.word(node.name.value)
-        self.drop(node.type_parameters)
+    def on_ClassDef(self, node: ast.ClassDef) -> int:
+        start = self.position = self._decorated(node, "class")
+        self._header(start, [*node.bases, *node.keywords])
         self.of("group", [*node.bases, *node.keywords])
-        self._close(start)
-        self.lower(node.body)
-        return self.emit("class", start, 3, node.name.value)
+        self.block(node.body)
+        return self.emit("class", start, 3, node.name)
 
-    def on_If(self, node: cst.If) -> int:
-        start = self._header("if", node.test)
-        self.lower(node.body)
-        if isinstance(node.orelse, cst.If):
-            self.of("block", [node.orelse])
-        else:
-            self._suite(node.orelse)
-        return self.emit("if", start, 3)
+    def on_If(self, node: ast.If) -> int:
+        return self._compound("if", [node.test], node.body, node.orelse)
 
-    def on_While(self, node: cst.While) -> int:
-        start = self._header("while", node.test)
-        self.lower(node.body)
-        self._suite(node.orelse)
-        return self.emit("while", start, 3)
+    def on_While(self, node: ast.While) -> int:
+        return self._compound("while", [node.test], node.body, node.orelse)
 
-    def on_For(self, node: cst.For) -> int:
-        start = self._header("for", node.target, node.iter)
-        self.lower(node.body)
-        self._suite(node.orelse)
-        return self.emit("for", start, 4)
+    def on_For(self, node: ast.For) -> int:
+        return self._compound("for", [node.target, node.iter], node.body, node.orelse)
 
-    def on_With(self, node: cst.With) -> int:
-        start = self._header("with", *node.items)
-        self.lower(node.body)
-        return self.emit("with", start, len(node.items) + 1)
+    def on_With(self, node: ast.With) -> int:
+        items = [[item.context_expr, item.optional_vars] for item in node.items]
+        start = self._header(self.position, items[-1])
+        for item in items:
+            self.of("item", item)
+        self.block(node.body)
+        return self.emit("with", start, len(items) + 1)
 
-    def on_WithItem(self, node: cst.WithItem) -> int:
-        return self.of("item", [node.item, node.asname.name if node.asname else None])
-
-    def on_Try(self, node: cst.Try) -> int:
-        start = self._header("try")
-        for part in (node.body, *node.handlers):
-            self.lower(part)
-        self._suite(node.orelse)
-        self._suite(node.finalbody)
+    def on_Try(self, node: ast.Try) -> int:
+        start = self._header(self.position, [])
+        self.block(node.body)
+        for handler in node.handlers:
+            offset = self.position = self._header(self.start(handler), [handler.type])
+            self.lower(handler.type)
+            self.emit("name" if handler.name else "empty", offset, 0, handler.name or "")
+            self.block(handler.body)
+            self.emit("except", offset, 3)
+        self.block(node.orelse)
+        self.block(node.finalbody)
         return self.emit("try", start, len(node.handlers) + 3)
 
+    on_AsyncFunctionDef, on_AsyncFor, on_AsyncWith = on_FunctionDef, on_For, on_With
     on_TryStar = on_Try
 
-    def on_ExceptHandler(self, node: cst.ExceptHandler) -> int:
-        start = self._header("except", node.type, node.name.name if node.name else None)
-        self.lower(node.body)
-        return self.emit("except", start, 3)
-
-    on_ExceptStarHandler = on_ExceptHandler
-
-    def on_Match(self, node: cst.Match) -> int:
-        start = self._header("match", node.subject)
+    def on_Match(self, node: ast.Match) -> int:
+        start = self._header(self.position, [node.subject])
+        self.lower(node.subject)
         for case in node.cases:
-            offset = self._header("case", case.pattern, case.guard)
-            self.lower(case.body)
-            self.emit("case", offset, 3)
+            self.position = self.text.rfind("case", 0, self.start(case.pattern))
+            self._compound("case", [case.pattern, case.guard], case.body)
         return self.emit("match", start, len(node.cases) + 1)
 
-    def on_MatchAs(self, node: cst.MatchAs | cst.MatchStar) -> int:
-        pattern = node.pattern if isinstance(node, cst.MatchAs) else None
+    def on_MatchAs(self, node: ast.MatchAs | ast.MatchStar) -> int:
+        pattern = node.pattern if isinstance(node, ast.MatchAs) else None
         if pattern is not None:
             self.lower(pattern)
-        name = node.name.value if node.name else "_"
-        return self.emit("capture", self.cursor.word(name), int(pattern is not None), name)
+        name = node.name or "_"
+        return self.emit("capture", self.end(node) - len(name), int(pattern is not None), name)
 
     on_MatchStar = on_MatchAs

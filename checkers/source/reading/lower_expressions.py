@@ -1,21 +1,57 @@
-"""Lowers libcst's expressions. Every method emits exactly one node, after its children."""
+"""Lowers expressions. Every method emits exactly one node, after its children."""
 
+import ast
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any
 
-import libcst as cst
-
-from .cursor import TokenCursor
+from .limits import MOST_DEPTH, Unparsable
 from .tree import Summary
 
-_COMPREHENSIONS = {"ListComp": "list", "SetComp": "set", "GeneratorExp": "list"}
+OPERATORS: dict[type, str] = {
+    ast.Sub: "Subtract",
+    ast.Mult: "Multiply",
+    ast.Div: "Divide",
+    ast.Mod: "Modulo",
+    ast.UAdd: "Plus",
+    ast.USub: "Minus",
+    ast.Eq: "Equal",
+    ast.NotEq: "NotEqual",
+    ast.Lt: "LessThan",
+    ast.LtE: "LessThanEqual",
+    ast.Gt: "GreaterThan",
+    ast.GtE: "GreaterThanEqual",
+}
+
+Placed = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.alias | ast.pattern | ast.excepthandler
+
+
+def operator_name(operator: ast.AST) -> str:
+    return OPERATORS.get(type(operator)) or type(operator).__name__
 
 
 class ExpressionLowerer:
     def __init__(self, text: str) -> None:
-        self.cursor = TokenCursor(text)
+        self.text = text
         self.summary = Summary()
+        self.position = 0  # of the current statement, for the parts that have no text
+        self._lines = ["", *text.split("\n")]
+        self._starts = [0, 0, *accumulate(len(line) + 1 for line in self._lines[1:])]
         self._methods: dict[type, Callable[[Any], int]] = {}
+        self._depth = 0
+
+    def start(self, node: Placed) -> int:
+        return self._offset(node.lineno, node.col_offset)
+
+    def end(self, node: Placed) -> int:
+        return self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
+
+    def _offset(self, number: int, column: int) -> int:
+        """`ast` counts bytes, and a line of newer syntax has grown when it was rewritten."""
+        line = self._lines[number]
+        if not line.isascii():
+            column = len(line.encode()[:column].decode(errors="ignore"))
+        return self._starts[number] + (column if column < len(line) else len(line))  # noqa: FURB136
 
     def emit(self, kind: str, offset: int, arity: int = 0, text: str = "") -> int:
         summary = self.summary
@@ -25,206 +61,164 @@ class ExpressionLowerer:
         summary.arities.append(arity)
         return offset
 
-    def lower(self, node: cst.CSTNode | None) -> int:
+    def lower(self, node: ast.AST | None) -> int:
         """Emit a node and return its offset."""
         if node is None:
-            return self.emit("empty", self.cursor.at)
+            return self.emit("empty", self.position)
         kind = type(node)
         if (method := self._methods.get(kind)) is None:
             method = self._methods[kind] = getattr(self, f"on_{kind.__name__}", self._other)
-        return method(node)
-
-    def of(self, kind: str, kids: Sequence[cst.CSTNode | None], text: str = "") -> int:
-        offsets = [self.lower(kid) for kid in kids]
-        return self.emit(kind, offsets[0] if offsets else self.cursor.at, len(offsets), text)
-
-    def drop(self, node: cst.CSTNode | None) -> None:
-        """Move past a node and keep nothing of it."""
-        summary, kept = self.summary, len(self.summary.kinds)
-        self.lower(node)
-        del summary.kinds[kept:], summary.texts[kept:]
-        del summary.offsets[kept:], summary.arities[kept:]
-
-    def _other(self, node: cst.CSTNode) -> int:
-        spacing = cst.BaseParenthesizableWhitespace
-        kids = [kid for kid in node.children if not isinstance(kid, spacing)]
-        return self.of("other", kids, type(node).__name__)
-
-    def on_Name(self, node: cst.Name) -> int:
-        return self.emit("name", self.cursor.word(node.value), 0, node.value)
-
-    def on_Attribute(self, node: cst.Attribute) -> int:
-        self.lower(node.value)
-        return self.emit("attr", self.cursor.word(node.attr.value), 1, node.attr.value)
-
-    def on_Integer(self, node: cst.Integer) -> int:
-        return self.emit("num", self.cursor.token(node.value), 0, node.value)
-
-    on_Float = on_Imaginary = on_Integer
-
-    def on_Ellipsis(self, node: cst.Ellipsis) -> int:
-        return self.emit("ellipsis", self.cursor.token("..."))
-
-    def on_SimpleString(self, node: cst.SimpleString) -> int:
-        return self.emit("str", self.cursor.token(node.value), 0, _content(node))
-
-    def on_ConcatenatedString(self, node: cst.ConcatenatedString) -> int:
-        pieces: list[cst.BaseExpression] = []
-        rest: cst.BaseExpression = node
-        while isinstance(rest, cst.ConcatenatedString):
-            pieces.append(rest.left)
-            rest = rest.right
-        pieces.append(rest)
-        plain = [piece for piece in pieces if isinstance(piece, cst.SimpleString)]
-        if len(plain) < len(pieces):
-            return self.of("fstr", pieces)
-        offsets = [self.cursor.token(piece.value) for piece in plain]
-        return self.emit("str", offsets[0], 0, "".join(map(_content, plain)))
-
-    def on_FormattedString(self, node: cst.FormattedString) -> int:
-        offset = self.cursor.token(node.start)
-        for part in node.parts:
-            self.lower(part)
-        self.cursor.quoted(node.end)
-        return self.emit("fstr", offset, len(node.parts))
-
-    def on_FormattedStringText(self, node: cst.FormattedStringText) -> int:
-        text = node.value
-        for escape, meaning in (("\\\n", ""), ("\\n", "\n"), ("\\'", "'"), ('\\"', '"')):
-            text = text.replace(escape, meaning)
-        return self.emit("str", self.cursor.quoted(node.value), 0, text)
-
-    def on_FormattedStringExpression(self, node: cst.FormattedStringExpression) -> int:
-        self.cursor.quoted("{")
-        offset = self.lower(node.expression)
-        for part in node.format_spec or ():
-            self.drop(part)
+        self._depth += 1
+        if self._depth > MOST_DEPTH:
+            raise self._too_deep()
+        offset = method(node)
+        self._depth -= 1
         return offset
 
-    on_TemplatedString = on_FormattedString
-    on_TemplatedStringText = on_FormattedStringText
-    on_TemplatedStringExpression = on_FormattedStringExpression
+    def _too_deep(self) -> Unparsable:
+        line = self.text.count("\n", 0, self.position) + 1
+        return Unparsable(f"it nests deeper than the limit of {MOST_DEPTH:,} levels", line)
 
-    def on_Call(self, node: cst.Call) -> int:
-        return self.of("call", [node.func, *node.args])
+    def of(self, kind: str, kids: Sequence[ast.AST | None], text: str = "") -> int:
+        offsets = [self.lower(kid) for kid in kids]
+        return self.emit(kind, offsets[0] if offsets else self.position, len(offsets), text)
 
-    def on_Arg(self, node: cst.Arg) -> int:
-        if node.keyword is not None:
-            offset = self.cursor.word(node.keyword.value)
-            self.lower(node.value)
-            return self.emit("kw", offset, 1, node.keyword.value)
-        if node.star:
-            return self.of("star" if node.star == "*" else "dstar", [node.value])
+    def _other(self, node: ast.AST) -> int:
+        return self.of("other", list(ast.iter_child_nodes(node)), type(node).__name__)
+
+    def on_Name(self, node: ast.Name) -> int:
+        return self.emit("name", self.start(node), 0, node.id)
+
+    def on_Attribute(self, node: ast.Attribute) -> int:
+        self.lower(node.value)
+        return self.emit("attr", self.end(node) - len(node.attr), 1, node.attr)
+
+    def on_Constant(self, node: ast.Constant | ast.MatchSingleton) -> int:
+        value, offset = node.value, self.start(node)
+        if isinstance(value, str):
+            return self.emit("str", offset, 0, value)
+        if value is None or isinstance(value, bool):
+            return self.emit("name", offset, 0, str(value))
+        if isinstance(value, bytes):
+            return self.emit("str", offset, 0, value.decode("latin-1"))
+        if value is ...:
+            return self.emit("ellipsis", offset)
+        is_huge = isinstance(value, int) and value.bit_length() > 1_000  # `str` may refuse it
+        return self.emit("num", offset, 0, f"{value:#x}" if is_huge else str(value))
+
+    on_MatchSingleton = on_Constant
+
+    def on_JoinedStr(self, node: ast.JoinedStr) -> int:
+        for part in node.values:
+            self.lower(part)
+        return self.emit("fstr", self.start(node), len(node.values))
+
+    def on_Await(self, node: ast.Await) -> int:
         return self.lower(node.value)
 
-    def on_Subscript(self, node: cst.Subscript) -> int:
-        offset = self.lower(node.value)
-        if len(node.slice) == 1:
-            self.lower(node.slice[0].slice)
-        else:
-            self.of("tuple", [element.slice for element in node.slice])
-        return self.emit("sub", offset, 2)
+    on_TemplateStr = on_JoinedStr
+    on_FormattedValue = on_Interpolation = on_Await
 
-    def on_Slice(self, node: cst.Slice) -> int:
-        return self.of("slice", [node.lower, node.upper, node.step])
+    def on_Call(self, node: ast.Call) -> int:
+        return self.of("call", [node.func, *node.args, *node.keywords])
 
-    def on_Element(self, node: cst.Element) -> int:
-        return self.lower(node.value)
+    def on_keyword(self, node: ast.keyword) -> int:
+        if node.arg is None:
+            return self.of("dstar", [node.value])
+        self.lower(node.value)
+        return self.emit("kw", self.start(node), 1, node.arg)
 
-    on_Index = on_Element
-
-    def on_StarredElement(self, node: cst.StarredElement) -> int:
+    def on_Starred(self, node: ast.Starred) -> int:
         return self.of("star", [node.value])
 
-    def on_StarredDictElement(self, node: cst.StarredDictElement) -> int:
-        return self.of("dstar", [node.value])
+    def on_Subscript(self, node: ast.Subscript) -> int:
+        return self.of("sub", [node.value, node.slice])
 
-    def on_DictElement(self, node: cst.DictElement) -> int:
-        return self.of("pair", [node.key, node.value])
+    def on_Slice(self, node: ast.Slice) -> int:
+        return self.of("slice", [node.lower, node.upper, node.step])
 
-    def on_Tuple(self, node: cst.Tuple) -> int:
+    def on_Tuple(self, node: ast.Tuple) -> int:
         kind = type(node).__name__.lower()
-        if node.elements:
-            return self.of(kind, node.elements)
-        return self.emit(kind, self.cursor.token({"tuple": "(", "list": "["}.get(kind, "{")))
+        return self.of(kind, node.elts) if node.elts else self.emit(kind, self.start(node))
 
-    on_List = on_Set = on_Dict = on_Tuple
+    on_List = on_Set = on_Tuple
 
-    def on_ListComp(self, node: cst.ListComp) -> int:
-        return self._clauses(
-            self.lower(node.elt), node.for_in, _COMPREHENSIONS[type(node).__name__]
-        )
+    def on_Dict(self, node: ast.Dict) -> int:
+        offsets = [
+            self.of("pair", [key, value]) if key else self.of("dstar", [value])
+            for key, value in zip(node.keys, node.values, strict=True)
+        ]
+        return self.emit("dict", offsets[0] if offsets else self.start(node), len(offsets))
+
+    def on_ListComp(self, node: ast.ListComp | ast.SetComp) -> int:
+        builds = "set" if isinstance(node, ast.SetComp) else "list"
+        return self._clauses(self.lower(node.elt), node.generators, builds)
 
     on_SetComp = on_GeneratorExp = on_ListComp
 
-    def on_DictComp(self, node: cst.DictComp) -> int:
-        return self._clauses(self.of("pair", [node.key, node.value]), node.for_in, "dict")
+    def on_DictComp(self, node: ast.DictComp) -> int:
+        return self._clauses(self.of("pair", [node.key, node.value]), node.generators, "dict")
 
-    def _clauses(self, offset: int, clause: cst.CompFor | None, builds: str) -> int:
-        arity = 1
-        while clause is not None:
+    def _clauses(self, offset: int, clauses: list[ast.comprehension], builds: str) -> int:
+        for clause in clauses:
             self.of("clause", [clause.target, clause.iter])
             for condition in clause.ifs:
-                self.lower(condition.test)
-            arity += 1 + len(clause.ifs)
-            clause = clause.inner_for_in
-        return self.emit("comp", offset, arity, builds)
+                self.lower(condition)
+        return self.emit("comp", offset, 1 + sum(1 + len(each.ifs) for each in clauses), builds)
 
-    def on_BinaryOperation(self, node: cst.BinaryOperation) -> int:
-        return self.of("binop", [node.left, node.right], type(node.operator).__name__)
+    def on_BinOp(self, node: ast.BinOp) -> int:
+        return self.of("binop", [node.left, node.right], operator_name(node.op))
 
-    def on_BooleanOperation(self, node: cst.BooleanOperation) -> int:
-        return self.of("boolop", [node.left, node.right], type(node.operator).__name__)
+    def on_BoolOp(self, node: ast.BoolOp) -> int:
+        if self._depth + len(node.values) > MOST_DEPTH:
+            raise self._too_deep()
+        offset = self.lower(node.values[0])
+        for value in node.values[1:]:
+            self.lower(value)
+            self.emit("boolop", offset, 2, operator_name(node.op))
+        return offset
 
-    def on_UnaryOperation(self, node: cst.UnaryOperation) -> int:
-        return self.of("unary", [node.expression], type(node.operator).__name__)
+    def on_UnaryOp(self, node: ast.UnaryOp) -> int:
+        return self.of("unary", [node.operand], operator_name(node.op))
 
-    def on_Comparison(self, node: cst.Comparison) -> int:
-        operators = " ".join(type(each.operator).__name__ for each in node.comparisons)
-        operands = [node.left, *(each.comparator for each in node.comparisons)]
-        return self.of("compare", operands, operators)
+    def on_Compare(self, node: ast.Compare) -> int:
+        operators = " ".join(map(operator_name, node.ops))
+        return self.of("compare", [node.left, *node.comparators], operators)
 
-    def on_IfExp(self, node: cst.IfExp) -> int:
+    def on_IfExp(self, node: ast.IfExp) -> int:
         return self.of("ifexp", [node.body, node.test, node.orelse])
 
-    def on_NamedExpr(self, node: cst.NamedExpr) -> int:
+    def on_NamedExpr(self, node: ast.NamedExpr) -> int:
         return self.of("walrus", [node.target, node.value])
 
-    def on_Await(self, node: cst.Await) -> int:
-        return self.lower(node.expression)
+    def on_Yield(self, node: ast.Yield) -> int:
+        self.lower(node.value)
+        return self.emit("yield", self.start(node), 1)
 
-    def on_Yield(self, node: cst.Yield) -> int:
-        offset = self.cursor.token("yield")
-        if isinstance(node.value, cst.From):
-            self.of("star", [node.value.item])
-        else:
-            self.lower(node.value)
-        return self.emit("yield", offset, 1)
+    def on_YieldFrom(self, node: ast.YieldFrom) -> int:
+        self.of("star", [node.value])
+        return self.emit("yield", self.start(node), 1)
 
-    def on_Lambda(self, node: cst.Lambda) -> int:
-        return self.of("lambda", [node.params, node.body])
+    def on_Lambda(self, node: ast.Lambda) -> int:
+        self.lower(node.args)
+        self.lower(node.body)
+        return self.emit("lambda", self.start(node), 2)
 
-    def on_Parameters(self, node: cst.Parameters) -> int:
-        marked: list[tuple[object, str]] = [(p, "") for p in (*node.posonly_params, *node.params)]
-        marked += [(node.star_arg, "*"), *((p, "kw") for p in node.kwonly_params)]
-        marked.append((node.star_kwarg, "**"))
+    def on_arguments(self, node: ast.arguments) -> int:
+        plain = [*node.posonlyargs, *node.args]
+        defaults = [None] * (len(plain) - len(node.defaults)) + node.defaults
+        marked = [
+            *((each, default, "") for each, default in zip(plain, defaults, strict=True)),
+            (node.vararg, None, "*"),
+            *((*each, "kw") for each in zip(node.kwonlyargs, node.kw_defaults, strict=True)),
+            (node.kwarg, None, "**"),
+        ]
         arity = 0
-        for parameter, marker in marked:
-            if isinstance(parameter, cst.Param):
-                offset = self.cursor.word(parameter.name.value)
+        for parameter, default, marker in marked:
+            if parameter is not None:
                 self.lower(parameter.annotation)
-                self.lower(parameter.default)
-                self.emit("marker", offset, 0, marker)
-                self.emit("param", offset, 3, parameter.name.value)
+                self.lower(default)
+                offset = self.emit("marker", self.start(parameter), 0, marker)
+                self.emit("param", offset, 3, parameter.arg)
                 arity += 1
-        return self.emit("group", self.cursor.at, arity)
-
-    def on_Annotation(self, node: cst.Annotation) -> int:
-        return self.lower(node.annotation)
-
-
-def _content(node: cst.SimpleString) -> str:
-    if "\\" not in node.value:
-        return node.raw_value
-    value = node.evaluated_value
-    return value if isinstance(value, str) else value.decode("latin-1")
+        return self.emit("group", self.position, arity)

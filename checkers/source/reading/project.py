@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from importlib.util import decode_source
 
+from . import lower
 from .cache import Cache
 from .files import SourceFile
 from .limits import MOST_BYTES, Unparsable
@@ -94,9 +95,7 @@ class Project:
             raise Unparsable("not UTF-8, nor in an encoding that it declares") from None
         summary = self._cache.load(file.path, data) if self._cache else None
         if summary is None:
-            from .lower import summarise  # a warm run never pays for importing libcst
-
-            summary = summarise(text)
+            summary = lower.summarise(text)
             if self._cache:
                 self._cache.store(file.path, data, summary)
         return Module(file.names[0] if file.names else "", file.path, text, summary)

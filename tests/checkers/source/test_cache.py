@@ -8,7 +8,7 @@ import sys
 import pytest
 from lint_projects import lint, over_base, rules, write
 
-from plangate.checkers.source.reading import cache, lower
+from plangate.checkers.source.reading import lower
 
 ADMIN = "from app.names import END\ndef run(plan):\n    plan.status = END\n"
 NAMES = "from app.enums import PlanStatus\nEND = PlanStatus.{}\n"
@@ -51,8 +51,8 @@ def test_an_edit_to_the_configuration_is_seen(root):
     assert lint(write(root, {"pyproject.toml": config}), use_cache=True).findings == []
 
 
-def test_another_version_parses_again(root, parsed, monkeypatch):
-    monkeypatch.setattr(cache, "version", lambda _: "99")
+def test_another_python_parses_again(root, parsed, monkeypatch):
+    monkeypatch.setattr(sys, "version", "99")
     lint(root, use_cache=True)
     assert ADMIN in parsed
 

@@ -53,13 +53,13 @@ def test_deep_code_is_checked(tmp_path, code):
 @pytest.mark.parametrize(
     ("code", "why"),
     [
-        ("x = " + " + ".join("1" * 20_000), "3,000 terms"),
-        ("x = (" + " +\n".join("1" * 20_000) + ")", "3,000 terms"),
-        ("x = " + "-" * 20_000 + "1", "3,000 terms"),
-        ("x = " + "lambda a, b: " * 20_000 + "1", "3,000 terms"),
+        ("x = " + " + ".join("1" * 20_000), "limit of 3,000"),
+        ("x = (" + " +\n".join("1" * 20_000) + ")", "limit of 3,000"),
+        ("x = " + "-" * 20_000 + "1", "limit of 3,000"),
+        ("x = " + "lambda a, b: " * 20_000 + "1", "limit of 3,000"),
         ("x = " + "(" * 5_000 + ")" * 5_000, "brackets nest deeper"),
         ("x = f'{" + "(" * 5_000 + ")" * 5_000 + "}'", "brackets nest deeper"),
-        ("if x: pass\n" + "elif x: pass\n" * 20_000, "3,000 elifs"),
+        ("if x: pass\n" + "elif x: pass\n" * 20_000, "limit of 3,000"),
         ("".join(" " * n + "if x:\n" for n in range(1_100)), "indented by more"),
         ("#" * 5_000_001, "larger than the limit"),
         ("x = 'a' b'b'", "syntax error"),

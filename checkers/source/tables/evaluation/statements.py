@@ -176,13 +176,13 @@ class StatementRunner(Evaluator):
         return None
 
     def _matches(self, pattern: Node, subject: Any, scope: Scope) -> bool:
-        parts = [kid for kid in pattern.kids if kid.kind != "other" or kid.kids]
+        parts = pattern.kids
         if pattern.kind == "capture":
             self.assign(pattern, subject, scope)
             return all(self._matches(part, subject, scope) for part in parts)
-        if pattern.text in ("MatchOr", "MatchOrElement", "MatchValue", "MatchSequenceElement"):
+        if pattern.text in ("MatchOr", "MatchValue"):
             return any(self._matches(part, subject, scope) for part in parts)
-        if pattern.text in ("MatchTuple", "MatchList") and isinstance(subject, tuple | list):
+        if pattern.text == "MatchSequence" and isinstance(subject, tuple | list):
             pairs = zip(parts, subject, strict=False)
             return len(parts) == len(subject) and all(self._matches(*pair, scope) for pair in pairs)
         if pattern.kind == "other" or isinstance(subject, Unknown | Outside):
