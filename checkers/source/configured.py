@@ -3,16 +3,27 @@
 from ...spec.errors import did_you_mean
 from .names.resolver import Resolver
 from .names.targets import Package, Target
+from .reading.project import Project
 from .reading.tree import Node
+from .tables.dependencies import members_used
 from .tables.evaluation.values import Unreadable
 
 
 def defined(names: Resolver, dotted: str) -> list[Node | Package]:
     """What a name means in the project. One that is gone is `Unreadable`, with the nearest."""
+    _refuse_if_ambiguous(names.project, dotted)
     found = [target for target in names.dotted(dotted) if not isinstance(target, str)]
     if not found:
         raise Unreadable(f"{dotted} is not defined in the source{_nearest(names, dotted)}")
     return found
+
+
+def states_named(names: Resolver, dotted: str) -> Target:
+    """As `defined`, but it may be a dependency's, if the project uses members of it."""
+    targets = names.dotted(dotted)
+    if targets and isinstance(outside := targets[-1], str) and members_used(names, outside):
+        return outside
+    return defined(names, dotted)[-1]
 
 
 def callable_named(names: Resolver, dotted: str) -> list[Target]:
@@ -21,6 +32,18 @@ def callable_named(names: Resolver, dotted: str) -> list[Target]:
         return [dotted]
     targets = names.dotted(dotted) or defined(names, dotted)
     return [each for target in targets for each in names.defined_by(target) or [target]]
+
+
+def _refuse_if_ambiguous(project: Project, dotted: str) -> None:
+    module = dotted
+    while module and not project.offering(module):
+        module = module.rpartition(".")[0]
+    if len(rivals := project.offering(module)) > 1:
+        paths = " and ".join(file.path for file in rivals[:3])
+        raise Unreadable(
+            f"{module} is ambiguous, as {paths} each offer it; "
+            f"`exclude` the copies, or give a full name such as {rivals[-1].names[0]}"
+        )
 
 
 def _nearest(names: Resolver, dotted: str) -> str:

@@ -8,8 +8,10 @@ from ...spec.errors import CannotCheck
 from .names.references import References
 from .names.resolver import Resolver
 from .reading.cache import Cache
-from .reading.files import default_source, source_files
+from .reading.files import source_files
 from .reading.project import Project
+
+_TESTS_BESIDE_SRC = ("/tests/", "/test/", "/test_*.py", "/conftest.py")
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,10 +22,13 @@ class LintJob:
     use_cache: bool = True
 
 
-def open_project(job: LintJob) -> References:
-    options, root = job.options, job.root
-    source = default_source(root) if options.source is None else options.source
-    if not (files := source_files(root, source, options.exclude)):
+def open_project(job: LintJob, *, may_be_empty: bool = False) -> References:
+    source, exclude = job.options.source, job.options.exclude
+    if source is None and (job.root / "src").is_dir():
+        source, exclude = (".", "src"), (*_TESTS_BESIDE_SRC, *exclude)
+    elif source is None:
+        source = (".",)
+    if not (files := source_files(job.root, source, exclude)) and not may_be_empty:
         raise CannotCheck(f"there is no Python file in {', '.join(source) or 'source = []'}")
-    cache = Cache(root / ".plangate" / "cache") if job.use_cache else None
+    cache = Cache(job.root / ".plangate" / "cache") if job.use_cache else None
     return References(Resolver(Project(files, cache)))

@@ -11,11 +11,11 @@ from ...machine.configured import configured_machine
 from ...machine.model import Edge, Machine, UnknownState
 from ...machine.table import Judged, check_table
 from ...spec.errors import CannotCheck
-from .configured import defined
+from .configured import defined, states_named
 from .job import LintJob, open_project
 from .names.references import References
 from .names.scopes import scope_of
-from .names.targets import Package
+from .names.targets import Package, Target
 from .reading.limits import with_deep_stack
 from .reading.tree import Node
 from .tables.evaluation.values import Unreadable
@@ -107,9 +107,10 @@ def source_machine(
     tables: list[SourceTable] = []
     if isinstance(options.states, str):
         with _reading("states", problems):
-            states_at = defined(references.names, options.states)[-1]
+            states_at = states_named(references.names, options.states)
             with _naming(options.states, states_at):
-                states = read_states(references, states_at)
+                others = [each for each in options.terminal or () if each != options.done]
+                states = read_states(references, states_at, others)
     if isinstance(options.transitions, str) and not problems:
         with _reading("transitions", problems):
             found = defined(references.names, options.transitions)[-1]
@@ -156,7 +157,7 @@ def _reading(key: str, problems: list[Problem]) -> Iterator[None]:
 
 
 @contextmanager
-def _naming(dotted: str, at: Node | Package) -> Iterator[None]:
+def _naming(dotted: str, at: Target) -> Iterator[None]:
     try:
         yield
     except Unreadable as problem:

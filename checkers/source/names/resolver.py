@@ -257,8 +257,12 @@ class Resolver:
             module = ".".join(filter(None, [*package[: len(package) - dots + 1], module[dots:]]))
         elif module.partition(".")[0] not in self.project.module_names:
             module = self._beside(binding, module)
-        owner = Package(module) if module in self.project.module_names or not module else module
-        return self.member(owner, name) if name not in ("", "*") else [owner]
+        owners: list[Target] = [module]
+        if module in self.project.module_names or not module:
+            owners = [Package(each) for each in self.project.meanings(module, binding.module)]
+        if name in ("", "*"):
+            return owners
+        return [found for owner in owners for found in self.member(owner, name)]
 
     def _beside(self, binding: Node, module: str) -> str:
         """A script imports its neighbours by their bare names."""

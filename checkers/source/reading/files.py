@@ -1,18 +1,24 @@
 """Lists the Python files of a project, with the names that they are imported by."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
 from ....spec.errors import CannotCheck
+from .untracked import strangers
 
-_NEVER_SOURCE = {"__pycache__", "node_modules", "site-packages", "__pypackages__"}
+_NEVER_SOURCE = re.compile(
+    r"__pycache__|node_modules|site-packages|__pypackages__"
+    r"|\.(git|hg|plangate|tox|nox|venv|eggs|ipynb_checkpoints|\w+_cache)"
+)
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
-
-Ignores = tuple[tuple[str, GitIgnoreSpec], ...]  # patterns, with the folder that they start from
+_SHEBANG = re.compile(rb"#!.*\b(python|uv run)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,17 +28,18 @@ class SourceFile:
     names: tuple[str, ...]  # the full module name first
 
 
-def default_source(root: Path) -> tuple[str, ...]:
-    return ("src",) if (root / "src").is_dir() else (".",)
-
-
 def source_files(root: Path, source: Sequence[str], exclude: Sequence[str]) -> list[SourceFile]:
     root = Path(os.path.abspath(root))
     try:
-        excluded = ((str(root), GitIgnoreSpec.from_lines(exclude)),) if exclude else ()
+        patterns = GitIgnoreSpec.from_lines(exclude)
     except ValueError as error:
         raise CannotCheck(f"tool.plangate.exclude: {error}") from None
+
+    def is_excluded(location: str) -> bool:
+        return bool(exclude) and patterns.match_file(location.removeprefix(str(root)))
+
     found: dict[str, SourceFile] = {}
+    seen: set[str] = set()
     # The deepest entry names a file, so that [".", "src"] gives app.x and not src.app.x.
     entries = {Path(os.path.abspath(root / entry)): entry for entry in source}
     for top in sorted(entries, key=lambda path: (-len(path.parts), path)):
@@ -41,13 +48,24 @@ def source_files(root: Path, source: Sequence[str], exclude: Sequence[str]) -> l
         folder = base = top if top.is_dir() else top.parent
         while (base / "__init__.py").is_file() and base != base.parent:
             base = base.parent
-        ignores = (*_ignores_above(top, root), *excluded)
-        for location in _walk(str(top), ignores, set()) if top.is_dir() else [str(top)]:
+        for location in _walk(str(top), is_excluded, seen) if top.is_dir() else [str(top)]:
             starts = dict.fromkeys([str(base), str(folder), _import_root(location, str(folder))])
-            names = (_module_name(location, start) for start in starts)
+            names = (_module_name(location[len(start) :]) for start in starts)
             path = os.path.relpath(location, root).replace(os.sep, "/")
             found.setdefault(path, SourceFile(location, path, tuple(filter(None, names))))
-    return [found[path] for path in sorted(found)]
+    return _told_apart([found[path] for path in sorted(found)])
+
+
+def _told_apart(files: list[SourceFile]) -> list[SourceFile]:
+    """Where two source folders offer one module, their packages are named from the root."""
+    counts = Counter(file.names[0] for file in files if file.names)
+    shared = {name.partition(".")[0] for name, count in counts.items() if count > 1}
+    return [
+        replace(file, names=tuple(dict.fromkeys([_module_name(file.path), *file.names])))
+        if file.names and file.names[0].partition(".")[0] in shared
+        else file
+        for file in files
+    ]
 
 
 def _import_root(location: str, top: str) -> str:
@@ -61,53 +79,36 @@ def _import_root(location: str, top: str) -> str:
     return location
 
 
-def _module_name(location: str, start: str) -> str:
-    parts = location[len(start) :].removesuffix(".py").strip(os.sep).split(os.sep)
-    return ".".join(parts[:-1] if parts[-1] == "__init__" else parts)
+def _module_name(path: str) -> str:
+    parts = re.findall(r"[^/\\.]+", re.sub(r"\.pyw?$", "", path))
+    return ".".join(parts[:-1] if parts[-1:] == ["__init__"] else parts)
 
 
-def _ignores_above(top: Path, root: Path) -> Ignores:
-    """Those between the root and a source folder, unless they ignore the folder as a whole."""
-    between = (folder for folder in reversed(top.parents) if folder.is_relative_to(root))
-    ignores = tuple(each for folder in between for each in _ignores_in(str(folder)))
-    return () if _ignored(f"{top}{os.sep}", ignores) else ignores
+def _walk(top: str, is_excluded: Callable[[str], bool], seen: set[str]) -> Iterator[str]:
+    foreign, folders = strangers(top), deque([top])
+    while folders:
+        folder = folders.popleft()
+        if (real := os.path.realpath(folder)) in seen:
+            continue
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            raise CannotCheck(f"{folder}: {error.strerror}") from None
+        if folder != top and any(entry.name in _ENVIRONMENT_MARKS for entry in entries):
+            continue
+        seen.add(real)
+        for entry in (each for each in entries if each.path not in foreign):
+            if not entry.is_dir():
+                if _is_python(entry) and not is_excluded(entry.path):
+                    yield entry.path
+            elif not _NEVER_SOURCE.fullmatch(entry.name) and not is_excluded(entry.path + os.sep):
+                # Links come last, so that a folder is known by its own name.
+                (folders.append if entry.is_symlink() else folders.appendleft)(entry.path)
 
 
-def _ignores_in(folder: str) -> Ignores:
-    try:
-        lines = Path(folder, ".gitignore").read_text("utf-8-sig", "replace").splitlines()
-        return ((folder, GitIgnoreSpec.from_lines(lines)),)
-    except (OSError, ValueError):
-        return ()
-
-
-def _ignored(location: str, ignores: Ignores) -> bool:
-    for folder, patterns in reversed(ignores):
-        verdict = patterns.check_file(location.removeprefix(folder)).include
-        if verdict is not None:
-            return verdict
-    return False
-
-
-def _walk(folder: str, ignores: Ignores, seen: set[str]) -> Iterator[str]:
-    if (real := os.path.realpath(folder)) in seen:
-        return
-    try:
-        with os.scandir(folder) as listing:
-            # Links come last, so that a folder is known by its own name.
-            entries = sorted(listing, key=lambda entry: (entry.is_symlink(), entry.name))
-    except OSError as error:
-        raise CannotCheck(f"{folder}: {error.strerror}") from None
-    names = {entry.name for entry in entries}
-    if seen and names & _ENVIRONMENT_MARKS:
-        return
-    seen.add(real)
-    if ".gitignore" in names:
-        ignores = (*ignores, *_ignores_in(folder))
-    for entry in entries:
-        if entry.is_dir():
-            skipped = entry.name.startswith(".") or entry.name in _NEVER_SOURCE
-            if not skipped and not _ignored(entry.path + os.sep, ignores):
-                yield from _walk(entry.path, ignores, seen)
-        elif entry.name.endswith(".py") and entry.is_file() and not _ignored(entry.path, ignores):
-            yield entry.path
+def _is_python(entry: os.DirEntry[str]) -> bool:
+    if "." not in entry.name and entry.is_file():
+        with suppress(OSError), open(entry.path, "rb") as script:
+            return bool(_SHEBANG.match(script.read(200)))
+    return entry.name.endswith((".py", ".pyw")) and entry.is_file()

@@ -68,7 +68,8 @@ class _Rewriter(cst.CSTTransformer):
                     # The blank keeps a last quote or backslash from joining the closing quote.
                     yield repr(ast.literal_eval(f"{opening}{text} {node.end}")[:-1])
                 elif isinstance(part, _FIELDS):
-                    value = cst.ensure_type(part.expression.visit(self), cst.CSTNode)
+                    value = part.expression.visit(self)
+                    assert isinstance(value, cst.CSTNode)
                     yield f"str(({_code(value)}))"
         else:
             yield _code(node)

@@ -8,6 +8,7 @@ from . import lower
 from .cache import Cache
 from .files import SourceFile
 from .limits import MOST_BYTES, Unparsable
+from .protobuf import spelt_out
 from .tree import Module
 
 _WORD = re.compile(rb"[\w\x80-\xff]+")
@@ -21,8 +22,11 @@ class Project:
         self.loaded: dict[str, Module] = {}
         self._cache = cache
         self._data = {file.path: self._read(file) for file in files}
-        self._by_name = {name: file for file in files for name in file.names[1:]}
-        self._by_name |= {file.names[0]: file for file in files if file.names}
+        self._by_name: dict[str, list[SourceFile]] = {}
+        for file in files:
+            for name in file.names:
+                offering = self._by_name.setdefault(name, [])
+                offering.insert(0 if name == file.names[0] else len(offering), file)
         self.module_names = {
             ".".join(name.split(".")[:depth])
             for name in self._by_name
@@ -32,11 +36,24 @@ class Project:
         self._indexed = False
 
     def module(self, name: str) -> Module | None:
-        file = self._by_name.get(name)
+        file = self.file_of(name)
         return self.load(file) if file else None
 
     def file_of(self, name: str) -> SourceFile | None:
-        return self._by_name.get(name)
+        return next(iter(self.offering(name)), None)
+
+    def offering(self, name: str) -> list[SourceFile]:
+        """The files that can be imported by a name. One whose full name it is comes first."""
+        return self._by_name.get(name, [])
+
+    def meanings(self, name: str, importer: Module) -> list[str]:
+        """What an import means. Of rival packages, that is the importer's own, or else any."""
+        if len(rivals := self.offering(name)) < 2:
+            return [name]
+        full = [file.names[0] for file in rivals]
+        own = importer.name.split(".")
+        homes = {each: each.split(".")[: -name.count(".") or None] for each in full}
+        return [each for each, home in homes.items() if own[: len(home)] == home] or full
 
     def data(self, file: SourceFile) -> bytes:
         return self._data[file.path]
@@ -80,10 +97,11 @@ class Project:
     def _read(self, file: SourceFile) -> bytes:
         try:
             with open(file.location, "rb") as stream:
-                return stream.read()
+                data = stream.read()
         except OSError as error:
             self.unparsable[file.path] = Unparsable(str(error.strerror))
             return b""
+        return spelt_out(file.location, data) if file.path.endswith("_pb2.py") else data
 
     def _parse(self, file: SourceFile) -> Module:
         data = self._data[file.path]

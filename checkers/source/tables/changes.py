@@ -3,19 +3,27 @@
 from collections.abc import Iterator
 
 from ..names.references import References
-from ..names.scopes import is_target, parameters, scope_of
+from ..names.scopes import is_target, parameters, scope_of, value_of
 from ..reading.tree import Node
 from .evaluation.standard import MUTATORS
 
 _VIEWS = ("get", "items", "values", "setdefault")
 _BUILDING = ("add_transition", "add_ordered", "add_state", "remove_transition", "add_edge")
-_GRAPH_BUILDING = ("add_conditional_edges", "add_node", "add_sequence", "set_entry_point")
+_GRAPH_BUILDING = (
+    "add_conditional_edges",
+    "add_node",
+    "add_sequence",
+    "set_entry_point",
+    "set_conditional_entry_point",
+    "set_node_defaults",
+)
 
 
 def changers(references: References, table: Node) -> list[Node]:
     """The places that use a table to change it, or that bind its name anew."""
     names = references.names
-    found = [use for use in references.to(table) if _changes(references, use, set())]
+    uses = (use for binding in _same_object(references, table) for use in references.to(binding))
+    found = [use for use in uses if _changes(references, use, set())]
     for module in names.project.matching(rf"\b{table.text}\s*[|+&-]?=(?!=)", table.text):
         for node in filter(is_target, module.named(table.text, "name", "attr")):
             if node.kind == "attr":
@@ -26,6 +34,18 @@ def changers(references: References, table: Node) -> list[Node]:
                 home = names.scopes.home(node, node.text)
                 rebinds = home is table.module.root and scope_of(node) is not home
             found += [node] if rebinds else []
+    return found
+
+
+def _same_object(references: References, table: Node) -> list[Node]:
+    """With `TABLE = BASE` or `graph = builder.compile()`, the first name can change it too."""
+    found = [table]
+    for binding in found:
+        value = value_of(binding)
+        while value and value.kind == "call" and value.label in ("compile", "with_config"):
+            value = next(iter(value.kids[0].kids), None)
+        origins = references.names.resolve(value) if value else []
+        found += [each for each in origins if isinstance(each, Node) and each not in found]
     return found
 
 

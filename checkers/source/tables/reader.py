@@ -1,6 +1,6 @@
 """Reads the states and the table that a machine's configuration names."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +12,7 @@ from ..names.targets import Target
 from ..reading.tree import Node
 from . import shapes
 from .changes import changers, outermost_callers
+from .dependencies import members_used, shortened
 from .evaluation.expressions import MOST_STEPS
 from .evaluation.interpreter import Interpreter
 from .evaluation.values import (
@@ -27,7 +28,7 @@ from .evaluation.values import (
     listed,
 )
 from .libraries import django_fsm, modelled, statemachine
-from .states import States, states_in
+from .states import States, states_in, states_of_dependency
 
 MOST_CONDITIONS = 40
 
@@ -50,12 +51,15 @@ class SourceTable:
         )
 
 
-def read_states(references: References, target: Target) -> States:
+def read_states(references: References, target: Target, also: Iterable[str] = ()) -> States:
+    """`also` are states that a dependency's enum is said to have, though the project names none."""
     with _within_limits():
-        return _states(Interpreter(references.names, lambda _: False, modelled), target)
+        return _states(Interpreter(references.names, lambda _: False, modelled), target, also)
 
 
-def _states(interpreter: Interpreter, target: Target) -> States:
+def _states(interpreter: Interpreter, target: Target, also: Iterable[str] = ()) -> States:
+    if isinstance(target, str):
+        return states_of_dependency(target, [*members_used(interpreter.names, target), *also])
     if not isinstance(target, Node):
         return states_in(interpreter.scope_of_module(target), None)
     annotation = annotation_of(target)
@@ -108,7 +112,11 @@ class _Reading:
     def __init__(
         self, references: References, guess: Callable[[Node], bool], states_at: Target | None
     ) -> None:
-        self.interpreter = Interpreter(references.names, guess, modelled)
+        read = [] if states_at is None else read_states(references, states_at).by_name.values()
+        outside = {shortened(state.outside): state.name for state in read if state.outside}
+        self.interpreter = Interpreter(
+            references.names, guess, lambda name: outside.get(shortened(name)) or modelled(name)
+        )
         self.states = None if states_at is None else _states(self.interpreter, states_at)
 
     def table(self, target: Node, places: list[Node], starts: list[Node]) -> SourceTable:
@@ -158,7 +166,7 @@ class _Reading:
             return self._of_class(value)
         self._refuse_if_spoiled(value, set())
         if isinstance(value, Model):
-            return value.declared(interpreter.value)
+            return value.declared(interpreter)
         states = self.states
         return shapes.declared(value, (lambda word: bool(states.find(word))) if states else None)
 

@@ -1,13 +1,15 @@
 """A machine's states, from an enum, a `Literal`, Django choices or a set of constants."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from ....spec.errors import did_you_mean
-from ..names.scopes import is_target, value_of
+from ..names.scopes import is_target, scope_of, value_of
 from ..reading.tree import Node
 from .evaluation.values import (
     Class,
+    Instance,
     LiteralType,
     Member,
     Outside,
@@ -26,6 +28,7 @@ class SourceState:
     aliases: tuple[str, ...] = ()
     constant: Node | None = None  # the variable that names it, if it is no member of an enum
     at: Node | None = None
+    outside: str | None = None  # the dotted name by which a dependency defines it
 
 
 @dataclass
@@ -64,17 +67,69 @@ def states_in(value: Any, symbol: Node | None) -> States:
     if isinstance(value, Class) and value.members is not None:
         states = [_member(member) for member in value]
         return States({each.name: each for each in states}, symbol, value.node, list(value))
-    if isinstance(value, Class | Scope):
-        holder = value.everything() if isinstance(value, Class) else value.values
-        public = {name: each for name, each in holder.items() if not name.startswith("_")}
-        items = [each for name, each in public.items() if name.isupper() and is_state(each)]
-        items = items or list(filter(is_state, public.values()))
-    elif isinstance(value, LiteralType):
+    if isinstance(value, Class | Scope | Instance):
+        return _constants(value, symbol)
+    if isinstance(value, LiteralType):
         items = [each for each in value.values if each is not None]
     elif isinstance(value, list | tuple | set | frozenset | dict):
         items = [each[0] if isinstance(each, tuple | list) else each for each in listed(value)]
     else:
         items = []
+    return _listed(items, symbol)
+
+
+def states_of_dependency(owner: str, members: Iterable[str]) -> States:
+    states = {name: SourceState(name, None, outside=f"{owner}.{name}") for name in members}
+    return States(states, raw=list(states))
+
+
+def _constants(holder: Class | Scope | Instance, symbol: Node | None) -> States:
+    """A constant is a state even if its value is a dependency's, or is computed by one."""
+    values = holder.everything() if isinstance(holder, Class) else holder.values
+    public = {name: each for name, each in values.items() if not name.startswith("_")}
+    chosen = {
+        name: each
+        for name, each in public.items()
+        if name.isupper() and (is_state(each) or _is_opaque(holder, name, each))
+    }
+    chosen = chosen or {name: each for name, each in public.items() if is_state(each)}
+    is_plain = all(map(is_state, chosen.values())) and not isinstance(holder, Instance)
+    if is_plain or not chosen:
+        return _listed(list(chosen.values()), symbol)
+    states = {name: _constant(holder, name, each) for name, each in chosen.items()}
+    raw = [name if state.value is None else state.value for name, state in states.items()]
+    return States(states, symbol, symbol if isinstance(holder, Instance) else None, raw)
+
+
+def _is_opaque(holder: Class | Scope | Instance, name: str, value: object) -> bool:
+    if isinstance(holder, Instance) or not isinstance(value, Outside | Unknown):
+        return isinstance(value, Outside | Unknown)
+    written = value_of(binding) if (binding := _binding(holder, name)) else None
+    is_collection = name.endswith(("STATES", "STATUSES", "CHOICES"))
+    return written is not None and written.kind in ("name", "attr", "call") and not is_collection
+
+
+def _constant(holder: Class | Scope | Instance, name: str, value: Any) -> SourceState:
+    constant = None if isinstance(holder, Instance) else _binding(holder, name)
+    stored = value.value if isinstance(value, Member) else value
+    return SourceState(
+        name,
+        stored if is_state(stored) else None,
+        constant=constant,
+        at=getattr(value, "at", None) or constant,
+        outside=value.name if isinstance(value, Outside) else None,
+    )
+
+
+def _binding(holder: Class | Scope, name: str) -> Node | None:
+    for owner in holder.lineage() if isinstance(holder, Class) else [holder]:
+        for node in owner.node.module.named(name, "name"):
+            if is_target(node) and scope_of(node) is owner.node:
+                return node
+    return None
+
+
+def _listed(items: list[Any], symbol: Node | None) -> States:
     for item in items:
         item.fail() if isinstance(item, Unknown | Outside) else None
     if not items or not all(map(is_state, items)):

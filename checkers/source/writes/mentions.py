@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ..names.references import References
 from ..names.scopes import is_target, scope_of, value_of
 from ..reading.tree import Module, Node
+from ..tables.dependencies import uses_of
 from .subject import Subject
 from .taint import Taint
 
@@ -22,6 +23,8 @@ def _members(subject: Subject, references: References) -> Mentions:
     done, enum, project = subject.done, subject.states.enum, subject.names.project
     if done.constant:
         yield from ((use, Taint("member")) for use in references.to(done.constant))
+    if done.outside:
+        yield from ((use, Taint("member")) for use in uses_of(subject.names, done.outside))
     if enum is None:
         return
     for name in dict.fromkeys([done.name, *done.aliases]):

@@ -2,12 +2,14 @@
 
 import ast
 import codecs
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
-from lint_projects import found, lint, over_base, rules, write
+from lint_projects import found, lint, marked, over_base, rules, write
 
-from plangate.checkers.source.reading import lower, project
+from plangate.checkers.source.reading import limits, lower, project
 from plangate.checkers.source.reading.tree import Module
 from plangate.spec.errors import CannotCheck
 
@@ -84,29 +86,102 @@ def test_a_broken_file_matters_only_if_a_name_leads_into_it(tmp_path):
     assert "unreadable" in rules(lint(write(tmp_path, {"src/app/admin.py": code})))
 
 
-def test_environments_and_ignored_files_are_skipped(tmp_path):
-    skipped = ["env/x", ".tox/x", "lib/site-packages/x", "out/x", "app/x_pb2", "app/old/x", "t/x"]
-    checked = ["app/build/x", "app/kept_pb2"]
+def git(root, *arguments):
+    subprocess.run(["git", *arguments], cwd=root, check=True, capture_output=True)
+
+
+def paths(root):
+    return [finding.path for finding in lint(root).findings]
+
+
+def configure(root, old, new):
+    config = (root / "pyproject.toml").read_text()
+    return write(root, {"pyproject.toml": config.replace(old, new)})
+
+
+def test_environments_and_untracked_ignored_files_are_skipped(tmp_path):
+    skipped = ["env/x", ".tox/x", "lib/site-packages/x", "out/x", ".notes/x", "app/old/x", "t/x"]
+    checked = [".ci/x", "app/build/x", "app/new"]
     over_base(tmp_path, {f"src/{name}.py": GUILTY for name in skipped + checked})
-    config = (tmp_path / "pyproject.toml").read_text()
-    write(
-        tmp_path,
-        {
-            "src/env/pyvenv.cfg": "",
-            ".gitignore": "\ufeff/src/out/\r\n*_pb2.py\r\n",
-            "src/app/.gitignore": "old\n!kept_pb2.py\n",
-            "pyproject.toml": config.replace("source =", 'exclude = ["src/t"]\nsource ='),
-        },
-    )
+    git(tmp_path, "init")
+    git(tmp_path, "add", "src/.ci", "src/app/build")
+    ignores = {".gitignore": "/src/out/\nbuild/\n", "src/app/.gitignore": "old\n"}
+    write(tmp_path, {"src/env/pyvenv.cfg": "", **ignores})
+    configure(tmp_path, "source =", 'exclude = ["src/t"]\nsource =')
     (tmp_path / "src/app/loop").symlink_to(tmp_path / "src")
-    assert [f.path for f in lint(tmp_path).findings] == [f"src/{name}.py" for name in checked]
+    assert paths(tmp_path) == [f"src/{name}.py" for name in checked]
+
+
+def test_nothing_is_ignored_in_an_export_whatever_repository_the_hook_is_in(tmp_path, monkeypatch):
+    export = over_base(tmp_path / "export", {"src/app/build/x.py": GUILTY, ".gitignore": "build/"})
+    (export / ".git").mkdir()
+    git(write(tmp_path / "pushing", {"x": ""}), "init")
+    monkeypatch.setenv("GIT_DIR", str(tmp_path / "pushing/.git"))
+    assert paths(export) == ["src/app/build/x.py"]
+
+
+def test_the_default_source_has_the_scripts_beside_src_but_not_the_tests(tmp_path):
+    script = f"#!/usr/bin/env python3\n{GUILTY}"
+    files = {"scripts/fill.py": GUILTY, "bin/fill": script, "NOTES": GUILTY, "tests/x.py": GUILTY}
+    configure(over_base(tmp_path, files), 'source = ["src"]', "")
+    assert paths(tmp_path) == ["bin/fill", "scripts/fill.py"]
+
+
+@pytest.mark.parametrize("source", ['["."]', '["new", "old"]'])
+def test_of_two_packages_with_one_name_each_imports_itself(tmp_path, source):
+    over_base(tmp_path, {"src/app/admin.py": GUILTY})
+    shutil.copytree(tmp_path / "src", tmp_path / "old")
+    (tmp_path / "src").rename(tmp_path / "new")
+    messages = [each.message for each in lint(configure(tmp_path, '["src"]', source)).findings]
+    assert messages
+    assert all("is ambiguous, as new/app/" in each for each in messages)
+    assert paths(configure(tmp_path, '"app.', '"new.app.')) == ["new/app/admin.py"]
+
+
+def test_a_thread_that_cannot_start_is_told_in_a_sentence(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "_STACK_BYTES", 1 << 60)
+    with pytest.raises(CannotCheck, match="ulimit -v"):
+        lint(over_base(tmp_path, {}))
+
+
+NEWER = """\
+from app.enums import PlanStatus
+from app.store import db
+type End[
+    T
+] = PlanStatus
+class Box[T = int]:
+    def run[
+        U,
+    ](self, plan, row):
+        print(f"{row["é"]!r:>{row["width"]}} {{" f'{"\\n".join(  # a comment
+            row
+        )}', t"{f"{f"{row}"}"}\\"")
+        try:
+            db.execute(f"UPDATE plans SET status = 'completed' WHERE id = {row["id"]}")  #!
+        except KeyError, TypeError:
+            plan.status = PlanStatus.COMPLETED  #!
+"""
+
+
+def test_the_syntax_of_newer_pythons_is_read_and_keeps_its_lines(tmp_path):
+    files = {"src/app/admin.py": NEWER}
+    assert found(lint(over_base(tmp_path, files))) == marked(files)
+
+
+def test_a_column_counts_characters(tmp_path):
+    code = f"{IMPORT}def run(plan):\n    é = 'é'; plan.status = PlanStatus.COMPLETED\n"
+    wide, plain = (
+        lint(over_base(tmp_path, {"src/app/admin.py": each})).findings[0].column
+        for each in (code, code.replace("é", "e"))
+    )
+    assert wide == plain
 
 
 @pytest.mark.parametrize("source", ['["."]', '["src/app"]', '[".", "src"]', '"src/"'])
 def test_modules_keep_their_names_whichever_folder_is_the_source(tmp_path, source):
     over_base(tmp_path, {"src/app/admin.py": GUILTY})
-    config = (tmp_path / "pyproject.toml").read_text().replace('["src"]', source)
-    report = lint(write(tmp_path, {"pyproject.toml": config}))
+    report = lint(configure(tmp_path, '["src"]', source))
     assert found(report) == [("src/app/admin.py", 3, "sole-writer")]
 
 
@@ -115,9 +190,8 @@ def test_modules_keep_their_names_whichever_folder_is_the_source(tmp_path, sourc
 )
 def test_no_source_is_no_pass(tmp_path, source, why):
     over_base(tmp_path, {"empty/notes.txt": ""})
-    config = (tmp_path / "pyproject.toml").read_text().replace('"src"', f'"{source}"')
     with pytest.raises(CannotCheck, match=why):
-        lint(write(tmp_path, {"pyproject.toml": config}))
+        lint(configure(tmp_path, '"src"', f'"{source}"'))
 
 
 def test_the_code_is_never_run(tmp_path):

@@ -162,6 +162,18 @@ def test_a_table_that_cannot_be_known_is_unreadable(tmp_path, code, why):
     assert {rule.rule: rule.result for rule in report.rules}["unreachable-state"] == "inconclusive"
 
 
+def test_a_table_of_a_dependency_s_states_is_read(tmp_path):
+    code = "from broker import R\nTABLE = {R.NEW: {R.BUSY}, R.BUSY: {R.OK}}"
+    report = read(tmp_path, code, 'states = "broker.R"\ndone = "OK"')
+    assert edges_of(report) == {("NEW", "BUSY"), ("BUSY", "OK")}
+
+
+def test_a_change_by_way_of_the_table_s_first_name_counts(tmp_path):
+    write(tmp_path, {"plugin.py": "from app import BASE, S\nBASE[S.B] = {S.C}"})
+    report = read(tmp_path, "BASE = {S.A: {S.B}}\nTABLE = BASE")
+    assert edges_of(report) == {("A", "B"), ("B", "C")}
+
+
 def test_the_text_of_a_function_does_not_spell_out_its_module(tmp_path):
     code = "def f(): ...\nword = 'marker'\nTABLE = {S.A: {S.C if word in str(f) else S.B}}"
     assert edges_of(read(tmp_path, code)) == {("A", "B")}

@@ -19,6 +19,7 @@ from .values import (
     Member,
     Model,
     Outside,
+    Partial,
     Scope,
     Unknown,
     Unreadable,
@@ -152,13 +153,15 @@ class Caller(StatementRunner):
             return self.call(function, given, named, at)
         except Unreadable as problem:
             problem.at = problem.at or at
-            return Unknown(problem)
+            return Unknown(problem, made_of=(function, *given, *named.values()))
         except (TypeError, ValueError, LookupError, AttributeError) as error:
             return Unknown(Unreadable(f"evaluating it raises {type(error).__name__}", at))
 
     def call(self, function: Any, given: list[Any], named: dict[str, Any], at: Node) -> Any:
         if isinstance(function, Function):
             return self._enter(function, [*function.bound, *given], dict(named))
+        if isinstance(function, Partial):
+            return self.call(function.function, function.given + given, function.named | named, at)
         if isinstance(function, Class):
             return self._construct(function, given, named, at)
         if isinstance(function, Outside | Unknown):
@@ -178,8 +181,9 @@ class Caller(StatementRunner):
         if name == "builtins.getattr":
             return self.attribute(given[0], str(given[1]))
         if name == "functools.partial":
-            first, *rest = given
-            return lambda *more, **options: self.call(first, [*rest, *more], named | options, at)
+            return Partial(given[0], given[1:], named)
+        if name in ("types.SimpleNamespace", "argparse.Namespace"):
+            return Instance(Class(at.label, at, [], {}), named)
         if name == "collections.namedtuple":
             fields = functional_enum(Outside(name), at, *given[:2])
             return Class(fields.name, at, [], dict.fromkeys(fields.values))
@@ -195,8 +199,10 @@ class Caller(StatementRunner):
         return function.fail()
 
     def _callable(self, value: Any, at: Node) -> Any:
-        if isinstance(value, Function) or (isinstance(value, Class) and at.label == "map"):
-            return lambda *given: self.call(value, list(given), {}, value.node)
+        if isinstance(value, Function | Partial) or (
+            isinstance(value, Class) and at.label == "map"
+        ):
+            return lambda *given: self.call(value, list(given), {}, at)
         return value
 
     def with_unknowns(self, function: Any) -> Any:

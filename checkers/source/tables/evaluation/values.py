@@ -1,9 +1,10 @@
 """The interpreter's values. Lists, sets, tuples and dicts are Python's own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NoReturn, Self
+from typing import Any, ClassVar, NoReturn, Protocol, Self
 
+from ...names.resolver import Resolver
 from ...reading.tree import Node
 
 
@@ -25,6 +26,7 @@ class Unknown:
 
     problem: Unreadable
     source: object = field(default=None, repr=False)  # the container that it may be a part of
+    made_of: tuple[Any, ...] = field(default=(), repr=False)  # a call's function and arguments
 
     def fail(self, *_: object) -> NoReturn:
         raise Unreadable(str(self.problem), self.problem.at)
@@ -105,6 +107,13 @@ class Function:
 
 
 @dataclass(eq=False)
+class Partial:
+    function: Any
+    given: list[Any]
+    named: dict[str, Any]
+
+
+@dataclass(eq=False)
 class Class:
     name: str
     node: Node
@@ -164,7 +173,10 @@ class Declared:
     triggers: list[tuple[str, Any]] = field(default_factory=list)  # methods, and where each leads
 
 
-Evaluate = Callable[[Node, Scope], Any]
+class Evaluation(Protocol):
+    names: Resolver
+
+    def value(self, node: Node, scope: Scope) -> Any: ...
 
 
 class Model:
@@ -173,9 +185,10 @@ class Model:
     offers: ClassVar[tuple[str, ...]] = ()
 
     def part(self, name: str) -> Any:
-        raise Unreadable(f"{name} is not modelled")
+        is_of_table = name in ("branches", "edges", "events", "nodes", "states", "transitions")
+        return Unknown(Unreadable(f"{name} is not modelled"), source=self if is_of_table else None)
 
-    def declared(self, evaluate: Evaluate) -> Declared:
+    def declared(self, evaluation: Evaluation) -> Declared:
         """The machine that the object is."""
         raise Unreadable("it is a part of a machine, not a machine")
 

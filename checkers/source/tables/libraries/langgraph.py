@@ -1,24 +1,36 @@
 """LangGraph. Its nodes are the states; START and END are not."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, Self
 
-from ...names.scopes import annotation_of, is_target, returned, value_of
+from ...names.scopes import annotation_of, returned
 from ...reading.tree import Node
 from ..evaluation.values import (
     Declared,
-    Evaluate,
+    Evaluation,
     Function,
     Instance,
     LiteralType,
     Model,
-    Scope,
+    Outside,
+    Unknown,
     Unreadable,
     is_state,
     listed,
 )
+from .langgraph_jumps import Jumps, function_of, is_for_parent
 
 START, END = "__start__", "__end__"
+
+# These jump only by way of the functions and tools that the project gives them.
+_KNOWN_PACKAGES = ("builtins.", "langchain.", "langchain_core.", "langgraph.")
+
+
+@dataclass(frozen=True)
+class _GraphNode:
+    action: Any
+    destinations: Any
+    error_handler: Any
 
 
 class StateGraph(Model):
@@ -36,14 +48,27 @@ class StateGraph(Model):
     )
 
     def __init__(self, *_: Any, **__: Any) -> None:
-        self.nodes: dict[Any, tuple[Any, Any]] = {}  # the action and the declared destinations
+        self.nodes: dict[Any, _GraphNode] = {}
         self.edges: list[tuple[Any, Any]] = []
-        self.routers: list[tuple[Any, Any]] = []  # those without a map of their destinations
+        self.routers: list[tuple[Any, Any, bool]] = []  # the source, and whether it has a map
+        self.error_handler: Any = None
 
     def add_node(
-        self, node: Any, action: Any = None, *, destinations: Any = None, **_: Any
+        self,
+        node: Any,
+        action: Any = None,
+        *,
+        destinations: Any = None,
+        error_handler: Any = None,
+        **_: Any,
     ) -> Self:
-        self.nodes[_name(node)] = (node if action is None else action), destinations
+        action = node if action is None else action
+        self.nodes[_name(node)] = _GraphNode(action, destinations, error_handler)
+        return self
+
+    def set_node_defaults(self, *, error_handler: Any = None, **_: Any) -> Self:
+        if error_handler is not None:
+            self.error_handler = error_handler
         return self
 
     def add_edge(self, start_key: Any, end_key: Any) -> Self:
@@ -51,9 +76,9 @@ class StateGraph(Model):
         return self
 
     def add_conditional_edges(self, source: Any, path: Any, path_map: Any = None) -> Self:
-        if path_map is None or isinstance(path_map, tuple | set):  # LangGraph ignores these
-            self.routers.append((source, path))
-        else:
+        is_mapped = not isinstance(path_map, tuple | set | None)  # LangGraph ignores these
+        self.routers.append((source, path, is_mapped))
+        if is_mapped:
             targets = path_map.values() if isinstance(path_map, dict) else path_map
             self.edges += [(source, target) for target in targets]
         return self
@@ -79,76 +104,109 @@ class StateGraph(Model):
     def compile(self, *_: Any, **__: Any) -> Self:
         return self
 
-    with_config = set_node_defaults = compile
+    with_config = compile
 
-    def declared(self, evaluate: Evaluate) -> Declared:
-        edges = list(self.edges)
-        for source, router in self.routers:
-            edges += [(source, target) for target in self._routes(router, evaluate)]
-        for name, (action, destinations) in self.nodes.items():
-            edges += [(name, target) for target in self._jumps(action, destinations, evaluate)]
+    def declared(self, evaluation: Evaluation) -> Declared:
+        reading, edges = _GraphReading(self, evaluation), list(self.edges)
+        for source, router, is_mapped in self.routers:
+            edges += [(source, target) for target in reading.routes(router, is_mapped)]
+        for name, node in self.nodes.items():
+            edges += [(name, target) for target in reading.jumps(name, node)]
         edges = [(source, target) for source, target in edges if target != END]
         initial = [target for source, target in edges if source == START]
         return Declared([edge for edge in edges if edge[0] != START], list(self.nodes), initial)
 
-    def _routes(self, router: Any, evaluate: Evaluate) -> list[Any]:
-        """What a router's type says and what it is seen to return, or else every node."""
+    def actions(self, node: _GraphNode) -> list[Any]:
+        handler = self.error_handler if node.error_handler is None else node.error_handler
+        return [node.action] if handler is None else [node.action, handler]
+
+
+class _GraphReading:
+    def __init__(self, graph: StateGraph, evaluation: Evaluation) -> None:
+        self._graph, self._evaluation, self._jumps = graph, evaluation, Jumps(evaluation)
+        own = [action for node in graph.nodes.values() for action in graph.actions(node)]
+        self._reaches = [self._jumps.reach(each) for each in own + [r for _, r, _ in graph.routers]]
+
+    def routes(self, router: Any, is_mapped: bool) -> list[Any]:
+        """A `Send` passes by the map. With no map, the router's type and returns count too."""
+        reach, function = self._jumps.reach(router), function_of(router)
+        every = self._jumps.sends
+        sends = [*filter(reach.holds, every), *([] if function else self._strays(every))]
+        sent = [target for each in sends for target in self._jumps.targets(each, reach)]
+        if is_mapped:
+            return self._among_nodes(sent, [])
         if getattr(router, "name", "").endswith(".tools_condition"):
             return ["tools"]
-        if not isinstance(router, Function):
-            return list(self.nodes)
-        promised = _promised(router, evaluate)
-        results = [v for node in returned(router.node) for v in _constants(node, router, evaluate)]
-        if not promised and not all(map(is_state, results)):
-            return list(self.nodes)
-        return [*promised, *filter(is_state, results)]
+        if function is None:
+            return list(self._graph.nodes)
+        results = [
+            v for node in returned(function.node) for v in self._jumps.constants(node, reach)
+        ]
+        return self._among_nodes([*results, *sent], self._promised(function))
 
-    def _jumps(self, action: Any, destinations: Any, evaluate: Evaluate) -> list[Any]:
-        """Where a node goes by returning `Command(goto=...)`, which nothing holds it to."""
-        promised = [] if destinations is None else list(destinations)
-        if not isinstance(action, Function):
-            return promised
-        commands = [n for n in action.node.walk() if n.kind == "call" and n.label == "Command"]
-        annotation = annotation_of(action.node) if action.node.kind == "def" else None
-        if annotation and any(node.text.startswith("Command") for node in annotation.walk()):
-            promised += _promised(action, evaluate)
-        gotos = [call.keyword("goto") for call in commands if not call.keyword("graph")]
-        results = [v for goto in gotos if goto for v in _constants(goto, action, evaluate)]
-        if not promised and not all(map(is_state, results)):
-            return list(self.nodes)
-        return [*promised, *filter(is_state, results)]
+    def jumps(self, name: Any, node: _GraphNode) -> list[Any]:
+        promised = [] if node.destinations is None else list(node.destinations)
+        targets: list[Any] = []
+        for action in self._graph.actions(node):
+            if (function := function_of(action)) and _returns_command(function):
+                promised += self._promised(function)
+            if node.destinations is None:
+                _refuse_if_opaque(name, action)
+            targets += self._gotos(action)
+        return self._among_nodes(targets, promised)
+
+    def _gotos(self, action: Any, *, upward: bool = False) -> list[Any]:
+        """`upward`: the action is in a subgraph, so only its commands for the parent count."""
+        if isinstance(action, StateGraph):
+            inner = [each for node in action.nodes.values() for each in action.actions(node)]
+            return [] if upward else [t for each in inner for t in self._gotos(each, upward=True)]
+        reach, commands = self._jumps.reach(action), self._jumps.commands
+        if function_of(action):
+            found = [c for c in commands if reach.holds(c) and is_for_parent(c) == upward]
+            found += filter(is_for_parent, commands) if reach.runs_a_graph and not upward else []
+        else:  # such as a ToolNode, or an agent whose tools hand over
+            held = [
+                *filter(reach.holds, commands),
+                *([] if reach.is_whole else self._strays(commands)),
+            ]
+            found = [each for each in held if is_for_parent(each) or not upward]
+        return [target for each in found for target in self._jumps.targets(each, reach)]
+
+    def _strays(self, every: list[Node]) -> list[Node]:
+        """The jumps that no function of the graph accounts for."""
+        return [each for each in every if not any(reach.holds(each) for reach in self._reaches)]
+
+    def _among_nodes(self, targets: list[Any], promised: list[Any]) -> list[Any]:
+        """An unknown target can be any node, unless a type or `destinations` says which."""
+        known = [each for target in targets for each in _flat(target)]
+        if not promised and not all(map(is_state, known)):
+            return list(self._graph.nodes)
+        return [*promised, *(each for each in filter(is_state, known) if each in self._graph.nodes)]
+
+    def _promised(self, function: Function) -> list[Any]:
+        annotation = annotation_of(function.node) if function.node.kind == "def" else None
+        nodes = [n for n in annotation.walk() if n.kind in ("sub", "name")] if annotation else []
+        types = (self._evaluation.value(node, function.scope) for node in nodes)
+        return [value for each in types if isinstance(each, LiteralType) for value in each.values]
 
 
-def _promised(function: Function, evaluate: Evaluate) -> list[Any]:
+def _flat(target: Any) -> list[Any]:
+    return list(target) if isinstance(target, list | tuple) else [target]
+
+
+def _returns_command(function: Function) -> bool:
     annotation = annotation_of(function.node) if function.node.kind == "def" else None
-    nodes = [n for n in annotation.walk() if n.kind in ("sub", "name")] if annotation else []
-    types = (evaluate(node, function.scope) for node in nodes)
-    return [value for each in types if isinstance(each, LiteralType) for value in each.values]
+    return annotation is not None and any(n.text.startswith("Command") for n in annotation.walk())
 
 
-def _constants(node: Node, function: Function, evaluate: Evaluate) -> Iterator[Any]:
-    """The values that an expression in a function can have. None stands for any."""
-    bindings = [n for n in function.node.walk() if n.kind == "param" or is_target(n)]
-    queue = [node]
-    for each in queue:
-        own = [b for b in bindings if each.kind == "name" and b.text == each.text]
-        parts: list[Node | None] = []
-        if each.kind == "ifexp":
-            parts = [each.kids[0], each.kids[2]]
-        elif each.kind in ("list", "tuple"):
-            parts = [*each.kids]
-        elif each.kind == "comp":
-            parts = [each.kids[0]]
-        elif each.kind == "call" and each.label == "Send" and each.kids[1:]:
-            parts = [each.kids[1]]
-        elif own:
-            parts = [value_of(binding) for binding in own]
-        elif each.kind in ("str", "name", "attr"):
-            yield evaluate(each, Scope(function.node, function.scope))
-        else:
-            yield None
-        yield from (None for part in parts if part is None)
-        queue += [part for part in parts if part and part not in queue]
+def _refuse_if_opaque(name: Any, action: Any) -> None:
+    if isinstance(action, Outside | Unknown):
+        origin = action.name if isinstance(action, Outside) else str(action.problem)
+        if not origin.startswith(_KNOWN_PACKAGES):
+            raise Unreadable(
+                f"node '{name}' may jump anywhere, as {action.problem}; give it `destinations=`",
+                action.problem.at,
+            )
 
 
 def _name(node: Any) -> Any:

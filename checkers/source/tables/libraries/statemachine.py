@@ -1,6 +1,7 @@
 """The `python-statemachine` package."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from ..evaluation.values import (
@@ -16,18 +17,36 @@ from ..evaluation.values import (
 )
 
 
-class Transitions(Model):
-    """States record their own edges, so a list of transitions keeps only where it leads."""
+@dataclass(eq=False)
+class _Move:
+    source: Any  # None: any state that is not final
+    target: Any
+    events: list[Any]  # ids, and the objects that get theirs from a name in the class
 
-    def __init__(self, targets: list[Any]) -> None:
-        self.targets = targets
+
+class Transitions(Model):
+    offers = ("add_event",)
+
+    def __init__(self, moves: list[_Move]) -> None:
+        self.moves = moves
 
     def __or__(self, other: "Transitions") -> "Transitions":
-        return Transitions(self.targets + other.targets)
+        return Transitions(self.moves + other.moves)
 
     def __call__(self, function: Function) -> Function:
         function.marks.append(self)
         return function
+
+    def add_event(self, event: Any) -> None:
+        for move in self.moves:
+            move.events += listed(event)
+
+
+class EventModel(Transitions):
+    def __init__(self, transitions: Any = None, id: Any = None, *_: Any, **__: Any) -> None:
+        super().__init__([] if isinstance(transitions, str | None) else transitions.moves)
+        self.id = transitions if isinstance(transitions, str) else id
+        self.add_event(self)
 
 
 class _Builder(Model):
@@ -36,17 +55,18 @@ class _Builder(Model):
     def __init__(self, state: "StateModel", *, outward: bool) -> None:
         self.state, self.outward = state, outward
 
-    def __call__(self, *others: Any, **_: Any) -> Transitions:
-        for other in filter(lambda each: each is not None, others):
-            self.state.edges.append((self.state, other) if self.outward else (other, self.state))
-        return Transitions(list(others) if self.outward else [self.state])
+    def __call__(self, *others: Any, event: Any = None, **_: Any) -> Transitions:
+        ends = [(self.state, other) if self.outward else (other, self.state) for other in others]
+        made = Transitions([_Move(source, to, []) for source, to in ends if to is not None])
+        made.add_event([] if event is None else event)
+        self.state.moves += made.moves
+        return made
 
-    def itself(self, **_: Any) -> Transitions:
-        return self(self.state)
+    def itself(self, **options: Any) -> Transitions:
+        return self(self.state, **options)
 
-    def any(self, **_: Any) -> Transitions:
-        self.state.from_any = True
-        return Transitions([self.state])
+    def any(self, **options: Any) -> Transitions:
+        return self(None, **options)
 
 
 class StateModel(Model):
@@ -56,8 +76,7 @@ class StateModel(Model):
         self, name: Any = "", value: Any = None, initial: Any = False, final: Any = False, **_: Any
     ) -> None:
         self.value, self.initial, self.final = value, initial, final
-        self.edges: list[tuple[Any, Any]] = []
-        self.from_any = False
+        self.moves: list[_Move] = []
         self.to, self.from_ = _Builder(self, outward=True), _Builder(self, outward=False)
 
 
@@ -109,22 +128,41 @@ def declared(owner: Class, find: Callable[[Any], object] | None) -> Declared:
         by_value = isinstance(state.value, Member) or (find and find(state.value))
         return state.value if by_value else names[state]
 
-    edges = [edge for state in names for edge in state.edges]
-    edges += [(each, end) for end in names if end.from_any for each in names if not each.final]
-    initial = [named(state) for state in names if state.initial]
-    triggers = [
-        (name, named(target))
-        for name, value in owner.everything().items()
-        for event in (value.marks if isinstance(value, Function) else [value])
-        if isinstance(event, Transitions)
-        for target in filter(None, event.targets)
+    moves = [move for state in names for move in state.moves]
+    live = [state for state in names if not state.final]
+    edges = [
+        (named(source), named(move.target))
+        for move in moves
+        for source in (live if move.source is None else [move.source])
     ]
-    pairs = [(named(source), named(target)) for source, target in edges]
-    return Declared(pairs, list(map(named, names)), initial, triggers)
+    events = {move: list(_events(owner, move)) for move in moves}
+    # A transition with no event is taken as soon as its source is entered.
+    automatic = [move for move in moves if not events[move]]
+    triggers = [
+        (event, named(target))
+        for move in moves
+        for target in _onward(move.target, automatic)
+        for event in events[move]
+    ]
+    initial = [named(state) for state in names if state.initial]
+    return Declared(edges, list(map(named, names)), initial, triggers)
 
 
-NAMES = {
-    "State": StateModel,
-    "States": StatesModel,
-    "Event": lambda transitions=None, *_, **__: transitions,
-}
+def _events(owner: Class, move: _Move) -> Iterator[str]:
+    for event in move.events:
+        word = event.id if isinstance(event, EventModel) else event
+        yield from [] if word is None else str(word).split()
+    for name, value in owner.everything().items():
+        for each in value.marks if isinstance(value, Function) else [value]:
+            if isinstance(each, Transitions) and (move in each.moves or each in move.events):
+                yield name
+
+
+def _onward(state: Any, automatic: list[_Move]) -> list[Any]:
+    found = [state]
+    for each in found:
+        found += [m.target for m in automatic if m.source is each and m.target not in found]
+    return found
+
+
+NAMES = {"State": StateModel, "States": StatesModel, "Event": EventModel}

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from ..evaluation.values import Declared, Evaluate, Instance, Member, Model, Unreadable, listed
+from ..evaluation.values import Declared, Evaluation, Instance, Member, Model, Unreadable, listed
 
 _PARAMETERS = ("model", "states", "initial", "transitions", "send_event", "auto_transitions")
 
@@ -23,13 +23,15 @@ class MachineModel(Model):
     def __init__(self, *given: Any, **named: Any) -> None:
         options = dict(zip((*_PARAMETERS, "ordered_transitions"), given, strict=False)) | named
         self.automatic = options.get("auto_transitions", True)
+        attribute = options.get("model_attribute", "state")
+        self.prefix = "to_" if attribute == "state" else f"to_{attribute}_"
         self.states: dict[str, Any] = {}
         self.moves: list[tuple[Any, Any, Any]] = []
         if options.get("states") is not None:
             self.add_states(options["states"])
         self.initial = options.get("initial", "initial")
-        if self.initial is not None:
-            self.states.setdefault(_name(self.initial), self.initial)
+        if self.initial is not None and _name(self.initial) not in self.states:
+            self.add_states(self.initial)
         if options.get("transitions") is not None:
             self.add_transitions(options["transitions"])
         if options.get("ordered_transitions"):
@@ -47,6 +49,8 @@ class MachineModel(Model):
                     raise Unreadable("nested states are not read")
                 state = state["name"]
             self.states[_name(state)] = state
+            for name, other in self.states.items() if self.automatic else ():
+                self.add_transition(self.prefix + name, "*" if other is state else state, other)
 
     add_state = add_states
 
@@ -90,13 +94,10 @@ class MachineModel(Model):
             if not (move[0] == trigger and is_named(move[1], source) and is_named(move[2], dest))
         ]
 
-    def declared(self, evaluate: Evaluate) -> Declared:
+    def declared(self, evaluation: Evaluation) -> Declared:
         states = list(self.states.values())
         edges = [(source, target) for _, source, target in self.moves]
         triggers = [(name, target) for name, source, target in self.moves if source != target]
-        if self.automatic:  # to_<state>() from everywhere
-            triggers += [(f"to_{name}", state) for name, state in self.states.items()]
-            edges += [(source, target) for source in states for target in states]
         return Declared(edges, states, [] if self.initial is None else [self.initial], triggers)
 
 

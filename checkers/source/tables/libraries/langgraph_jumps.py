@@ -1,0 +1,186 @@
+"""Finds the `Command(goto=...)` and `Send(...)` that a LangGraph node or router can return.
+
+Nothing holds either to the graph's edges, so they are sought in all the code that can run.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from ...names.scopes import is_target, parameters, value_of
+from ...reading.tree import FUNCTIONS, Node
+from ..evaluation.values import Evaluation, Function, Instance, Partial, Scope, Unknown
+
+
+@dataclass
+class Reach:
+    """The project's code that a callable can run."""
+
+    scopes: dict[Node, Scope] = field(default_factory=dict)  # of each function or value
+    methods: set[str] = field(default_factory=set)  # called on objects of unknown class
+    runs_a_graph: bool = False
+    is_whole: bool = True  # nothing in it is wholly unknown
+
+    def holds(self, call: Node) -> bool:
+        function = call.inside("def")
+        is_named = function is not None and function.text in self.methods
+        return is_named or any(code.holds(call) for code in self.scopes)
+
+
+def function_of(action: Any) -> Function | None:
+    """What runs when a function, a partial or an object is called."""
+    if isinstance(action, Partial):
+        return function_of(action.function)
+    if isinstance(action, Instance):
+        method = action.owner.everything().get("__call__")
+        return Function(method.node, method.scope, (action,)) if method else None
+    return action if isinstance(action, Function) else None
+
+
+def is_for_parent(command: Node) -> bool:
+    graph = command.keyword("graph")
+    return graph is not None and graph.text != "None"
+
+
+class Jumps:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self._evaluation = evaluation
+        self._names = evaluation.names
+
+    @cached_property
+    def commands(self) -> list[Node]:
+        """Also copies with a `goto`, and calls of subclasses."""
+        return [
+            call
+            for call in self._calls(r"\bgoto\s*=|\bCommand\(\s*\*\*")
+            if call.keyword("goto")
+            or (self._is(call, "Command") and any(kid.kind == "dstar" for kid in call.kids))
+            if not any(getattr(each, "kind", "") == "def" for each in self._called(call))
+        ]
+
+    @cached_property
+    def sends(self) -> list[Node]:
+        return [call for call in self._calls(r"\bSend\b") if self._is(call, "Send")]
+
+    def _calls(self, pattern: str) -> Iterator[Node]:
+        for module in self._names.project.matching(pattern):
+            yield from (node for node in module.nodes if node.kind == "call")
+
+    def _called(self, call: Node) -> list[Any]:
+        return self._names.definitions(call.kids[0])
+
+    def _is(self, call: Node, name: str) -> bool:
+        outside = (each for each in self._called(call) if isinstance(each, str))
+        return call.label == name or any(each.endswith(f".{name}") for each in outside)
+
+    def reach(self, action: Any) -> Reach:
+        reach, queue, seen = Reach(), [action], set[int]()
+        for each in queue:
+            if id(each) in seen:
+                continue
+            seen.add(id(each))
+            queue += _contents(each)
+            reach.is_whole &= not (isinstance(each, Unknown) and not each.made_of)
+            function = function_of(each)
+            if function and function.node not in reach.scopes:
+                reach.scopes[function.node] = _scope_of_call(each, function)
+                if self.commands or self.sends:
+                    queue += self._used_by(function.node, reach)
+        return reach
+
+    def _used_by(self, code: Node, reach: Reach) -> Iterator[Any]:
+        if any(node.label == "StateGraph" for node in code.walk() if node.kind == "call"):
+            reach.runs_a_graph = True  # the jumps of its nodes are between those
+            return
+        for node in code.walk():
+            if node.kind not in ("name", "attr") or is_target(node):
+                continue
+            targets = self._names.resolve(node)
+            if node.kind == "attr" and not targets and node.parent.kind == "call":
+                reach.methods.add(node.text)
+                reach.runs_a_graph |= node.text.removeprefix("a") in ("invoke", "stream")
+            for target in (each for each in targets if isinstance(each, Node)):
+                if not code.holds(target):
+                    yield from self._code_of(target, node, reach.scopes[code])
+
+    def _code_of(self, target: Node, use: Node, scope: Scope) -> Iterator[Any]:
+        if target.kind in ("param", "attr") or target.inside("def"):  # of a closure or object
+            yield self._evaluation.value(use, scope)
+        if target.kind == "class":
+            methods = self._names.member(target, "__call__")
+            code = [each for each in methods if isinstance(each, Node)]
+        else:
+            code = [target] if target.kind == "def" else list(filter(None, [value_of(target)]))
+        yield from (Function(each, Scope(each.module.root, None)) for each in code)
+
+    def targets(self, jump: Node, reach: Reach) -> Iterator[Any]:
+        """Where a command or a send goes. None stands for anywhere."""
+        return self.constants(jump.keyword("goto") or jump, reach)
+
+    def constants(self, expression: Node, reach: Reach) -> Iterator[Any]:
+        """The values that an expression can have. None stands for any."""
+        queue = [expression]
+        for node in queue:
+            scope = next(
+                (reach.scopes[each] for each in node.ancestors() if each in reach.scopes),
+                Scope(node.module.root, None),
+            )
+            parts = self._parts(node, scope, reach)
+            if parts is None:
+                yield self._evaluation.value(node, scope) if node.kind != "call" else None
+            else:
+                yield from (None for part in parts if part is None)
+                queue += [part for part in parts if part and part not in queue]
+
+    def _parts(self, node: Node, scope: Scope, reach: Reach) -> list[Node | None] | None:
+        """The expressions that give an expression its value, unless it is to be evaluated."""
+        if node.kind in ("ifexp", "boolop"):
+            return [node.kids[0], node.kids[-1]]
+        if node.kind in ("list", "tuple"):
+            return [*node.kids]
+        if node.kind == "comp":
+            return [node.kids[0]]
+        if node.kind == "call" and self._is(node, "Send"):
+            return [node.keyword("node") or next(iter(node.kids[1:]), None)]
+        function = node.inside(*FUNCTIONS)
+        if node.kind != "name" or function is None or node.text in scope.values:
+            return None
+        own = [
+            each for each in self._names.scopes.reaching(node, node.text) if function.holds(each)
+        ]
+        if any(use.parent.kind == "attr" for b in own for use in self._names.scopes.uses(b)):
+            return [None]  # a list that is added to
+        return [part for binding in own for part in self._given(binding, reach)] or None
+
+    def _given(self, binding: Node, reach: Reach) -> list[Node | None]:
+        """What is assigned to a variable, or passed for a parameter by the code in reach."""
+        if binding.kind != "param":
+            return [value_of(binding)]
+        function = binding.parent.parent
+        calls = (node for code in reach.scopes for node in code.walk() if node.kind == "call")
+        given: list[Node | None] = []
+        for call in (each for each in calls if function in self._called(each)):
+            own = [each for each in parameters(function) if each.text not in ("self", "cls")]
+            by_place = dict(zip(own, (k for k in call.kids[1:] if k.kind != "kw"), strict=False))
+            given.append(call.keyword(binding.text) or by_place.get(binding) or binding.kids[1])
+        return given or [None]
+
+
+def _contents(value: Any) -> list[Any]:
+    """What a partial or a library's wrapper may call, as `ToolNode([tool])` does."""
+    if isinstance(value, Partial):
+        return [*value.given, *value.named.values()]
+    if isinstance(value, Unknown):
+        return list(value.made_of)
+    if isinstance(value, dict):
+        return list(value.values())
+    return list(value) if isinstance(value, list | tuple) else []
+
+
+def _scope_of_call(action: Any, function: Function) -> Scope:
+    """It has the arguments that are bound already."""
+    given, named = (action.given, action.named) if isinstance(action, Partial) else ((), {})
+    names = [p.text for p in parameters(function.node)] if function.node.kind in FUNCTIONS else []
+    bound = dict(zip(names, [*function.bound, *given], strict=False))
+    return Scope(function.node, function.scope, bound | named)
