@@ -5,7 +5,9 @@ from itertools import groupby
 from ...core.finding import FlowStep
 from ...machine.declared import DeclaredEdge, DeclaredMachine, Place, WriteSite
 from ...machine.table import reachable, starts
-from .machine import SourceMachine
+from .job import LintJob, open_project
+from .machine import SourceMachine, source_machine
+from .reading.limits import with_deep_stack
 from .reading.tree import Node, qualified
 from .writes.worklist import Write
 
@@ -17,7 +19,7 @@ def declared(machine: SourceMachine) -> DeclaredMachine:
         done=machine.model.done,
         initial=starts(machine.model) if machine.variants else [],
         edges=_edges(machine),
-        writes=[write_site(machine, write) for write in writes],
+        writes=[_site(machine, write) for write in writes],
     )
 
 
@@ -31,7 +33,7 @@ def _edges(machine: SourceMachine) -> list[DeclaredEdge]:
     return edges
 
 
-def write_site(machine: SourceMachine, write: Write) -> WriteSite:
+def _site(machine: SourceMachine, write: Write) -> WriteSite:
     module, stored = write.site.module, flow_of(write)[-1]
     start, end = map(module.line_at, module.statement_at(write.site.offset))
     return WriteSite(
@@ -43,6 +45,17 @@ def write_site(machine: SourceMachine, write: Write) -> WriteSite:
         certain=write.is_certain,
         stored_at=Place(stored.path, stored.line),
     )
+
+
+def write_sites(job: LintJob, name: str) -> list[WriteSite]:
+    """Of one machine, whether or not it has `writers`. With none, no site is licensed."""
+
+    def find() -> list[WriteSite]:
+        references, options = open_project(job), job.options
+        machine, _ = source_machine(references, name, options.machines[name], options.readers)
+        return [_site(machine, write) for write in machine.writes] if machine else []
+
+    return with_deep_stack(find)
 
 
 def writer_of(site: Node) -> str:

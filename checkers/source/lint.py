@@ -12,7 +12,7 @@ from ...machine.table import on_table
 from ...spec.errors import CannotCheck
 from .declared import declared
 from .drawing import diagram_of
-from .findings import Checked, in_configuration, located
+from .findings import Checked, InConfiguration, located
 from .job import LintJob, open_project
 from .machine import SourceMachine, source_machine
 from .reading.limits import with_deep_stack
@@ -27,21 +27,21 @@ def lint(job: LintJob) -> Report[LintResult]:
 
 
 def _lint(job: LintJob) -> Report[LintResult]:
-    references = open_project(job)
+    in_source = (
+        each.is_in_source or each.writers is not None for each in job.options.machines.values()
+    )
+    references = open_project(job, may_be_empty=not (job.options.must_call or any(in_source)))
     context = ProjectContext(job, references, Suppressions(references.project))
-    machines: dict[str, SourceMachine | None] = {}
+    machines = context.machines
     for name, options in job.options.machines.items():
-        readers = (*job.options.readers, *options.readers)
-        machines[name], problems = source_machine(
-            references, name, options.model_copy(update={"readers": readers})
-        )
+        machines[name], problems = source_machine(references, name, options, job.options.readers)
         context.problems += [(f"machines.{name}", each) for each in problems]
     findings: list[Finding] = []
     witnesses: Counter[str] = Counter()
-    for rule, checked in _checks(context, list(filter(None, machines.values()))):
+    for rule, checked in _checks(context):
         if checked:
             witnesses[rule] += checked.witnesses
-            findings += [e.finding for e in checked.found if not context.suppressions.excuse(e)]
+            findings += context.suppressions.standing(rule, checked.found)
     findings.sort(key=lambda e: (e.path, e.line, e.column or 0, e.rule, e.message))
     unread = _unread_rules(context) | set(witnesses if references.project.unparsable else ())
     failed = {finding.rule for finding in findings}
@@ -68,26 +68,26 @@ def _lint(job: LintJob) -> Report[LintResult]:
     )
 
 
-def _checks(
-    context: ProjectContext, machines: list[SourceMachine]
-) -> Iterator[tuple[str, Checked | None]]:
-    for machine in machines:
+def _checks(context: ProjectContext) -> Iterator[tuple[str, Checked | None]]:
+    for machine in filter(None, context.machines.values()):
         yield from ((rule, _on_table(context.job, machine, rule)) for rule in machine.judged)
-        yield from ((rule, check(machine)) for rule, check in on_machine.items())
+        if context.references.project.files:
+            yield from ((rule, check(machine)) for rule, check in on_machine.items())
     yield from ((rule, check(context)) for rule, check in on_project.items())
 
 
 def _on_table(job: LintJob, machine: SourceMachine, rule: str) -> Checked:
     name, found = machine.model.name, []
     for state, target, fault in machine.judged[rule]:
-        if fault:
-            at = (machine.places.get((state, target)) if target else None) or machine.table_at
-            message, words = f"{name}: {fault}", [f"machines.{name}", "transitions", state]
-            found.append(
-                located(at, rule, message)
-                if at
-                else in_configuration(job.path, words, rule, message)
-            )
+        if fault is None:
+            continue
+        edge = None if target is None else (state, target)
+        part = " -> ".join(edge or [state])
+        at = (machine.places.get(edge) if edge else None) or machine.table_at
+        place = at or InConfiguration(job.path, [f"machines.{name}", "transitions", state])
+        found.append(
+            located(place, rule, f"{name}: {fault}", part, edge=edge, identity=f"{name}: {part}")
+        )
     return Checked(len(machine.judged[rule]), found)
 
 

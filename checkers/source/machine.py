@@ -21,7 +21,7 @@ from .reading.tree import Node
 from .tables.evaluation.values import Unreadable
 from .tables.reader import SourceTable, read_states, read_tables
 from .tables.states import SourceState, States
-from .writes.follow import find_writes
+from .writes.follow import Followed, find_writes
 from .writes.subject import Subject
 from .writes.worklist import Write
 
@@ -40,6 +40,7 @@ class SourceMachine:
     tables: list[SourceTable]
     table_at: Node | None
     writers: list[Node | Package]
+    readers: tuple[str, ...]
 
     @cached_property
     def variants(self) -> list[Machine]:
@@ -64,7 +65,7 @@ class SourceMachine:
 
     @cached_property
     def subject(self) -> Subject:
-        model, options = self.model, self.options
+        model = self.model
         done = next(s for s in self.states.by_name.values() if model.state(s.name) == model.done)
         triggers = (name for table in self.tables for name, to in table.triggers if to == done.name)
         return Subject(
@@ -73,14 +74,19 @@ class SourceMachine:
             done,
             model.name,
             model.column,
-            options.readers,
+            self.readers,
             self.table_at,
             frozenset(triggers),
+            next((c for w, c in self.options.values.items() if model.state(w) == model.done), None),
         )
 
     @cached_property
-    def writes(self) -> list[Write]:
+    def followed(self) -> Followed:
         return find_writes(self.subject, self.references)
+
+    @property
+    def writes(self) -> list[Write]:
+        return self.followed.writes
 
     def is_licensed(self, write: Write) -> bool:
         file = self.references.project.file_of(write.site.module.name)
@@ -99,7 +105,7 @@ class SourceMachine:
 
 
 def source_machine(
-    references: References, name: str, options: MachineOptions
+    references: References, name: str, options: MachineOptions, readers: tuple[str, ...] = ()
 ) -> tuple[SourceMachine | None, list[Problem]]:
     """A machine whose table or some writer cannot be read is given without them."""
     problems: list[Problem] = []
@@ -130,13 +136,16 @@ def source_machine(
         with _reading("writers", problems):
             writers += _namesakes(references, writer)
     states = states or _listed_states(model, options)
-    return SourceMachine(model, options, references, states, tables, table_at, writers), problems
+    readers += options.readers
+    return SourceMachine(
+        model, options, references, states, tables, table_at, writers, readers
+    ), problems
 
 
 def whole_machine(job: LintJob, references: References, name: str) -> SourceMachine:
     """For the commands that stop at what cannot be read. Their writers are not lint's to check."""
     options = job.options.machines[name].model_copy(update={"writers": None})
-    machine, problems = source_machine(references, name, options)
+    machine, problems = source_machine(references, name, options, job.options.readers)
     for key, error in problems:
         place = f"{error.at.module.path}:{error.at.line}: " if error.at else ""
         raise CannotCheck(f"{place}tool.plangate.machines.{name}.{key}: {error}")

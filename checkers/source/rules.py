@@ -1,23 +1,26 @@
 """Each of lint's rules that is not on a table. A rule that is not switched on returns None."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ...core.finding import Finding
+from ...core.finding import Finding, FlowStep
 from ...core.registry import Registry, require_whole
 from ...core.rules import rules_of
 from ...machine.table import on_table
 from .configured import callable_named, defined
 from .declared import flow_of, writer_of
-from .findings import Checked, Located, finding_in, in_configuration, located
+from .findings import MOST_SOURCE, Checked, InConfiguration, Located, finding_in, located
 from .job import LintJob
+from .lapses.fallbacks import fallbacks
+from .lapses.guards import idleness
+from .lapses.terminal import TerminalTests
 from .machine import Problem, SourceMachine
 from .must_call import reaches
 from .names.references import References
-from .reading.tree import Node
-from .suppressions import Suppressions
+from .reading.tree import Node, qualified
+from .suppressions import ANY_RULE, Suppression, Suppressions
 from .tables.evaluation.values import Unreadable
-from .writes.worklist import Write
 
 
 @dataclass
@@ -25,6 +28,7 @@ class ProjectContext:
     job: LintJob
     references: References
     suppressions: Suppressions
+    machines: dict[str, SourceMachine | None] = field(default_factory=dict)  # None: unreadable
     problems: list[tuple[str, Problem]] = field(default_factory=list)  # with their TOML table
 
 
@@ -35,24 +39,62 @@ on_project: Registry[Callable[[ProjectContext], Checked | None]] = Registry()
 
 @on_machine("sole-writer")
 def sole_writer(machine: SourceMachine) -> Checked | None:
-    if machine.options.writers is None:
+    if (writers := machine.options.writers) is None:
         return None
-    found = [_unlicensed(machine, each) for each in machine.writes if not machine.is_licensed(each)]
-    return Checked(len(machine.subject.mentions), found)
-
-
-def _unlicensed(machine: SourceMachine, write: Write) -> Located:
-    writer, writers = writer_of(write.site), machine.options.writers or ()
-    verb = "writes" if write.is_certain else "may write"
     allowed = (
         f"only {', '.join(writers)} may" if 0 < len(writers) <= 2 else "it is not in `writers`"
     )
-    repair = "go through a listed writer, or add `# lint-allow: verified-completion -- <reason>`"
-    if not write.is_certain:
-        repair = f"if the call only reads the state, list it in `readers`; else {repair}"
-    message = f"{machine.model.name}: {writer} {verb} {machine.model.done}, but {allowed}"
-    notes = {"repair": repair}
-    return located(write.site, "sole-writer", message, flow=flow_of(write), notes=notes)
+    found = []
+    for write in (each for each in machine.writes if not machine.is_licensed(each)):
+        verb = "writes" if write.is_certain else "may write"
+        repair = (
+            "go through a listed writer, or add `# lint-allow: verified-completion -- <reason>`"
+        )
+        if not write.is_certain:
+            repair = f"if the call only reads the state, list it in `readers`; else {repair}"
+        fault = f"{verb} {machine.model.done}, but {allowed}"
+        found.append(
+            _of_function(machine, write.site, "sole-writer", fault, flow_of(write), repair)
+        )
+    return Checked(len(machine.subject.mentions), found)
+
+
+@on_machine("fallback-done")
+def fallback_done(machine: SourceMachine) -> Checked:
+    repair, found = "fail the work, or leave it live, when its outcome is not known", []
+    for constant, cause, write in fallbacks(machine.subject, machine.references, machine.followed):
+        fault = f"chooses {machine.model.done} because {cause}"
+        found.append(
+            _of_function(machine, constant, "fallback-done", fault, flow_of(write), repair)
+        )
+    return Checked(len(machine.followed.starts), found)
+
+
+@on_machine("idle-guard")
+def idle_guard(machine: SourceMachine) -> Checked:
+    repair = "make the test stop the write, or list the function in `reopens`"
+    tests, found = list(TerminalTests(machine.subject, machine.model)), []
+    reopens = tuple(f"{each}." for each in machine.options.reopens)
+    for test in (each for each in tests if not f"{qualified(each.guard)}.".startswith(reopens)):
+        if idle := idleness(machine.subject, machine.references, test):
+            flag, write = idle
+            how = f"only if `{flag.text}` is set, which it never is" if flag else "and goes on"
+            flow = [FlowStep(write.module.path, write.line, "the status is written anyway")]
+            fault = f"tests for a terminal state {how}"
+            found.append(
+                _of_function(machine, flag or test.guard, "idle-guard", fault, flow, repair)
+            )
+    return Checked(len(tests), found)
+
+
+def _of_function(
+    machine: SourceMachine, at: Node, rule: str, fault: str, flow: list[FlowStep], repair: str
+) -> Located:
+    """To a baseline, the same line in another function is another fault."""
+    name, line = machine.model.name, at.module.source_line(at.line)[:MOST_SOURCE]
+    identity = " ".join([f"{name}: {qualified(at)}:", *line.split()])
+    message = f"{name}: {writer_of(at)} {fault}"
+    return located(at, rule, message, flow=flow, notes={"repair": repair}, identity=identity)
 
 
 @on_project("must-call")
@@ -67,11 +109,10 @@ def must_call(context: ProjectContext) -> Checked | None:
         caller = (names.defined_by(callers[-1]) or callers)[-1]
         if not reaches(context.references, caller, callee):
             message = f"nothing that runs in {pair.caller} reaches a call of {pair.callee}"
-            found.append(
-                located(caller, "must-call", message)
-                if isinstance(caller, Node)
-                else in_configuration(context.job.path, [pair.caller], "must-call", message)
-            )
+            listed = InConfiguration(context.job.path, [pair.caller])
+            place = caller if isinstance(caller, Node) else listed
+            name, identity = pair.callee.rpartition(".")[2], f"{pair.caller} -> {pair.callee}"
+            found.append(located(place, "must-call", message, name, identity=identity))
     return Checked(len(pairs), found) if pairs else None
 
 
@@ -81,11 +122,8 @@ def unreadable(context: ProjectContext) -> Checked:
     for table, (key, error) in context.problems:
         message = f"{table}.{key}: {error}" if key else f"{table}: {error}"
         words = [table, key or str(error).partition(" ")[0]]
-        found.append(
-            located(error.at, "unreadable", message)
-            if error.at
-            else in_configuration(context.job.path, words, "unreadable", message)
-        )
+        place = error.at or InConfiguration(context.job.path, words)
+        found.append(located(place, "unreadable", message))
     for path, unparsable in project.unparsable.items():
         message = f"this file matters, and cannot be read: {unparsable}"
         finding = Finding(rule="unreadable", message=message, path=path, line=unparsable.line)
@@ -103,13 +141,30 @@ def bad_suppression(context: ProjectContext) -> Checked | None:
 def unused_suppression(context: ProjectContext) -> Checked | None:
     if not context.suppressions.count or context.problems or context.references.project.unparsable:
         return None  # what a suppression covers may be among what was not read
-    message = "this suppression covers no finding; it must be on a line of the statement"
+    message = (
+        "this suppression covers no finding; it must be on a line of the statement,"
+        " and name its state, edge or callee if the statement has several at fault"
+    )
     found = [
         Located(finding_in(each.module, each.offset, "unused-suppression", message), None)
         for each in context.suppressions.good
-        if not each.is_used
+        if not each.is_used and not _may_be_for_watch(context, each)
     ]
     return Checked(context.suppressions.count, found)
+
+
+def _may_be_for_watch(context: ProjectContext, suppression: Suppression) -> bool:
+    """Watch has rules of its own, and sees the writers of a column that never name the state."""
+    if suppression.statement is None:
+        return False
+    if not set(suppression.rules) <= {ANY_RULE, *on_table, *on_machine, *on_project}:
+        return True
+    text, (start, end) = suppression.module.text, suppression.statement
+    code = text[text.rfind("\n", 0, start) + 1 : end]
+    watched = [each.model for each in context.machines.values() if each and each.model.column]
+    is_named = any(each.state(word) for each in watched for word in re.findall(r"\w+", code))
+    can_send_sql = bool(re.match(r"(?s)(?!\s*(async )?def |\s*class ).*(\(|\bwith )", code))
+    return bool(watched) and suppression.is_for("sole-writer") and can_send_sql and not is_named
 
 
 require_whole(rules_of("lint"), on_table, on_machine, on_project)

@@ -1,12 +1,16 @@
-"""`# lint-allow: RULE -- reason`, which covers the one statement that it stands on."""
+"""`# lint-allow: RULE -- reason`, which covers one fault of the statement that it stands on."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from ...core.finding import Finding
 from ...core.rules import rules_of
 from .findings import Located, finding_in
+from .job import LintJob, open_project
+from .reading.limits import with_deep_stack
 from .reading.project import Project
 from .reading.tree import Module
 
@@ -16,37 +20,73 @@ _MARKER = re.compile(r"#\s*lint-allow\b\s*:?\s*([\w-]*?(?:\s*,\s*[\w-]+?)*)(?=\s
 _NEVER_SUPPRESSED = ("unreadable", "bad-suppression", "unused-suppression")
 
 
-@dataclass
+@dataclass(eq=False)
 class Suppression:
     module: Module
     offset: int
     rules: list[str]
+    reason: str
     is_used: bool = False
+
+    @property
+    def statement(self) -> tuple[int, int] | None:
+        """Of several statements on its line, it stands on the last."""
+        start, end = self.module.statement_at(self.offset)
+        is_on_it = self.module.line_at(self.offset) <= self.module.line_at(end)
+        return (start, end) if is_on_it else None
+
+    def is_for(self, rule: str) -> bool:
+        return rule not in _NEVER_SUPPRESSED and (ANY_RULE in self.rules or rule in self.rules)
+
+    def covered(self, near: list[Located]) -> list[Located]:
+        """Of its statement's findings, those that its reason names, or the only one in reach."""
+        named = [
+            each
+            for each in near
+            if each.name and re.search(rf"(?<!\w){re.escape(each.name)}(?!\w)", self.reason)
+        ]
+        line = self.module.line_at(self.offset)
+        in_reach = [each for each in near if not each.finding.edge or each.finding.line == line]
+        return named or (in_reach if len({each.name for each in in_reach}) == 1 else [])
 
 
 class Suppressions:
     def __init__(self, project: Project) -> None:
-        names = [ANY_RULE, *(r.name for r in rules_of("lint") if r.name not in _NEVER_SUPPRESSED)]
+        rules = (rule.name for command in ("lint", "watch") for rule in rules_of(command))
+        names = [ANY_RULE, *(rule for rule in rules if rule not in _NEVER_SUPPRESSED)]
         read = [each for module in project.matching("lint-allow") for each in _read(module, names)]
         self.count = len(read)
         self.bad = [each for each in read if isinstance(each, Located)]
         self.good = [each for each in read if isinstance(each, Suppression)]
-        self._by_statement: dict[tuple[Module, int], list[Suppression]] = {}
-        for each in self.good:
-            # Of several statements on its line, it stands on the last.
-            start, end = each.module.statement_at(each.offset)
-            if each.module.line_at(each.offset) <= each.module.line_at(end):
-                self._by_statement.setdefault((each.module, start), []).append(each)
 
-    def excuse(self, located: Located) -> bool:
-        rule, at = located.finding.rule, located.at
-        if at is None or rule in _NEVER_SUPPRESSED:
-            return False
-        near = self._by_statement.get((at.module, at.module.statement_at(at.offset)[0]), ())
-        covering = [each for each in near if ANY_RULE in each.rules or rule in each.rules]
-        for each in covering:
-            each.is_used = True
-        return bool(covering)
+    def standing(self, rule: str, found: Sequence[Located]) -> list[Finding]:
+        """The findings of one rule on one machine that no comment covers."""
+        by_statement = defaultdict(list)
+        for each in found:
+            if at := each.at:
+                by_statement[at.module, at.module.statement_at(at.offset)].append(each)
+        covered: set[int] = set()
+        for suppression in (each for each in self.good if each.is_for(rule)):
+            if statement := suppression.statement:
+                own = suppression.covered(by_statement[suppression.module, statement])
+                suppression.is_used |= bool(own)
+                covered.update(map(id, own))
+        return [each.finding for each in found if id(each) not in covered]
+
+
+def unsuppressed(job: LintJob, findings: Sequence[Finding]) -> list[Finding]:
+    """The findings of a run, which have only a line, that no comment on its statement covers."""
+    by_line = defaultdict(list)
+    for each in with_deep_stack(lambda: Suppressions(open_project(job).project)).good:
+        if statement := each.statement:
+            first, last = map(each.module.line_at, statement)
+            for line in range(first, last + 1):
+                by_line[each.module.path, line].append(each)
+    return [
+        finding
+        for finding in findings
+        if not any(e.is_for(finding.rule) for e in by_line[finding.path or "", finding.line or 0])
+    ]
 
 
 def _read(module: Module, names: Collection[str]) -> Iterator[Suppression | Located]:
@@ -70,6 +110,6 @@ def _read(module: Module, names: Collection[str]) -> Iterator[Suppression | Loca
         elif not (rest.startswith("--") and re.search(r"\w", rest.partition(" #")[0])):
             problem = f"a suppression needs a reason: # lint-allow: {ours[0]} -- <reason>"
         else:
-            yield Suppression(module, found.start(), ours)
+            yield Suppression(module, found.start(), ours, re.sub(r"\s*->\s*", " -> ", rest))
             continue
         yield Located(finding_in(module, found.start(), "bad-suppression", problem), None)

@@ -1,6 +1,8 @@
 """`plangate lint`."""
 
 import gc
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,4 +41,13 @@ def run_lint(config: "Config", *, use_cache: bool = True) -> Report:
     from ...checkers.source.job import LintJob
     from ...checkers.source.lint import lint
 
-    return lint(LintJob(config.options, config.root, config.path, use_cache))
+    report = lint(LintJob(config.options, config.root, config.path, use_cache))
+    return replace(report, unchecked=[*report.unchecked, *_idle_machines(config)])
+
+
+def _idle_machines(config: "Config") -> Iterator[str]:
+    """A machine that asks nothing of any command is a gate left open by mistake."""
+    if config.options.model_fields_set.isdisjoint(("audit", "explore", "watch")):
+        for name, machine in config.options.machines.items():
+            if not machine.switches_a_rule_on:
+                yield f"machines.{name} switches no rule on; give it `writers` or `transitions`"

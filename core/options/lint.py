@@ -66,6 +66,11 @@ class MachineOptions(Table):
     def is_in_source(self) -> bool:
         return isinstance(self.states, str) or isinstance(self.transitions, str)
 
+    @property
+    def switches_a_rule_on(self) -> bool:
+        keys = self.writers, self.done_from, self.terminal, self.forbidden, self.initial
+        return bool(self.transitions or self.column) or any(key is not None for key in keys)
+
 
 class MustCall(Table):
     caller: Dotted

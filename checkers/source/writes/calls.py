@@ -16,9 +16,10 @@ from ..names.targets import Target, is_class
 from ..names.words import words
 from ..reading.tree import DISPLAYS, FUNCTIONS, Node, qualified
 from .arguments import Argument, as_handed_on, receivers
+from .codes import encodes
 from .outside import OutsideCalls
 from .taint import Wrap
-from .vocabulary import GENERIC, READS, cannot_store, is_query_class, is_status
+from .vocabulary import GENERIC, READS, cannot_store, is_for_people, is_query_class, is_status
 from .worklist import Fact
 
 MOST_NAMESAKES = 12
@@ -37,6 +38,10 @@ class Calls(OutsideCalls):
         if self.subject.is_states(function):
             self.move(fact, call, taint.as_member())
             return
+        if function.kind == "attr" and argument.position == 0 and taint.is_member:
+            is_numbered = call.label == "index"
+            if is_numbered or (call.label == "get" and encodes(self.subject, function.kids[0])):
+                self.move(fact, call, taint.encoded())
         called = self.names.definitions(function)
         if self._is_listed_reader(function, called):
             return
@@ -165,7 +170,7 @@ class Calls(OutsideCalls):
         if name and not taint.wraps and not _is_catalogue_entry(call):
             is_state = taint.form == "member" or subject.field_ties(owner, name)
             if is_state and taint.form != "sql" and subject.is_record_field(owner, name):
-                self.write(fact, call, f"is stored in {owner.text}.{name}")
+                self.write(fact, call, f"is stored in {owner.text}.{name}", name)
                 return True
         for function in initialisers:
             for parameter, inner in receivers(function, argument, taint, True):
@@ -191,9 +196,13 @@ class Calls(OutsideCalls):
         """The state, or an object that holds it, is `self` in one of its methods."""
         call = attribute.parent if attribute.parent.kind == "call" else attribute
         enum = None if fact.taint.wraps else self.subject.states.enum
-        for method in (
-            self.names.member(enum, attribute.text) if enum else self.names.resolve(attribute)
-        ):
+        found = self.names.member(enum, attribute.text) if enum else self.names.resolve(attribute)
+        is_field = call is attribute and not any(
+            isinstance(e, Node) and e.kind == "def" for e in found
+        )
+        if is_field and not is_for_people(attribute.text) and not attribute.text.isupper():
+            self.move(fact, attribute, fact.taint.encoded())  # as with `DONE = ("done", 20)`
+        for method in found:
             if isinstance(method, Node) and method.kind == "def" and parameters(method):
                 self.enter(fact, call, parameters(method)[0], fact.taint)
 

@@ -1,6 +1,8 @@
 """Takes the state from an expression to the one round it, until it is read or written."""
 
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from ..names.references import References
 from ..names.scopes import is_target
@@ -8,7 +10,8 @@ from ..reading.tree import DISPLAYS, Node
 from . import sql
 from .arguments import Argument
 from .calls import Calls
-from .guards import holds_done
+from .codes import code_chosen_by, encodes, is_decoded, is_loaded
+from .guards import SAME, holds_done
 from .mentions import mentions
 from .strings import Renderer, whole_string
 from .subject import Subject
@@ -22,21 +25,36 @@ _SAME_COLLECTION = ("copy", "union", "difference", "intersection", "model_copy",
 _TAKES_ONE = ("get", "pop", "popleft", "setdefault", "get_nowait", "__getitem__")
 
 
-def find_writes(subject: Subject, references: References) -> list[Write]:
-    follower = _Follower(subject, references)
+class Followed(NamedTuple):
+    writes: list[Write]
+    starts: dict[Node, Taint]  # wherever the state is named, also by a constant
+
+
+def find_writes(subject: Subject, references: References) -> Followed:
     found = mentions(subject, references)
     subject.mentions.update(node for node, _ in found)
-    for node, taint in found:
-        follower.move(Fact(node, taint, ((node, "named here"),), None), node, taint)
-    while follower.queue:
-        follower.step(follower.queue.popleft())
+    follower = _Follower(subject, references)
+    follower.follow(each for each in found if not is_decoded(subject, each[0]))
     follower.follow_factories()
     for write in fired(subject):
         follower.charge(None, write)
-    return [follower.writes[key] for key in sorted(follower.writes)]
+    return Followed([follower.writes[key] for key in sorted(follower.writes)], follower.starts())
+
+
+def write_from(subject: Subject, references: References, start: Node, taint: Taint) -> Write | None:
+    """A write that one naming of the state leads to."""
+    follower = _Follower(subject, references)
+    follower.follow([(start, taint)])
+    return min(follower.writes.values(), key=lambda each: not each.is_certain, default=None)
 
 
 class _Follower(Calls):
+    def follow(self, starts: Iterable[tuple[Node, Taint]]) -> None:
+        for node, taint in starts:
+            self.move(Fact(node, taint, ((node, "named here"),), None), node, taint)
+        while self.queue:
+            self.step(self.queue.popleft())
+
     def step(self, fact: Fact) -> None:
         """An expression whose parent has no method here is only read."""
         node = fact.node
@@ -66,12 +84,14 @@ class _Follower(Calls):
         is_called = call.kind == "call" and call.kids[0] is attribute
         if is_target(attribute):
             return
-        if not taint.wraps:
+        if is_called and name == "result" and taint.outer != "field":  # of a future
+            self.move(fact, call, taint)
+        elif not taint.wraps:
             if name in ("value", "name", "_value_", "_name_"):
                 self.move(fact, attribute, taint)
             elif is_called and (name in SAME_TEXT or taint.form == "sql"):
                 self.move(fact, call, taint)
-            elif taint.form == "member":
+            elif taint.is_member:
                 self.method_called(fact, attribute)
         elif taint.outer == "field":
             if taint.wraps[0].key in (name, None):
@@ -81,9 +101,13 @@ class _Follower(Calls):
             else:
                 self.method_called(fact, attribute)
         elif is_called:
-            self.move(fact, call, self._result_of_method(taint, call))
+            if not (name == "get" and call.kids[1:] and self._is_loaded(fact, call.kids[1])):
+                self.move(fact, call, self._result_of_method(taint, call))
         elif name in _TAKES_ONE and (item := taint.at(None)):  # lookup = TABLE.get
             self.move(fact, attribute, item.within(Wrap("result")))
+
+    def _is_loaded(self, fact: Fact, key: Node) -> bool:
+        return len(fact.taint.wraps) == 1 and is_loaded(self.subject, fact.node, key)
 
     def _result_of_method(self, taint: Taint, call: Node) -> Taint | None:
         name = call.label
@@ -183,10 +207,20 @@ class _Follower(Calls):
         if fact.node is index:
             if not fact.taint.wraps and self.subject.is_states(owner):
                 self.move(fact, subscript, fact.taint.as_member())
+            elif fact.taint.is_member and encodes(self.subject, owner):
+                self.move(fact, subscript, fact.taint.encoded())
         elif index.kind == "slice":
             self.move(fact, subscript, fact.taint.shuffled())
-        else:
+        elif not self._is_loaded(fact, index):
             self.move(fact, subscript, fact.taint.at(self.key_of(index)))
+
+    def _in_compare(self, fact: Fact, test: Node) -> None:
+        if test.text in SAME:
+            self._as_code(fact, test, test.kids[fact.node is test.kids[0]])
+
+    def _as_code(self, fact: Fact, test: Node, compared: Node) -> None:
+        if fact.taint.is_member and (code := code_chosen_by(self.subject, test, compared)):
+            self.move(fact, code, fact.taint.encoded())
 
     def _in_ifexp(self, fact: Fact, choice: Node) -> None:
         if fact.node is not choice.kids[1]:
@@ -235,6 +269,7 @@ class _Follower(Calls):
 
     def _in_match(self, fact: Fact, match: Node) -> None:
         for pattern in (case.kids[0] for case in match.kids[1:]):
+            self._as_code(fact, pattern, pattern)
             for capture in (node for node in pattern.walk() if node.kind == "capture"):
                 inner = fact.taint if capture is pattern else fact.taint.at(None)
                 if inner and capture.text != "_":

@@ -1,32 +1,63 @@
-"""Whether the tests round a use of a variable rule the done state out."""
+"""The tests that decide whether a piece of code runs, and what they say of the done state."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..names.scopes import leaves, value_of
-from ..reading.tree import DISPLAYS, Node
+from ..reading.tree import DISPLAYS, FUNCTIONS, Node
 from .subject import Subject
+
+SAME = ("Is", "Equal", "In")
+DIFFERENT = ("IsNot", "NotEqual", "NotIn")
+
+
+class Condition(NamedTuple):
+    test: Node
+    outcome: bool
+
+
+def conditions(node: Node) -> Iterator[Condition]:
+    """What held on the way to a node within its function, the latest first."""
+    inner = node
+    for outer in node.ancestors():
+        if outer.kind in FUNCTIONS:
+            return
+        if outer.kind == "if" and inner is not outer.kids[0]:
+            yield Condition(outer.kids[0], inner is outer.kids[1])
+        elif outer.kind == "ifexp" and inner is not outer.kids[1]:
+            yield Condition(outer.kids[1], inner is outer.kids[0])
+        elif outer.kind == "comp" and inner is outer.kids[0]:
+            yield from (Condition(kid, True) for kid in outer.kids[1:] if kid.kind != "clause")
+        elif outer.kind == "block":
+            earlier = (s for s in reversed(outer.kids) if s.kind == "if" and s.index < inner.index)
+            yield from (Condition(each.kids[0], False) for each in earlier if leaves(each.kids[1]))
+        inner = outer
+
+
+def parts_of(condition: Condition, *, decisive: bool = False) -> Iterator[Condition]:
+    """Its terms, each with the outcome that favours it; if decisive, those that are enough."""
+    test, outcome = condition
+    if test.kind == "unary" and test.text == "Not":
+        yield from parts_of(Condition(test.kids[0], not outcome), decisive=decisive)
+    elif test.kind != "boolop":
+        yield condition
+    elif not decisive or outcome == (test.text == "Or"):
+        for kid in test.kids:
+            yield from parts_of(Condition(kid, outcome), decisive=decisive)
+
+
+def branch_of(test: Node) -> Node | None:
+    """What is run or evaluated when a test or a pattern holds."""
+    outer = test.parent
+    tested, taken = {"if": (0, 1), "ifexp": (1, 0), "case": (0, 2)}.get(outer.kind, (None, 0))
+    return outer.kids[taken] if tested is not None and outer.kids[tested] is test else None
 
 
 def is_ruled_out(subject: Subject, use: Node, binding: Node) -> bool:
     """As after `if status is DONE: return`, or within `if status != DONE:`."""
-    tests: list[tuple[Node, bool]] = []  # with the outcome that each had
-    inner = use
-    for outer in use.ancestors():
-        if outer.kind in ("def", "lambda"):
-            break
-        if outer.kind == "if" and inner is not outer.kids[0]:
-            tests.append((outer.kids[0], inner is outer.kids[1]))
-        elif outer.kind == "ifexp" and inner is not outer.kids[1]:
-            tests.append((outer.kids[1], inner is outer.kids[0]))
-        elif outer.kind == "comp" and inner is outer.kids[0]:
-            tests += [(kid, True) for kid in outer.kids[1:] if kid.kind != "clause"]
-        elif outer.kind == "block":
-            earlier = (
-                s for s in outer.kids if s.kind == "if" and binding.index < s.index < use.index
-            )
-            tests += [(each.kids[0], False) for each in earlier if leaves(each.kids[1])]
-        inner = outer
     return any(
         binding.index < test.index and _excludes(subject, test, outcome, use.text)
-        for test, outcome in tests
+        for test, outcome in conditions(use)
     )
 
 
@@ -37,40 +68,34 @@ def _excludes(subject: Subject, test: Node, outcome: bool, name: str) -> bool:
         is_each_known = outcome == (test.text == "And")
         verdicts = (_excludes(subject, kid, outcome, name) for kid in test.kids)
         return any(verdicts) if is_each_known else all(verdicts)
-    if test.kind != "compare" or len(test.kids) != 2:
+    if test.kind != "compare" or test.text not in (*SAME, *DIFFERENT):
         return False
     variable, other = test.kids
     if other.kind == "name" and other.text == name and test.text not in ("In", "NotIn"):
         variable, other = other, variable
     if variable.kind != "name" or variable.text != name:
         return False
-    if test.text not in ("Is", "IsNot", "Equal", "NotEqual", "In", "NotIn"):
-        return False
-    candidates = _constants(subject, other, 0)
-    if outcome == (test.text in ("Is", "Equal", "In")):  # it is one of them
-        return all(_is_other_state(subject, each) for each in candidates)
+    candidates = constants(subject, other)
+    if outcome == (test.text in SAME):  # it is one of them
+        return all(subject.state_of(each) not in (None, subject.done) for each in candidates)
     return any(each in subject.mentions for each in candidates)
 
 
 def holds_done(subject: Subject, node: Node) -> bool:
-    return any(each in subject.mentions for each in _constants(subject, node, 0))
+    return any(each in subject.mentions for each in constants(subject, node))
 
 
-def _is_other_state(subject: Subject, node: Node) -> bool:
-    is_member = node.kind == "attr" and subject.is_states(node.kids[0])
-    is_state = (is_member or node.kind == "str") and subject.states.find(node.text) is not None
-    return is_state and node not in subject.mentions
-
-
-def _constants(subject: Subject, node: Node, depth: int) -> list[Node]:
+def constants(subject: Subject, node: Node, depth: int = 0) -> list[Node]:
     """The items of a constant collection, or else the expression itself."""
     parts = None
-    if node in subject.mentions or depth > 5 or _is_other_state(subject, node):
+    if node in subject.mentions or depth > 5 or subject.state_of(node):
         return [node]
-    if node.kind in DISPLAYS:
+    if node.kind in (*DISPLAYS, "star") or node.text in ("BitOr", "MatchOr", "MatchValue"):
         parts = node.kids
+    elif node.kind == "attr" and node.text in ("name", "value"):
+        parts = node.kids if subject.state_of(node.kids[0]) else None
     elif node.kind == "call" and node.label in ("frozenset", "set", "tuple"):
         parts = node.kids[1:]
     elif len(found := subject.names.resolve(node)) == 1 and isinstance(found[0], Node):
         parts = [value] if (value := value_of(found[0])) else None
-    return [c for part in parts for c in _constants(subject, part, depth + 1)] if parts else [node]
+    return [c for part in parts for c in constants(subject, part, depth + 1)] if parts else [node]

@@ -14,7 +14,7 @@ Mentions = Iterator[tuple[Node, Taint]]
 
 
 def mentions(subject: Subject, references: References) -> list[tuple[Node, Taint]]:
-    found = dict([*_strings(subject), *_members(subject, references)])
+    found = dict([*_strings(subject), *_numbers(subject), *_members(subject, references)])
     found |= {use: Taint("member") for node in found for use in _searched_for(subject, node)}
     return sorted(found.items(), key=lambda item: (item[0].module.path, item[0].index))
 
@@ -42,9 +42,17 @@ def _members(subject: Subject, references: References) -> Mentions:
             is_listing = listing.label in ("list", "tuple") and len(listing.kids) == 2
             if is_listing and number in places and subject.is_states(listing.kids[1]):
                 yield listing.parent, Taint("member")
-    if isinstance(done.value, int):
-        for module in project.matching(rf"\w\(\s*{done.value}\s*\)|=\s*{done.value}\b", enum.text):
-            yield from ((node, Taint("bare")) for node in module.named(str(done.value), "num"))
+
+
+def _numbers(subject: Subject) -> Mentions:
+    enum, project = subject.states.enum, subject.names.project
+    for number in subject.numbers:
+        given = rf"=\s*{number}\b"
+        modules = [*project.matching(rf"\w\(\s*{number}\s*\)|{given}", enum.text)] if enum else []
+        if subject.code is not None:
+            field = subject.field or "status"
+            modules += project.matching(rf"{re.escape(field)}\s*{given}", field)
+        yield from ((node, Taint("bare")) for each in modules for node in each.named(number, "num"))
 
 
 def _searched_for(subject: Subject, mention: Node) -> Iterator[Node]:
@@ -88,8 +96,8 @@ def _is_called(subject: Subject, node: Node, name: str) -> bool:
 
 def _strings(subject: Subject) -> Mentions:
     quoted = "|".join(rf"""["']{re.escape(word)}\\?["']""" for word in subject.spellings)
-    if subject.column and isinstance(subject.done.value, int):
-        quoted += rf"|(?i:{re.escape(subject.field)})\b[^\"']*\b{subject.done.value}\b"
+    for number in subject.numbers if subject.column else ():
+        quoted += rf"|(?i:{re.escape(subject.field)})\b[^\"']*\b{number}\b"
     quoted = quoted.lstrip("|")
     modules: dict[Module, None] = {}
     for word in [*subject.spellings, *([subject.field] if quoted.count("(?i:") else [])]:

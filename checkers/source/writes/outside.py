@@ -15,6 +15,8 @@ from .vocabulary import (
     KEEPS,
     MERGES,
     PICKS,
+    RELAYS,
+    RUNS,
     SENDS,
     is_criterion,
     is_prose,
@@ -52,9 +54,12 @@ class OutsideCalls(Stores):
                 text = sql.bound(statement, parameter)
                 is_member = fact.taint.form == "member"
                 if column := sql.stored_in(self.subject, text, is_member=is_member):
-                    self.write(fact, call, f"is stored in {column} by SQL")
+                    self._write_by_sql(fact, call, column)
             return True
         return False
+
+    def _write_by_sql(self, fact: Fact, call: Node, column: str) -> None:
+        self.write(fact, call, f"is stored in {column} by SQL", column.rpartition(".")[2])
 
     def _may_be_text(self, place: Node) -> bool:
         """Spares loading the class of every `self.session` that is passed along."""
@@ -101,6 +106,12 @@ class OutsideCalls(Stores):
             item = taint.iterated()
             at = 1 if label == "enumerate" else position
             self.move(fact, call, item and item.within(Wrap("item"), Wrap("item", at)))
+        elif label in RUNS and taint.outer == "result":
+            self.move(fact, call, taint.inner())
+        elif self._relays(fact, argument):
+            self.move(fact, call, taint)
+        elif label == "gather" and not keyword:
+            self.move(fact, call, taint.within(Wrap("item", position)))
         elif label == "repeat" and position == 0:
             self.move(fact, call, taint.within(Wrap("item")))
         elif label == "cast" and position == 1 and self.subject.is_states(call.kids[1]):
@@ -127,6 +138,21 @@ class OutsideCalls(Stores):
         else:
             return is_method and self._added(fact, argument)
         return True
+
+    def _relays(self, fact: Fact, argument: Argument) -> bool:
+        """Whether the call only wraps a function, or waits for a coroutine."""
+        call, position, _ = argument
+        if position != 0 or (
+            fact.taint.outer != "result" and fact.node.kind not in ("call", "name")
+        ):
+            return False
+        called = self.names.definitions(call.kids[0])
+        is_of_asyncio = any(
+            isinstance(each, str) and each.startswith("asyncio.") for each in called
+        )
+        if call.label in ("run", "wait_for", "create_task"):
+            return is_of_asyncio or call.kids[0].walk()[0].text in ("loop", "group", "tg")
+        return call.label in RELAYS
 
     def _is_option(self, fact: Fact, call: Node) -> bool:
         """Take the default of a command-line option to where the option is read."""
@@ -180,7 +206,7 @@ class OutsideCalls(Stores):
             return
         if taint.form == "sql":
             if column := sql.stored_in(self.subject, taint.sql, is_member=sql.DONE in taint.sql):
-                self.write(fact, call, f"is stored in {column} by SQL")
+                self._write_by_sql(fact, call, column)
             return
         is_write = sounds_like_write(label)
         if taint.form == "bare" and not (is_write and name):
@@ -188,14 +214,21 @@ class OutsideCalls(Stores):
         models = self.subject.models_of(call) if is_write and name else []
         if self.subject.is_elsewhere(models):
             return
-        if taint.form == "bare" and not any(self._has_field(m, name or "") for m in models):
+        is_untyped = self.subject.states.symbol is None and self.subject.is_status_field(
+            name or "?"
+        )
+        if (
+            taint.form == "bare"
+            and not is_untyped
+            and not any(self._has_field(m, name or "") for m in models)
+        ):
             return
         if taint.outer == "result":  # a framework calls the function, and takes what it returns
             returns = [place for place, note in fact.trail if note.startswith("returned")]
             site = returns[-1] if returns and fact.node.kind != "lambda" else call
             self.write(fact, site, f"is returned to {label}()", is_certain=False)
-        elif is_write and name and (is_status(name) or name == self.subject.field):
-            self.write(fact, call, f"is stored in {name} by {label}()")
+        elif is_write and name and self.subject.is_status_field(name):
+            self.write(fact, call, f"is stored in {name} by {label}()", name)
         elif is_write or not (taint.is_drawn or any(wrap.kind == "field" for wrap in taint.wraps)):
             self.write(fact, call, f"is passed to {label or 'a function'}()", is_certain=False)
 

@@ -62,7 +62,7 @@ def stored_in(subject: Subject, sql: str, *, is_member: bool) -> str | None:
 def _places(subject: Subject, sql: str) -> Iterator[tuple[str, str]]:
     from sqlglot import exp
 
-    values = {DONE, *subject.spellings, str(subject.done.value)}
+    values = {DONE, *subject.spellings, *subject.numbers}
     statements = _parse(sql)
     if statements is None:
         yield from _places_by_eye(sql, values)

@@ -1,5 +1,7 @@
 """The state is assigned, returned or passed: to a variable, a field, a container or a caller."""
 
+from dataclasses import replace
+
 from ..names.indirect import arguments_for
 from ..names.scopes import annotation_of, class_of_method, is_property, scope_of, value_of
 from ..reading.tree import FUNCTIONS, Node
@@ -33,14 +35,16 @@ class Stores(Worklist):
     def bind(self, fact: Fact, binding: Node) -> None:
         taint, scope = self.tied(fact.taint, annotation_of(binding)), scope_of(binding)
         if scope.kind == "class" and not taint.wraps:
-            if any("Enum" in base or "Choices" in base for base in self.names.outside_bases(scope)):
+            if self.subject.is_in_enum(binding):
                 taint = taint.as_bare()  # another enum borrows the value
             elif (
                 binding.text.islower()
                 and self.subject.is_record_field(scope, binding.text)
                 and (taint.form == "member" or self.subject.field_ties(scope, binding.text))
             ):
-                self.write(fact, binding, f"is the default of {scope.text}.{binding.text}")
+                self.write(
+                    fact, binding, f"is the default of {scope.text}.{binding.text}", binding.text
+                )
                 return
         if taint.outer == "item" and len(taint.wraps) == 1 and is_plural(binding.text):
             taint = taint.inner().within(Wrap("choice"))
@@ -51,7 +55,28 @@ class Stores(Worklist):
                 continue
             is_local = use.kind == "name" and use.module is binding.module
             if taint.wraps or not is_local or not is_ruled_out(self.subject, use, binding):
-                self.move(fact, use, taint)
+                self.move(fact, use, self._as_read_by(use, scope, taint))
+
+    def _as_read_by(self, use: Node, scope: Node, taint: Taint) -> Taint | None:
+        """What one heir supplies to an inherited method is not there for the others."""
+        if scope.kind != "class" or use.kind != "attr":
+            return taint
+        names, receiver, holder = self.names, use.kids[0], taint.holder
+        if holder is None or scope not in names.lineage(holder):
+            holder = scope
+        if names.is_self(receiver):
+            is_inherited = any(base.holds(use) for base in [*names.lineage(holder)][1:])
+            return replace(taint, holder=holder) if is_inherited else taint
+        if holder is scope:
+            return taint
+        named = [each for each in names.definitions(receiver) if isinstance(each, Node)]
+        is_exact = named and receiver.label[:1].isupper()
+        owners = named or names.classes(receiver)
+        may_be = not owners or any(
+            holder in names.lineage(each) or (not is_exact and each in names.lineage(holder))
+            for each in owners
+        )
+        return replace(taint, holder=None) if may_be else None
 
     def tied(self, taint: Taint, annotation: Node | None) -> Taint:
         is_tied = taint.form == "bare" and self.subject.ties(annotation, taint)
@@ -69,7 +94,7 @@ class Stores(Worklist):
         is_state = taint.form == "member" and not taint.wraps
         method = site.inside("def")
         if is_state and any(subject.is_record_field(owner, name) for owner in owners):
-            self.write(fact, site, f"is stored in .{name}")
+            self.write(fact, site, f"is stored in .{name}", name)
         elif (
             is_own and fact.frame and fact.frame.function is method and method.text in _CONSTRUCTORS
         ):
@@ -85,7 +110,7 @@ class Stores(Worklist):
             is_aside = is_message or is_other
             is_followed = is_own and (uses or not any(map(subject.is_record, owners)))
             if is_state and not is_aside and not is_followed:
-                self.write(fact, site, f"is stored in .{name}")
+                self.write(fact, site, f"is stored in .{name}", name)
 
     def _readers_of_field(self, owners: list[Node], name: str) -> list[Node]:
         return [use for owner in owners for use in self.references.to_member(owner, name)]
@@ -96,16 +121,16 @@ class Stores(Worklist):
         for binding in self._bindings(receiver):
             if self.tied(taint.within(wrap), annotation_of(binding)).form == "member":
                 taint = taint.as_member()
-        is_aside = isinstance(key, str) and not taint.wraps and not self._is_status_key(key)
+        is_aside = (
+            isinstance(key, str) and not taint.wraps and not self.subject.is_status_field(key)
+        )
         is_row = len(taint.wraps) == 1 and taint.outer == "value" and is_status(taint.name or "")
         is_state = taint.form == "member" and (is_row or not taint.wraps)
         if is_state and not is_aside and not self.is_own_container(receiver, site):
-            self.write(fact, site, f"is stored in {receiver.label or 'a container'}[...]")
+            note = f"is stored in {receiver.label or 'a container'}[...]"
+            self.write(fact, site, note, taint.name or str(key))
         else:
             self.into(fact.holding(taint), receiver, wrap, site)
-
-    def _is_status_key(self, key: str) -> bool:
-        return is_status(key) or key.casefold() == self.subject.field
 
     def is_own_container(self, receiver: Node, site: Node) -> bool:
         """Whether a container was made where it is filled, so that all its uses can be seen."""
@@ -168,10 +193,9 @@ class Stores(Worklist):
         elif function.kind == "lambda":
             self.move(fact, function, taint.within(Wrap("result")))
         else:
+            given = taint if is_property(function) else taint.within(Wrap("result"))
             for use in self.references.to(function):
-                self.move(
-                    fact, use, taint if is_property(function) else taint.within(Wrap("result"))
-                )
+                self.move(fact, use, self._as_read_by(use, scope_of(function), given))
 
     def give_back(self, fact: Fact, taint: Taint) -> None:
         if fact.frame and taint not in fact.frame.results:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ..names.resolver import Resolver
-from ..names.scopes import annotation_of, value_of
+from ..names.scopes import annotation_of, scope_of, value_of
 from ..names.targets import is_class
 from ..reading.tree import Node
 from ..tables.states import SourceState, States
@@ -24,15 +24,37 @@ class Subject:
     readers: tuple[str, ...]
     table_at: Node | None = None
     triggers: frozenset[str] = frozenset()  # the methods by which a library enters the done state
+    code: str | int | None = None  # what the configuration says that the done state is stored as
     mentions: set[Node] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         spelt = () if self.done.constant else (self.done.name, *self.done.aliases)
-        value = [self.done.value] if isinstance(self.done.value, str) else []
-        self.spellings = tuple(dict.fromkeys([*value, *spelt]))
+        values = [self.done.value, self.code]
+        self.spellings = tuple(dict.fromkeys([*(v for v in values if isinstance(v, str)), *spelt]))
+        self.numbers = tuple(dict.fromkeys(str(v) for v in values if isinstance(v, int)))
         *_, self.table, self.field = ["", "", *(self.column or ".").casefold().split(".")]
         symbol = self.states.symbol.text if self.states.symbol else ""
         self.nouns = nouns(symbol) | nouns(self.machine) | nouns(self.table)
+
+    def state_of(self, node: Node) -> SourceState | None:
+        """The state that a member, a constant or a string spells."""
+        state = self.states.find(node.text) if node.kind in ("attr", "name", "str") else None
+        if state is None or node.kind == "str":
+            return state
+        if node.kind == "attr" and self.is_states(node.kids[0]):
+            return state
+        found = self.names.resolve(node)
+        is_dependency = state.outside and any(isinstance(each, str) for each in found)
+        return state if is_dependency or state.constant in found or state.at in found else None
+
+    def is_in_enum(self, node: Node) -> bool:
+        """Whether it stands in the body of any enum."""
+        scope = scope_of(node)
+        bases = self.names.outside_bases(scope) if scope.kind == "class" else []
+        return any("Enum" in base or "Choices" in base for base in bases)
+
+    def is_status_field(self, name: str) -> bool:
+        return is_status(name) or name.casefold() == self.field
 
     def is_states(self, node: Node, depth: int = 0) -> bool:
         """Whether an expression is the enum or type of the states, by whatever name."""
@@ -90,6 +112,8 @@ class Subject:
         """Whether a field of a class is declared to hold one of the states."""
         if name.casefold() == self.field and self.table in self.tables_of(owner, guess=True):
             return True
+        if self.states.symbol is None and self.is_status_field(name):
+            return True  # there is no type that it could be declared with
         scalar = Taint("bare")
         for binding in self.names.member(owner, name):
             if not isinstance(binding, Node):
@@ -108,7 +132,7 @@ class Subject:
         """Whether setting this field gives a record its status."""
         if is_criterion(name) or self.is_message(owner) or self.is_elsewhere([owner]):
             return False
-        if is_status(name) or name.casefold() == self.field:
+        if self.is_status_field(name):
             return True
         is_ours = nouns(owner.text) <= self.nouns or any(self.tables_of(owner))
         return is_ours and self.field_ties(owner, name)

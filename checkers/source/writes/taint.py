@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from ..reading.tree import Node
+
 MOST_WRAPS = 6
 
 
@@ -24,10 +26,17 @@ class Taint:
     sql: str = ""
     is_drawn: bool = False  # it was taken out of a collection of several states
     is_sought: bool = False  # it was put in a filter, so what holds it is a query
+    is_encoded: bool = False  # it was swapped for a code, which only a status field stores
+    holder: Node | None = None  # the class that supplies it to code which it inherits
 
     @property
     def outer(self) -> str:
         return self.wraps[0].kind if self.wraps else ""
+
+    @property
+    def is_member(self) -> bool:
+        """Whether it is the state itself."""
+        return self.form == "member" and not self.wraps and not self.is_encoded
 
     @property
     def is_sequence(self) -> bool:
@@ -53,6 +62,9 @@ class Taint:
 
     def as_member(self) -> "Taint":
         return replace(self, form="member") if self.form == "bare" else self
+
+    def encoded(self) -> "Taint | None":
+        return replace(self, is_encoded=True) if self.is_member else None
 
     def as_bare(self) -> "Taint":
         return replace(self, form="bare") if self.form == "member" else self

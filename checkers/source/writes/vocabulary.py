@@ -11,6 +11,15 @@ KEEPS = word_set(
     "Case case Coalesce Cast text SQL RawSQL format force_str intern reveal_type encode "
     "Argument Body Form Option Query"
 )
+# These call the function that they are given, and return its result or a future of it.
+RUNS = word_set(
+    "run_in_executor run_in_threadpool run_sync run_sync_in_worker_thread submit to_thread"
+)
+# These give a function or a future that has the same result.
+RELAYS = word_set(
+    "async_to_sync asyncify cache create_task database_sync_to_async ensure_future lru_cache "
+    "partial run_coroutine_threadsafe run_until_complete shield sync_to_async wrap_future"
+)
 COLLECTS = word_set("chain cycle deque filter frozenset islice iter list reversed set sorted tuple")
 PICKS = word_set("choice max min next")
 ADDS = word_set("add append appendleft insert")
@@ -63,6 +72,7 @@ _PROSE = word_set(
     "caption color colour description detail help label message msg note reason subject summary "
     "text title tooltip"
 )
+_SHOWN = word_set("badge css display emoji exit http human icon pretty style symbol")
 _MESSAGE_WORDS = word_set(
     "badge column condition config criteria criterion edge error event exception expectation "
     "filter filters matcher message metric notification option options params predicate query "
@@ -104,6 +114,17 @@ def is_plural(name: str) -> bool:
 def is_prose(name: str) -> bool:
     """Whether a field or keyword holds text for people."""
     return name.lower() in _PROSE
+
+
+def is_for_people(name: str) -> bool:
+    """Whether a table or function, such as `LABELS`, gives what is shown of a state."""
+    return any(word.removesuffix("s") in _PROSE | _SHOWN for word in words(name))
+
+
+def keeps_a_code(name: str) -> bool:
+    """Whether a field holds the status itself, as `state_id` does and `status_icon` does not."""
+    parts = [word for word in words(name) if word not in ("code", "id", "int", "num", "value")]
+    return is_status(name) and parts[-1] in _STATUS_WORDS and not is_for_people(name)
 
 
 def is_criterion(name: str) -> bool:

@@ -12,6 +12,7 @@ from ..names.references import References
 from ..reading.tree import Node
 from .subject import Subject
 from .taint import MOST_WRAPS, Taint
+from .vocabulary import keeps_a_code
 
 Trail = tuple[tuple[Node, str], ...]
 
@@ -59,13 +60,30 @@ class Worklist:
     def has_seen(self, frame: Frame | None, node: Node, taint: Taint) -> bool:
         return (frame, node, taint) in self._seen
 
+    def starts(self) -> dict[Node, Taint]:
+        """The mentions, and the uses of constants that are other names for the state."""
+        return {
+            node: taint
+            for frame, node, taint in self._seen
+            if frame is None and not taint.wraps and not taint.is_encoded
+            if node in self.subject.mentions or (node.kind != "call" and node.label.isupper())
+        }
+
     def move(self, fact: Fact, node: Node, taint: Taint | None) -> None:
         if taint and len(taint.wraps) <= MOST_WRAPS and not self.has_seen(fact.frame, node, taint):
             self._seen.add((fact.frame, node, taint))
             self.queue.append(Fact(node, taint, fact.trail, fact.frame))
 
-    def write(self, fact: Fact, site: Node, note: str, *, is_certain: bool = True) -> None:
-        self.charge(fact.frame, Write(site, (*fact.trail, (site, note)), is_certain))
+    def write(
+        self, fact: Fact, site: Node, note: str, into: str = "", *, is_certain: bool = True
+    ) -> None:
+        """`into` is the field or column, if it is known."""
+        if (
+            not fact.taint.is_encoded
+            or into.casefold() == self.subject.field != ""
+            or keeps_a_code(into)
+        ):
+            self.charge(fact.frame, Write(site, (*fact.trail, (site, note)), is_certain))
 
     def charge(self, frame: Frame | None, write: Write) -> None:
         if frame is None:

@@ -4,7 +4,12 @@ import pytest
 from click.testing import CliRunner
 from lint_projects import CASES, lint, over_base, write
 
+from plangate.checkers.source.declared import write_sites
+from plangate.checkers.source.job import LintJob
+from plangate.checkers.source.suppressions import unsuppressed
+from plangate.cli.config import load_config
 from plangate.cli.main import main
+from plangate.core.finding import Finding
 
 GUILTY = {
     "src/app/names.py": "from app.enums import PlanStatus\n\nEND = PlanStatus.COMPLETED\n",
@@ -130,3 +135,54 @@ def test_graph_refuses_a_table_that_it_cannot_read(tmp_path, plangate):
     over_base(tmp_path, {"src/app/plan_transitions.py": ""})
     result = plangate("graph")
     assert (result.exit_code, result.stdout) == (2, "")
+
+
+WRITER = "from app.enums import PlanStatus\ndef {}(plan):\n    plan.status = PlanStatus.COMPLETED\n"
+REOPENING = "from app.plan_transitions import *\nVALID_TRANSITIONS[PlanStatus.FAILED] = {{{}}}\n"
+
+
+@pytest.mark.parametrize(
+    ("accepted", "new"),
+    [
+        (WRITER.format("restore"), WRITER.format("on_timeout")),
+        (
+            REOPENING.format("\nPlanStatus.DRAFT"),
+            REOPENING.replace("FAILED", "REJECTED").format("\nPlanStatus.DRAFT"),
+        ),
+    ],
+)
+def test_a_baseline_follows_its_fault_and_hides_no_other_on_a_like_line(
+    tmp_path, plangate, accepted, new
+):
+    over_base(tmp_path, {"src/app/admin.py": accepted})
+    assert plangate("baseline").exit_code == 0
+    write(tmp_path, {"src/app/admin.py": f"\n\n{accepted}"})
+    assert plangate("lint").exit_code == 0
+    write(tmp_path, {"src/app/admin.py": new})
+    assert plangate("lint").exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("more", "code"), [("", 2), ('terminal = "FAILED"', 0), ("[tool.plangate.audit]", 0)]
+)
+def test_a_machine_that_no_command_has_a_rule_for_is_not_a_pass(tmp_path, plangate, more, code):
+    idle = '[tool.plangate.machines.task]\nstates = "app.enums.TaskStatus"\ndone = "COMPLETED"\n'
+    over_base(tmp_path, {"pyproject.toml": BASE + idle + more})
+    result = plangate("lint")
+    assert (result.exit_code, "machines.task switches no rule on" in result.output) == (
+        code,
+        bool(code),
+    )
+
+
+def test_another_command_can_have_the_write_sites_and_the_suppressions(tmp_path):
+    code = (
+        "def run(plan):\n    plan.save(  # lint-allow: sole-writer -- why\n    )\n    plan.save()\n"
+    )
+    root = over_base(tmp_path, {"src/app/admin.py": code})
+    job = LintJob(load_config(root / "pyproject.toml").options, root)
+    assert [site.writer for site in write_sites(job, "plan")] == ["app.evaluate.apply_verdict"]
+    seen = [
+        Finding(rule="sole-writer", message="", path="src/app/admin.py", line=n) for n in (3, 4)
+    ]
+    assert unsuppressed(job, seen) == seen[1:]

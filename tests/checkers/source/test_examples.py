@@ -32,6 +32,8 @@ PLACES = {
     "no-exit": "EDGES = {",
     "terminal-has-exit": "EDGES[Status.FAILED] =",
     "unreachable-state": "EDGES = {",
+    "fallback-done": "passed = True",
+    "idle-guard": "if plan.status in",
     "must-call": "class Item",
     "unreadable": "EDGES.update(",
     "bad-suppression": "restore(backup)",

@@ -160,7 +160,7 @@ class Box[T = int]:
         try:
             db.execute(f"UPDATE plans SET status = 'completed' WHERE id = {row["id"]}")  #!
         except KeyError, TypeError:
-            plan.status = PlanStatus.COMPLETED  #!
+            plan.status = PlanStatus.COMPLETED  #! sole-writer, fallback-done
 """
 
 

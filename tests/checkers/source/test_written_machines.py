@@ -54,3 +54,9 @@ def test_without_a_table_the_rules_on_edges_are_neither_failed_nor_claimed(tmp_p
     assert not {"forbidden-edge", "single-predecessor", "terminal-has-exit"} & set(results(report))
     machine = machine_named(load_config(tmp_path / "pyproject.toml"), "job")
     assert (machine.terminal, machine.edges, machine.state("b")) == ({"DONE"}, None, "BUSY")
+
+
+def test_an_inline_table_needs_no_python_file(tmp_path):
+    config = f'{HEAD}done = "DONE"\ntransitions = {{NEW = "DONE"}}'
+    report = lint(write(tmp_path, {"pyproject.toml": config}))
+    assert results(report) == {"unreachable-state": "pass", "unreadable": "pass"}

@@ -1,0 +1,1 @@
+"""Two narrow patterns that are nearly always bugs: `fallback-done` and `idle-guard`."""

@@ -1,0 +1,120 @@
+"""`idle-guard`: a test for a terminal state that does not stop the write after it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..names.references import References
+from ..names.scopes import is_target, leaves
+from ..names.words import words
+from ..reading.tree import FUNCTIONS, Node
+from ..writes.guards import Condition, conditions, parts_of
+from ..writes.subject import Subject
+from ..writes.vocabulary import is_criterion, keeps_a_code, sounds_like_read, sounds_like_write
+from .flags import is_always
+from .terminal import TerminalTest
+from .vocabulary import STATUS, is_logging, is_same, words_in
+
+_ALARM = re.compile("warn|error|critical|exception")
+_OBJECTION = re.compile("(?i)already|cannot|can't|ignor|illegal|invalid|refus|should not|terminal")
+_INTENT = re.compile(r"(?i)\bre-?(?:tr[yi]|start|open|sum|queu|run|set|activat)|\bforc|overrid")
+_SETS = re.compile(r"(?is)\bset\b.*\bstat(?:us|e) *=")
+_EXPECTS = re.compile(r"(?is)\bwhere\b.*\bstat(?:us|e)\b")
+_FILTERS = ("exclude", "filter", "filter_by", "where")
+
+
+class IdleGuard(NamedTuple):
+    flag: Node | None  # None: it only logs
+    write: Node
+
+
+def idleness(subject: Subject, references: References, test: TerminalTest) -> IdleGuard | None:
+    stops = leaves(test.guard.kids[1])
+    if not (stops or _only_objects(test.guard)) or not (write := _write_after(subject, test)):
+        return None
+    flag = _dead_flag(references, test.guard) if stops else None
+    return IdleGuard(flag, write) if flag or not stops else None
+
+
+def _only_objects(guard: Node) -> bool:
+    """A note that the work is being retried is no objection."""
+    statements = list(_in_all_branches(guard.kids[1]))
+    logs = [each.kids[0] for each in statements if is_logging(each)]
+    if len(logs) < sum(each.kind != "pass" for each in statements):
+        return False
+    said = " ".join(node.text for call in logs for node in call.walk() if node.kind == "str")
+    is_alarm = any(_ALARM.search(call.label) for call in logs)
+    return bool(is_alarm or not logs or _OBJECTION.search(said)) and not _INTENT.search(said)
+
+
+def _in_all_branches(block: Node) -> Iterator[Node]:
+    for statement in block.kids:
+        if statement.kind == "if":
+            yield from (*_in_all_branches(statement.kids[1]), *_in_all_branches(statement.kids[2]))
+        else:
+            yield statement
+
+
+def _dead_flag(references: References, guard: Node) -> Node | None:
+    """One term that always comes out the other way is enough to skip the guard."""
+    around = [each for each in conditions(guard) if each.test.parent.holds(guard)]
+    for test, outcome in (Condition(guard.kids[0], True), *around):
+        for term, skips in parts_of(Condition(test, not outcome), decisive=True):
+            if term.kind in ("name", "attr") and is_always(references, term, skips):
+                return term
+    return None
+
+
+def _write_after(subject: Subject, test: TerminalTest) -> Node | None:
+    """The next write of the record's status, unless something else guards it."""
+    for statement in _following(test.guard):
+        for node in statement.walk():
+            if _sets_status(subject, node, test):
+                later = (e.test for e in conditions(node) if e.test.index > test.guard.index)
+                is_guarded = any(is_same(n, test.status) for each in later for n in each.walk())
+                return None if is_guarded or _compares_and_sets(statement) else node
+    return None
+
+
+def _following(statement: Node) -> Iterator[Node]:
+    """The statements that run after one, to the end of its function or of a turn of its loop."""
+    inner = statement
+    for outer in statement.ancestors():
+        if outer.kind in ("for", "while", *FUNCTIONS):
+            return
+        if outer.kind == "block":
+            yield from outer.kids[outer.kids.index(inner) + 1 :]
+            if leaves(outer):
+                return
+        inner = outer
+
+
+def _sets_status(subject: Subject, node: Node, test: TerminalTest) -> bool:
+    _, status, record = test
+    if node.kind in ("attr", "sub") and is_target(node):
+        is_own = record is None or is_same(node.kids[0], record)
+        return is_own and subject.is_status_field(node.text or node.kids[1].text)
+    if node.kind != "call" or sounds_like_read(node.label):
+        return False
+    given = [each.kids[0] if each.kind == "kw" else each for each in node.kids[1:]]
+    is_passed_on = status is not record and any(is_same(each, status) for each in given)
+    if is_passed_on or (record and not any(is_same(each, record) for each in node.walk())):
+        return False
+    if node.label == "setattr" and given[1:]:
+        return given[1].kind != "str" or subject.is_status_field(given[1].text)
+    keywords = (each.text for each in node.kids if each.kind == "kw")
+    return (
+        any(_SETS.search(each.text) for each in node.walk())
+        or (keeps_a_code(node.label) and bool(given))
+        or (sounds_like_write(node.label) and any(map(subject.is_status_field, keywords)))
+    )
+
+
+def _compares_and_sets(statement: Node) -> bool:
+    """Whether the write names the status that it expects."""
+    return any(
+        (node.kind == "kw" and is_criterion(node.text) and STATUS.intersection(words(node.text)))
+        or (node.kind == "call" and node.label in _FILTERS and STATUS & words_in(*node.kids[1:]))
+        or _EXPECTS.search(node.text)
+        for node in statement.walk()
+    )

@@ -1,0 +1,34 @@
+"""What names and messages say of the intent of the code round a write."""
+
+import re
+
+from ..names.words import word_set, words
+from ..reading.tree import Node
+
+FAILING = re.compile("(?i)fail|err|reject|crash|dead|cancel|abort|kill|revoke|expire|timed?_?out")
+STATUS = word_set("status state phase")
+# What is asked in order to learn how the work went.
+JUDGEMENT = word_set(
+    "assessment evaluate evaluation grade grader judge judgement judgment outcome review "
+    "score verdict verification verify"
+)
+APPROVAL = word_set(
+    "accepted approved good ok pass passed succeeded success successful valid verified"
+)
+EXIT_CODE = word_set("exit exitcode rc returncode")
+
+_LOGS = word_set("critical debug error exception info log print warn warning")
+
+
+def words_in(*nodes: Node) -> set[str]:
+    return {word for node in nodes for part in node.walk() for word in words(part.text)}
+
+
+def is_logging(statement: Node) -> bool:
+    call = statement.kids[0] if statement.kind == "expr" else statement
+    return call.kind == "call" and not _LOGS.isdisjoint(words(call.label)[:1])
+
+
+def is_same(one: Node, other: Node) -> bool:
+    """Whether two expressions are written alike."""
+    return [n.text for n in one.walk()] == [n.text for n in other.walk()]

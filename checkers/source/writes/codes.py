@@ -1,0 +1,121 @@
+"""States on their way to and from storage: tables and branches that swap each for a code."""
+
+from ....machine.model import folded
+from ..names.scopes import value_of
+from ..reading.tree import DISPLAYS, Node
+from .guards import branch_of, constants
+from .subject import Subject
+from .vocabulary import is_for_people, is_status
+
+_FEWEST_DECODED = 3  # a choice between two states may as well be a verdict
+_READ_ONLY = ("MappingProxyType", "frozendict")
+
+
+def encodes(subject: Subject, table: Node) -> bool:
+    """Whether looking the done state up in a table gives its code."""
+    if any(is_for_people(each.text) for each in (table, table.inside("def") or table)):
+        return False
+    table = _written_out(subject, table)
+    if table.kind == "dict":
+        return any(_is_done(subject, key) and _is_code(subject, code) for key, code in _rows(table))
+    # It is computed: by numbering the states, or by turning a table of codes round.
+    return "dict" in (table.text, table.label) and any(
+        node.label in ("enumerate", "range", "count") or _lists_each_state(subject, node)
+        for node in table.walk()
+    )
+
+
+def code_chosen_by(subject: Subject, test: Node, compared: Node) -> Node | None:
+    """The `20` of `if state is DONE: return 20`, or of such a `case`."""
+    function, value = test.inside("def"), _only_value(test)
+    is_code = value and _is_done(subject, compared) and _is_code(subject, value)
+    return value if is_code and function and not is_for_people(function.text) else None
+
+
+def is_loaded(subject: Subject, table: Node, key: Node) -> bool:
+    """Whether a lookup only turns a stored code into its state, so that it chooses none."""
+    is_chosen = key.kind in ("num", "str", "binop", "unary") or key.label.isupper()
+    if is_chosen or not _lists_each_state(subject, table):
+        return False
+    return _is_stored(subject, key, [code for code, _ in _rows(_written_out(subject, table))])
+
+
+def is_decoded(subject: Subject, mention: Node) -> bool:
+    """As `is_loaded`, for the branches of a function that give each state for one code."""
+    branch, function = mention.inside("if", "case"), mention.inside("def")
+    if not branch or not function or _only_value(branch.kids[0]) is not mention:
+        return False
+    tests = (each.kids[0] for each in function.walk() if each.kind == branch.kind)
+    rows = [
+        (test.kids[-1], state)
+        for test in tests
+        if test.text in ("Equal", "MatchValue") and (state := _only_value(test))
+        if subject.state_of(state)
+    ]
+    key = branch.parent.kids[0] if branch.kind == "case" else branch.kids[0]
+    return _is_total(subject, rows) and _is_stored(subject, key, [code for code, _ in rows])
+
+
+def _lists_each_state(subject: Subject, table: Node) -> bool:
+    table = _written_out(subject, table)
+    rows = [(table, each) for each in table.kids] if table.kind in DISPLAYS else _rows(table)
+    return _is_total(subject, rows)
+
+
+def _is_total(subject: Subject, rows: list[tuple[Node, Node]]) -> bool:
+    """Whether codes lead to all the states, and each to its own."""
+    if len(rows) != len(subject.states.by_name):
+        return False
+    is_step = any(code.kind != "str" and subject.state_of(code) for code, _ in rows)
+    is_verdict = any(code.text in ("True", "False") for code, _ in rows)
+    states = {subject.state_of(state) for _, state in rows} - {None}
+    return len(states) == len(rows) and not is_step and not is_verdict
+
+
+def _is_stored(subject: Subject, key: Node, codes: list[Node]) -> bool:
+    """By the key's name, or by codes that no judge would give: numbers, letters, the states."""
+    names = tuple(map(folded, subject.states.by_name))
+    are_plain = len(codes) >= _FEWEST_DECODED and all(
+        each.kind == "num" or len(each.text) == 1 or folded(each.text).endswith(names)
+        for each in (_written_out(subject, code) for code in codes)
+    )
+    return are_plain or any(is_status(node.text) for node in key.walk())
+
+
+def _is_code(subject: Subject, value: Node) -> bool:
+    """A number, or one word that is not another state."""
+    value = _written_out(subject, value)
+    is_word = value.kind == "str" and value.text.replace("-", "").replace("_", "").isalnum()
+    return value.kind == "num" or (is_word and subject.state_of(value) in (None, subject.done))
+
+
+def _is_done(subject: Subject, node: Node) -> bool:
+    return [subject.state_of(each) for each in constants(subject, node)] == [subject.done]
+
+
+def _rows(table: Node) -> list[tuple[Node, Node]]:
+    return [(each.kids[0], each.kids[1]) for each in table.kids if each.kind == "pair"]
+
+
+def _only_value(test: Node) -> Node | None:
+    """What a test's branch amounts to, if it does nothing but return or assign it."""
+    branch = branch_of(test)
+    if branch is None or branch.kind != "block":
+        return branch
+    is_plain = len(branch.kids) == 1 and branch.kids[0].kind in ("return", "assign")
+    return branch.kids[0].kids[-1] if is_plain else None
+
+
+def _written_out(subject: Subject, node: Node) -> Node:
+    """Through constants and read-only wrappers, but not into the members of an enum."""
+    for _ in range(5):
+        if node.kind == "call" and node.label in _READ_ONLY:
+            node = node.kids[-1]
+        match subject.names.resolve(node):
+            case [Node() as binding] if (value := value_of(binding)) and not subject.is_in_enum(
+                binding
+            ):
+                node = value
+            case _:
+                break
+    return node
