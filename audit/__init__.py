@@ -1,7 +1,7 @@
 """The rules, held against stored status history. See docs/audit.md."""
 
 from .explain import explain
-from .ledger import AuditJob
+from .job import AuditJob
 from .run import audit
 
 __all__ = ["AuditJob", "audit", "explain"]

@@ -1,17 +1,19 @@
 """The evidence that one plan was delivered, or why it was not."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from ..core.finding import Report
 from ..spec.errors import CannotCheck
 from ..spec.lifecycle import PROJECT_FOLLOWS
-from .findings import first_of_each_rule
+from .findings import in_telling_order
+from .job import AuditJob
 from .judging.judge import Case
-from .ledger import AuditJob, Ledger, open_ledger
+from .ledger import Ledger, open_ledger
 from .model.history import History, LogRow, StoredReport
-from .reading.histories import shortened
 from .reading.surroundings import plan_details, plans_of, test_runs_of
-from .reading.values import shown
+from .reading.times import shown
+from .reading.values import shortened
 from .result import (
     AuditResult,
     CompletingHop,
@@ -24,22 +26,25 @@ from .result import (
 )
 from .run import take
 from .tally import Tally
-from .timeline import timeline
+from .timeline import Timeline
 
 
-def explain(job: AuditJob, plan_id: str) -> Report[AuditResult]:
-    """Audits that plan and its project. The result has an `explanation`."""
+def explain(job: AuditJob, key: str) -> Report[AuditResult]:
+    """Audits one entity. A plan's project is audited too, and the result has an `explanation`."""
     with open_ledger(job, test_runs=True) as ledger:
-        source, layout, tally = ledger.source, ledger.layout, Tally(ledger)
-        history = _history(ledger, "plan", plan_id := plan_id.strip())
+        source, layout, tally, key = ledger.source, ledger.layout, Tally(ledger), key.strip()
+        tally.add_unread(ledger.unread())
+        history = _history(ledger, {"plan", *layout.histories}, key)
         if history is None or not (history.status or history.hops or history.reports):
-            plans = [plan for plan, _ in plans_of(source, layout, plan_id)]
+            plans = [plan for plan, _ in plans_of(source, layout, key)]
             hint = f"; that project's plans are {', '.join(plans)}" if plans else ""
-            raise CannotCheck(f"{source.name}: there is no plan {shortened(plan_id)}{hint}")
+            kinds = " or ".join(kind for kind in ledger.standards if kind != "project")
+            raise CannotCheck(f"{source.name}: there is no {kinds} {shortened(key)}{hint}")
         if (case := take(ledger, tally, history, None)) is None:
             raise CannotCheck(ledger.unchecked[-1])
-        found, summary = _evidence(ledger, case), f"the rows of plan {plan_id}"
-        if found.project_id:
+        found = _evidence(ledger, case) if case.judged.course.standard.is_ledger else None
+        summary = f"the rows of {history.kind} {key}"
+        if found and found.project_id:
             summary += " and its project"
             found.project = _project(ledger, tally, found.project_id)
             found.project_mirrored = _mirrored(found.stage, found.project.stage)
@@ -47,11 +52,15 @@ def explain(job: AuditJob, plan_id: str) -> Report[AuditResult]:
             found.test_runs = None if runs is None else [RecordedTestRun(*run) for run in runs]
         report = tally.report(explanation=found)
         judged = [rule for rule in report.rules if rule.result != "unsupported"]
-        return replace(report, summary=summary, rules=judged)
+        return replace(report, summary=summary, rules=judged, details=_timeline(case))
 
 
-def _history(ledger: Ledger, kind: str, key: str) -> History | None:
-    found = [each for each in ledger.histories([key]) if each.kind == kind]
+def _timeline(case: Case) -> list[str]:
+    return Timeline(case, case.faults).around(*(fault.event for fault in case.faults[:3]))
+
+
+def _history(ledger: Ledger, kinds: Collection[str], key: str) -> History | None:
+    found = [each for each in ledger.histories([key]) if each.kind in kinds]
     if ledger.unchecked:
         raise CannotCheck(ledger.unchecked[-1])
     return found[0] if found else None
@@ -68,7 +77,8 @@ def _evidence(ledger: Ledger, case: Case) -> Explanation:
     own = [each for each in placed if each[1].round == number]
     counting = [each for each in own if each[1].after <= before][-1:] or own[:1] or placed[-1:]
     project_id, generation, failure_reason = plan_details(ledger.source, ledger.layout, history.id)
-    stage = course.stages.stage(history.status or (hops[-1].move.target if hops else ""))
+    stage = course.states.stage(history.status or (hops[-1].move.target if hops else ""))
+    is_sound = course.standard.has_reports and not (case.faults or case.judged.doubts)
     found = Explanation(
         plan=history.id,
         status=history.status,
@@ -81,11 +91,12 @@ def _evidence(ledger: Ledger, case: Case) -> Explanation:
         left=hops[-1].move.source or None if hops else None,
         moved_by=hops[-1].actor if hops else None,
         criteria=[Criterion(each) for each in history.criteria or ()],
-        timeline=timeline(case),
-        broken=[fault.rule for fault in first_of_each_rule(case.faults)],
+        timeline=_timeline(case),
+        broken=list(dict.fromkeys(fault.rule for fault in in_telling_order(case, case.faults))),
         project_mirrored=None,
         reports_read=course.standard.has_reports,
-        delivered=stage == "COMPLETED" and course.standard.has_reports and not case.faults,
+        doubted=sorted({rule for rule, _ in case.judged.doubts}),
+        delivered=stage == "COMPLETED" and is_sound,
     )
     for report, placing in counting:
         is_own = placing.round == number
@@ -118,11 +129,11 @@ def _project(ledger: Ledger, tally: Tally, project_id: str) -> ProjectStanding:
     project = ProjectStanding(
         project_id, [Sibling(p.id, p.status, generations[p.id]) for p in plans]
     )
-    history = _history(ledger, "project", project_id)
+    history = _history(ledger, ["project"], project_id)
     if history and (case := take(ledger, tally, history, None)):
         last = history.hops[case.judged.course.order[-1]] if history.hops else None
         project.status = history.status or (last.move.target if last else None)
-        project.stage = ledger.stages["project"].stage(project.status or "")
+        project.stage = ledger.standards["project"].states.stage(project.status or "")
         project.since = shown(last.time) if last else None
     return project
 

@@ -5,16 +5,16 @@ from itertools import islice
 from .judging.rounds import begins_round
 from .model.history import History
 from .model.stages import StageMap
-from .reading.histories import Reader
+from .reading.histories import LifecycleReader
 from .reading.layout import Layout
-from .reading.scan import scan
+from .reading.scan import relations, scan
 from .reading.source import Source
 
 _SAMPLED_REPORTS = 200
 _SAMPLED_ROWS = 1_000  # of one plan
 
 
-def first_round(source: Source, layout: Layout, reader: Reader, stages: StageMap) -> int:
+def first_round(source: Source, layout: Layout, reader: LifecycleReader, stages: StageMap) -> int:
     """`reader` leaves rounds as stored. Plans vote, so that a stray 0 shifts no other's rounds."""
     reports = layout.reports
     if reports is None or "round" not in reports.columns:
@@ -25,7 +25,7 @@ def first_round(source: Source, layout: Layout, reader: Reader, stages: StageMap
         return 1
     sample = {key for (key,) in source.query(f"{rows} <> '' order by 1 limit {_SAMPLED_REPORTS}")}
     from_one = from_zero = 0
-    for key, group in scan(source, layout, sorted(sample)):
+    for key, group in scan(source, relations(layout), sorted(sample)):
         for history in reader.read(str(key), islice(group, _SAMPLED_ROWS)):
             labels, rounds = {each.round for each in history.reports}, _rounds(history, stages)
             from_zero += 0 in labels

@@ -61,6 +61,7 @@ class Explanation(Struct, kw_only=True, omit_defaults=True):
     criteria: list[Criterion]
     timeline: list[str]
     broken: list[str]  # rules
+    doubted: list[str]  # those that another reading of the rows would break
     reports_read: bool
     delivered: bool
     report: CountingReport | None = None
@@ -71,12 +72,38 @@ class Explanation(Struct, kw_only=True, omit_defaults=True):
     reason: str = ""  # the renderer's
 
 
+class LogCounts(Struct):
+    """Of one machine's histories."""
+
+    machine: str | None = None  # the configured one that they were held to
+    done_state: str = ""
+    is_ledger: bool = False  # whether they are from the lifecycle's tables
+    entities: int = 0
+    rows: int = 0
+    done: int = 0
+    equal_times: int = 0
+    reordered: int = 0  # those of them that are less lawful in the order stored
+    reordered_ids: list[str] = []  # the first few
+
+
+class SeenEdge(Struct):
+    machine: str
+    source: str | None = field(name="from")  # None: a first row
+    target: str = field(name="to")
+    count: int
+
+
 class AuditResult(Struct, omit_defaults=True):
     counts: dict[str, int]
     reached: dict[str, int]  # plans, by stage
     plans_with_equal_times: int
     plans_with_late_reports: int
     findings_by_rule: dict[str, int]
+    histories: dict[str, LogCounts]
+    edges: list[SeenEdge]
+    passed_over: dict[str, int]  # ledger rows, by their other kind
+    first_round: int
+    projects_table: bool
     since: str | None = None
     left_out: int | None = None
     explanation: Explanation | None = None

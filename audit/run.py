@@ -1,68 +1,99 @@
 """Audits every history of a ledger."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+from heapq import nsmallest
+
 from ..core.finding import Report
+from ..core.results import Breach
 from ..spec.errors import CannotCheck
-from .findings import MALFORMED
-from .judging.judge import Case
+from .job import AuditJob
+from .judging.judge import Case, Fault
 from .judging.rounds import TooTangled
-from .ledger import AuditJob, Ledger, open_ledger
+from .judging.stays import Overrun, Stay, Stays, on_stay
+from .ledger import Ledger, open_ledger
 from .model.history import History, Instant
-from .reading.values import instant, shown
+from .reading.times import shown
 from .result import AuditResult
+from .since import forgiven, is_older
 from .tally import Tally
 
 
 def audit(job: AuditJob) -> Report[AuditResult]:
-    since = _since(job)
+    since = job.since()
     with open_ledger(job) as ledger:
-        tally, older, undated = Tally(ledger), 0, 0
+        tally = Tally(ledger, job.ignored)
+        machines = {name: standard.states for name, standard in ledger.standards.items()}
+        stays = {name: Stays(machines[name], each) for name, each in job.limits(machines).items()}
+        tally.add_unread(ledger.unread())
         for history in ledger.histories():
-            if since is None:
-                take(ledger, tally, history, None)
-            elif (latest := _latest(history)) is None and not history.flaws:
-                undated += 1
-            elif latest is None or latest >= since:
-                take(ledger, tally, history, since)
-            else:
-                older += 1
-        if since is None:
-            report = tally.report()
-        else:
-            left = f"{older:,} older" + (f" and {undated:,} undated" if undated else "")
-            remark = f"since {shown(since)}, leaving out {left} plans and projects"
-            report = tally.report([remark], since=shown(since), left_out=older + undated)
-        if not tally.hops and (since is None or not report.findings) and not ledger.unchecked:
-            if older:
-                raise CannotCheck(f"{ledger.source.name}: no ledger row since {shown(since)}")
-            if not any(finding.rule == MALFORMED for finding in report.findings):
-                empty = f"no plan or project in {ledger.layout.transitions.label}"
-                raise CannotCheck(f"{ledger.source.name}: the ledger is empty: {empty}")
-        return report
+            if (case := take(ledger, tally, history, since)) and history.hops:
+                stays[history.kind].add(history, case.judged.entries)
+        for name, each in stays.items():
+            _judge_stays(ledger, tally, name, each, since)
+        report, empty = tally.report(since), list(_empty_logs(ledger, tally, since))
+        if empty and not (tally.rows.total() or report.findings or report.unchecked):
+            raise CannotCheck("\n".join(empty))
+        return replace(report, unchecked=[*report.unchecked, *empty])
 
 
 def take(ledger: Ledger, tally: Tally, history: History, since: Instant | None) -> Case | None:
     """A history that runs across `since` is judged whole, and answers for its later part."""
+    is_past = since is not None and is_older(history, since)
     try:
         case = ledger.case(history)
     except TooTangled:
-        ledger.give_up(history.id, "its rows allow too many orders; add `seq` and `round`")
+        if not is_past:
+            columns = "`seq` and `round`" if history.reports else "`seq`"
+            ledger.give_up(history.id, f"its rows allow too many orders; add {columns}")
         return None
-    faults = case.faults
-    if faults and since is not None:
-        old = {at for at, each in enumerate(history.events()) if (each.time or since) < since}
+    faults, doubts = case.faults, case.judged.doubts
+    if since is not None and (faults or doubts):
+        old = forgiven(case, since)
         faults = [fault for fault in faults if fault.event not in old]
-    tally.add_case(case, faults)
+        doubts = [(rule, event) for rule, event in doubts if event not in old]
+    if is_past:
+        tally.left_out[history.kind] += 1
+    else:
+        tally.add_case(case)
+    if faults or doubts:
+        tally.add_faults(case, faults, {rule for rule, _ in doubts})
     return case
 
 
-def _latest(history: History) -> Instant | None:
-    times = [history.updated, *(event.time for event in history.events())]
-    return max((time for time in times if time is not None), default=None)
+def _judge_stays(
+    ledger: Ledger, tally: Tally, name: str, stays: Stays, since: Instant | None
+) -> None:
+    """The log's clock is known only at its end, so the histories at fault are read again."""
+
+    def overdue() -> Iterator[tuple[str, Breach, Stay]]:
+        for stay in stays.open():
+            for rule, check in on_stay.items():
+                tally.witnesses[name][rule] += 1
+                is_recent = since is None or stay.entered + stay.allowance.seconds >= since
+                if isinstance(breach := check(stay), Breach) and is_recent:
+                    tally.count(rule, is_error=isinstance(breach, Overrun))
+                    yield rule, breach, stay
+
+    def urgency(found: tuple[str, Breach, Stay]) -> tuple[bool, Instant]:
+        return not isinstance(found[1], Overrun), found[2].entered
+
+    told = nsmallest(ledger.options.most_findings, overdue(), key=urgency)
+    faults = {stay.id: (rule, breach) for rule, breach, stay in told}
+    for history in ledger.histories(list(faults)) if faults else ():
+        if history.kind == name:
+            case = ledger.case(history)
+            tally.show(case, [Fault(*faults[history.id], case.judged.entries[-1][0])])
 
 
-def _since(job: AuditJob) -> Instant | None:
-    since = job.options.since
-    try:
-        return None if since is None else instant(since)
-    except ValueError:
-        raise CannotCheck(f"since: {since!r} is not a time such as 2026-03-01T09:00Z") from None
+def _empty_logs(ledger: Ledger, tally: Tally, since: Instant | None) -> Iterator[str]:
+    layout = ledger.layout
+    logs = [([name], each, "history", "row") for name, each in layout.histories.items()]
+    if layout.transitions:
+        logs.append((["plan", "project"], layout.transitions, "ledger", "plan or project"))
+    for names, relation, noun, lacking in logs:
+        if not any(tally.rows[name] for name in names):
+            problem = f"the {noun} is empty: no {lacking} in {relation.label}"
+            if any(tally.left_out[name] for name in names):
+                problem = f"no {noun} row since {shown(since)} in {relation.label}"
+            yield f"{ledger.source.name}: {problem}"

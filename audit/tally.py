@@ -1,129 +1,163 @@
 """Counts what an audit saw, and keeps a bounded number of its findings."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
-from ..core.finding import Finding, Report, RuleResult
-from ..core.results import Unwitnessed, rule_results
-from ..core.rules import rules_of, rules_of_contract
+from ..core.finding import Finding, Report
 from ..core.words import counted
 from ..machine.builtin import PLAN
-from .findings import MALFORMED, fault_findings, first_of_each_rule
-from .judging.judge import Case, Fault
-from .ledger import Ledger
-from .result import AuditResult
+from .findings import MALFORMED, fault_findings, flaw_finding, in_telling_order
+from .judging.course import Suspicion
+from .judging.judge import Case, Fault, Judged
+from .ledger import LONGEST_REMEMBERED, Ledger
+from .model.history import Flaw, Instant
+from .reading.times import shown
+from .result import AuditResult, Explanation, LogCounts, SeenEdge
+from .verdict import results, unjudged_logs
 
-_WAY_TO_DONE = PLAN.states[: PLAN.states.index(PLAN.done) + 1]
-_NO_COMPLETION = "no plan completed"
-_NO_REPORT = "there is no report to judge"
-_IF_UNWITNESSED = {
-    "single-predecessor": "nothing completed",
-    "sole-writer": _NO_COMPLETION,
-    "missing-verdict": _NO_COMPLETION,
-    "partial-pass": "no plan completed on a report",
-    "stale-verdict": "no plan completed a round",
-    "terminal-has-exit": "nothing ended",
-    "verdict-coverage": _NO_REPORT,
-    "report-lost": _NO_REPORT,
-    "verdict-shopping": "no round had a report that fell short",
-}
-_NEED_REPORTS = (
-    "verdict-coverage", "partial-pass", "missing-verdict", "report-lost", "stale-verdict",
-    "verdict-shopping",
-)  # fmt: skip
+_MOST_PENDING = 4_096  # shapes
+_MOST_NAMED = 3  # ids, as examples
 
 
 class Tally:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger, self._most = ledger, ledger.options.most_findings
-        self._marks: Counter[frozenset[str]] = Counter()
-        self._kinds = dict.fromkeys(ledger.stages, 0)
+    def __init__(self, ledger: Ledger, ignored: Collection[str] = ()) -> None:
+        self._ledger, self._ignored, self._most = ledger, ignored, ledger.options.most_findings
+        self._pending: Counter[Judged] = Counter()  # what a shape comes to is counted once for all
+        self._logs = {name: LogCounts() for name in ledger.standards}
+        self._edges: Counter[tuple[str, str, str]] = Counter()
+        self._reached: Counter[str] = Counter()
         self._findings: list[Finding] = []
         self._broken: Counter[str] = Counter()
-        self._tied = self._late = self._reports = self._reported = self._covered = 0
-        self.hops = 0
+        self._errors: Counter[str] = Counter()
+        self._doubts: dict[str, list[str]] = defaultdict(list)  # ids, by rule
+        self._reports = self._late = 0
+        # These three are by machine.
+        self.witnesses: dict[str, Counter[str]] = {name: Counter() for name in ledger.standards}
+        self.rows: Counter[str] = Counter()
+        self.left_out: Counter[str] = Counter()
 
-    def add_case(self, case: Case, faults: Sequence[Fault]) -> None:
-        history = case.history
-        self._marks[case.judged.marks] += 1
-        self._kinds[history.kind] += bool(history.hops or history.status or history.reports)
-        self.hops += len(history.hops)
-        self._tied += case.has_ties and history.kind == "plan"
-        if history.reports:
-            self._reports += len(history.reports)
-            self._reported += 1
-            self._covered += history.criteria is not None
-            self._late += case.judged.takes_late
-        if faults:
-            chosen = [fault for fault in faults if fault.rule == MALFORMED]
-            chosen += first_of_each_rule(fault for fault in faults if fault.rule != MALFORMED)
-            shown = [fault for fault in chosen if self._has_room(fault.rule)]
-            self._findings += fault_findings(self._ledger, case, shown)
+    def add_case(self, case: Case) -> None:
+        history, judged, pending = case.history, case.judged, self._pending
+        pending[judged] = pending.get(judged, 0) + 1
+        if len(pending) > _MOST_PENDING or len(history.hops) > LONGEST_REMEMBERED:
+            self._settle()
+        if case.has_ties:
+            log = self._logs[history.kind]
+            log.equal_times += 1
+            if judged.course.is_reordered():
+                log.reordered += 1
+                log.reordered_ids += [history.id][: _MOST_NAMED - len(log.reordered_ids)]
+        if history.reports and history.criteria is not None:
+            self.witnesses[history.kind]["verdict-coverage"] += 1
 
-    def _has_room(self, rule: str) -> bool:
+    def _settle(self) -> None:
+        for judged, count in self._pending.items():
+            course, shape = judged.course, judged.course.shape
+            states, log = course.states, self._logs[course.states.kind]
+            witnesses = self.witnesses[states.kind]
+            witnesses.update(dict.fromkeys(judged.witnessed, count))
+            witnesses[MALFORMED] += count * (len(shape.moves) + len(shape.reports))
+            self.rows[states.kind] += count * len(shape.moves)
+            if shape.moves or shape.status or shape.reports:
+                log.entities += count
+            if shape.reports:
+                witnesses["report-lost"] += count
+                self._reports += count * len(shape.reports)
+                self._late += count if course.takes_late() else 0
+            for _, (source, target, _) in course.hops:
+                self._edges[states.kind, source, target] += count
+            seen = {state for move in shape.moves for state in move[:2]} | {shape.status or ""}
+            known = [state for state in seen if state and states.knows(state)]
+            log.done += count if any(map(states.is_done, known)) else 0
+            if course.standard.is_ledger and states.kind == "plan":
+                self._reached.update(dict.fromkeys(map(states.stage, known), count))
+        self._pending.clear()
+
+    def add_faults(self, case: Case, faults: Iterable[Fault], doubts: Collection[str]) -> None:
+        for rule in doubts:
+            self._doubts[rule].append(case.history.id)
+        ordered = in_telling_order(case, faults)
+        self.show(case, [each for each in ordered if self._admits(each.rule, each.breach)])
+
+    def add_unread(self, flaws: Iterable[Flaw]) -> None:
+        for flaw in flaws:
+            if self._admits(MALFORMED, flaw):
+                self._findings.append(flaw_finding(self._ledger, "", flaw))
+
+    def _admits(self, rule: str, cause: object) -> bool:
+        is_error = not isinstance(cause, Suspicion)
+        self.count(rule, is_error=is_error)
+        errors = self._errors[rule]
+        return (errors if is_error else self._broken[rule] - errors) <= self._most
+
+    def count(self, rule: str, *, is_error: bool) -> None:
         self._broken[rule] += 1
-        return self._broken[rule] <= self._most
+        self._errors[rule] += is_error
 
-    def report(self, remarks: Iterable[str] = (), **more: Any) -> Report[AuditResult]:
-        ledger, marks = self._ledger, Counter[str]()
-        for each, count in self._marks.items():
-            marks.update(dict.fromkeys(each, count))
-        reached = {stage: marks[stage] for stage in PLAN.states}
-        marks.update({"verdict-coverage": self._covered, "report-lost": self._reported})
-        marks[MALFORMED] = self.hops + self._reports + self._broken[MALFORMED]
-        counts = {"plan": self._kinds["plan"], "project": self._kinds["project"]}
-        counts |= {"ledger row": self.hops, "report": self._reports}
+    def show(self, case: Case, faults: Sequence[Fault]) -> None:
+        if faults:
+            self._findings += fault_findings(self._ledger, case, faults)
+
+    def report(
+        self, since: Instant | None = None, explanation: Explanation | None = None
+    ) -> Report[AuditResult]:
+        """The renderer adds the summary."""
+        self._settle()
+        ledger, ignored = self._ledger, self._ignored
+        errors = Counter(each.rule for each in self._findings if each.severity == "error")
         # These keep the run from passing even if a baseline accepts every finding that is shown.
         unshown = [
-            f"{counted(n - self._most, f'more {rule} finding')} not shown; raise `most-findings`"
-            for rule, n in self._broken.items()
-            if n > self._most and rule not in ledger.ignored
+            f"{counted(number, f'more {rule} finding')} not shown; raise `most-findings`"
+            for rule, number in (self._errors - errors).items()
+            if rule not in ignored
         ]
-        parts = [
-            ", ".join(counted(number, noun) for noun, number in counts.items()),
-            "plans that reached " + ", ".join(f"{each} {reached[each]:,}" for each in _WAY_TO_DONE),
-            *remarks,
-            *self._remarks(),
+        doubts = [
+            f"the rows cannot tell whether {counted(len(ids), 'plan')} broke {rule}"
+            f" ({', '.join(ids[:_MOST_NAMED])}): that depends on which round a report judged;"
+            " select it as `round`"
+            for rule, ids in self._doubts.items()
+            if rule not in ignored
         ]
-        named = {f"{noun.replace(' ', '_')}s": number for noun, number in counts.items()}
+        unjudged = unjudged_logs(ledger, self.witnesses, self.rows)
         return Report(
-            summary="; ".join(parts),
+            summary="",
             findings=self._findings,
-            rules=self._results(marks),
-            unchecked=[*ledger.unchecked, *unshown],
-            result=AuditResult(named, reached, self._tied, self._late, dict(self._broken), **more),
+            rules=results(
+                ledger, sum(self.witnesses.values(), Counter()), self._broken, self._doubts
+            ),
+            unchecked=[*ledger.unchecked, *unshown, *doubts, *unjudged],
+            result=self._result(since, explanation),
         )
 
-    def _remarks(self) -> Iterable[str]:
-        ledger = self._ledger
-        if self._tied:
-            yield f"{counted(self._tied, 'plan')} with equal times, taken in the innocent order"
-        if self._late:
-            yield f"{counted(self._late, 'plan')} with a report taken as an ended round's"
-        if ledger.first_round == 0:
-            yield "rounds counted from 0"
-        if self._kinds["project"] and ledger.layout.projects is None:
-            yield "projects' current statuses not checked, as no table holds them"
-        for kind, number in sorted(ledger.reader.passed_over.items()):
-            yield f"{counted(number, f'{kind} row')} passed over"
-        for kind, stages in ledger.stages.items():
-            if stages.own:
-                yield f"{kind}s held to your machine {stages.own.name}"
-
-    def _results(self, witnesses: Counter[str]) -> list[RuleResult]:
-        held = [rule.name for rule in rules_of("audit")]
-        others = [rule.name for rule in rules_of_contract("lifecycle") if rule.name not in held]
-        unanswered = dict.fromkeys(
-            others, "stored rows cannot answer these; `plangate conform` does"
-        )
-        if self._ledger.layout.reports is None:
-            unanswered |= dict.fromkeys(_NEED_REPORTS, "reports are switched off")
-        return rule_results(
-            [*held, *others],
-            failed=self._broken,
-            witnesses=witnesses,
-            unsupported=unanswered,
-            # All the rows were read, so no longer run could bring an occasion.
-            unwitnessed=Unwitnessed("unsupported", "there is no hop to judge", _IF_UNWITNESSED),
+    def _result(self, since: Instant | None, explanation: Explanation | None) -> AuditResult:
+        ledger, logs = self._ledger, self._logs
+        for name, log in logs.items():
+            states = ledger.standards[name].states
+            log.rows, log.machine = self.rows[name], states.own.name if states.own else None
+            log.done_state, log.is_ledger = states.machine.done, ledger.standards[name].is_ledger
+        lifecycle = {name: log for name, log in logs.items() if log.is_ledger}
+        plans, projects = (lifecycle.get(kind, LogCounts()) for kind in ("plan", "project"))
+        reader = ledger.lifecycle_reader
+        return AuditResult(
+            counts={
+                "plans": plans.entities,
+                "projects": projects.entities,
+                "ledger_rows": plans.rows + projects.rows,
+                "reports": self._reports,
+            },
+            reached={stage: self._reached[stage] for stage in PLAN.states},
+            plans_with_equal_times=plans.equal_times,
+            plans_with_late_reports=self._late,
+            findings_by_rule=dict(self._broken),
+            histories=logs,
+            edges=[
+                SeenEdge(name, source or None, target, count)
+                for (name, source, target), count in self._edges.items()
+            ],
+            passed_over=dict(sorted(reader.passed_over.items())) if reader else {},
+            first_round=ledger.first_round,
+            projects_table=ledger.layout.projects is not None,
+            since=None if since is None else shown(since),
+            left_out=None if since is None else self.left_out.total(),
+            explanation=explanation,
         )

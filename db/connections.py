@@ -1,8 +1,9 @@
 """Read-only connections to SQLite and PostgreSQL."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,8 +21,9 @@ Query = Callable[[str], Iterator[tuple[Any, ...]]]
 def read_only(database: Database) -> AbstractContextManager[Query]:
     """Give a function that streams the rows of one query. All its calls see one snapshot.
 
-    A driver's error becomes `CannotCheck`, without the password. No file is created. The server
-    still lets a query call functions such as `pg_terminate_backend`: check SQL from a plan first.
+    A driver's error becomes `CannotCheck`, without the password. No file is left behind. A query
+    that row security would cut short fails. The server still lets a query call functions such as
+    `pg_terminate_backend`: check SQL from a plan first.
     """
     return _sqlite(database) if database.dialect == "sqlite" else _postgres(database)
 
@@ -49,13 +51,56 @@ def _sqlite(database: Database) -> Iterator[Query]:
     if not path.is_file():
         raise CannotCheck(f"{database}: no such file")
     try:
-        uri = f"{path.absolute().as_uri()}?mode=ro"
-        with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as connection:
+        with (
+            _leaving_no_files(path.resolve()) as uri,
+            closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as connection,
+        ):
             connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # ATTACH would create files
             connection.execute("begin")
             yield connection.execute
     except sqlite3.Error as error:
         raise _failure(database, error) from None
+    except OSError as error:
+        raise CannotCheck(f"{database}: {error.strerror}") from None
+
+
+@contextmanager
+def _leaving_no_files(path: Path) -> Iterator[str]:
+    """The URI to read by. A reader of an idle WAL database makes two files and cannot remove them.
+
+    Left behind by another user, they lock the owner out.
+    """
+    uri, before = path.as_uri(), path.stat()
+    if path.with_name(f"{path.name}-wal").exists():
+        yield f"{uri}?mode=ro"
+    elif all(os.access(each, os.W_OK) for each in (path, path.parent)):
+        try:
+            yield f"{uri}?mode=ro"
+        finally:
+            if path.with_name(f"{path.name}-wal").exists():
+                # The last connection that may write removes them as it closes.
+                with (
+                    suppress(sqlite3.Error),
+                    closing(sqlite3.connect(f"{uri}?mode=rw", uri=True)) as last,
+                ):
+                    last.execute("pragma schema_version")
+    elif not _is_wal(uri):
+        yield f"{uri}?mode=ro"
+    else:
+        yield f"{uri}?immutable=1"  # which takes no lock
+        after = path.stat()
+        if (after.st_mtime_ns, after.st_size) != (before.st_mtime_ns, before.st_size):
+            raise CannotCheck(f"{path}: it was written to while it was read; try again")
+
+
+def _is_wal(uri: str) -> bool:
+    # Not by reading its header: to close the file would drop this process's other locks on it.
+    try:
+        with closing(sqlite3.connect(f"{uri}?mode=ro&nolock=1", uri=True)) as connection:
+            connection.execute("pragma schema_version")
+    except sqlite3.OperationalError as error:  # WAL cannot do without locks
+        return error.sqlite_errorcode == sqlite3.SQLITE_CANTOPEN
+    return False
 
 
 @contextmanager
@@ -74,6 +119,8 @@ def _postgres(database: Database) -> Iterator[Query]:
             return iter(cursor.execute(sql))
 
         try:
+            if "row_security" not in connection.info.options:  # unless the URL asks for one view
+                connection.execute("set local row_security = off")
             yield query
         except psycopg.Error as error:
             raise _failure(database, error) from None
@@ -83,4 +130,10 @@ def _postgres(database: Database) -> Iterator[Query]:
 
 
 def _failure(database: Database, error: Exception) -> CannotCheck:
-    return CannotCheck(f"{database}: {database.scrub(' '.join(str(error).split()))}")
+    message = database.scrub(" ".join(str(error).split()))
+    if "row-level security" in message:
+        message += (
+            "; read as a role with BYPASSRLS, or add ?options=-crow_security%3Don to the URL"
+            " to check only the rows that this role sees"
+        )
+    return CannotCheck(f"{database}: {message}")

@@ -4,25 +4,11 @@ Each caller gathers the facts in its own way: one from an engine's replies, one 
 What a hop did is told without a subject ("went from A to B"), for the caller to name.
 """
 
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..core.results import Breach, Ruling
-from ..spec.lifecycle import PLAN_EDGES, PROJECT_EDGES, PlanStatus, ProjectStatus
 from .history import told
-
-Edge = tuple[str | None, str]  # a first row has no origin
-
-
-def edges_of(table: Iterable[tuple[str, Iterable[str]]], initial: Iterable[str]) -> frozenset[Edge]:
-    listed = ((origin, to) for origin, targets in table for to in targets)
-    return frozenset([*listed, *((None, status) for status in initial)])
-
-
-EDGES: Mapping[str, frozenset[Edge]] = {
-    "plan": edges_of(PLAN_EDGES.items(), [PlanStatus.PENDING_REVIEW]),
-    "project": edges_of(PROJECT_EDGES.items(), [ProjectStatus.PLANNING]),
-}
 
 # What is left to say of a round whose report `falls_short`.
 PARTIAL_PASS = Breach("every criterion is met first", "it completed with a criterion not met")
@@ -34,27 +20,6 @@ class Stored(NamedTuple):
 
     is_this_rounds: bool
     passes: bool
-
-
-def forbidden_edge(origin: str | None, to: str, edges: Container[Edge]) -> Breach | None:
-    if (origin, to) in edges:
-        return None
-    return Breach("only hops that the tables list", told(origin, to))
-
-
-def single_predecessor(
-    origin: str | None, to: str, way_in: Collection[str] = ("EVALUATING",)
-) -> Breach | None:
-    """Judges a hop that completes."""
-    if origin in way_in:
-        return None
-    return Breach(f"{to} is entered from {' or '.join(way_in)} alone", told(origin, to))
-
-
-def terminal_has_exit(terminal: str, later: str) -> Breach | None:
-    if later == terminal:
-        return None
-    return Breach(f"{terminal} is never left", told(terminal, later))
 
 
 def missing_actor(origin: str | None, to: str, actor: str | None) -> Breach | None:

@@ -9,32 +9,34 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ..model.history import Move
-from ..model.stages import StageMap
+from ..model.states import States
 
 
-def innocent_order(moves: Sequence[Move], ties: Sequence[int], stages: StageMap) -> list[int]:
+def innocent_order(moves: Sequence[Move], ties: Sequence[int], states: States) -> list[int]:
     """The positions of `moves` in that order, or as near to it as they allow."""
     tied = set(ties)
     starts = [at for at in range(len(moves)) if at not in tied]
     order: list[int] = []
     for start, end in pairwise([*starts, len(moves)]):
         reached = moves[order[-1]].target if order else ""
-        order += _trails(moves, range(start, end), reached, stages) if end - start > 1 else [start]
+        order += _trails(moves, range(start, end), reached, states) if end - start > 1 else [start]
     return order
 
 
-def _trails(moves: Sequence[Move], group: range, reached: str, stages: StageMap) -> list[int]:
+def _trails(moves: Sequence[Move], group: range, reached: str, states: States) -> list[int]:
     exits: dict[str, list[int]] = {}
     surplus: Counter[str] = Counter()
     for at in reversed(group):
         exits.setdefault(moves[at].source, []).append(at)
         surplus[moves[at].source] += 1
         surplus[moves[at].target] -= 1
-    rank = {stage: number for number, stage in enumerate(stages.stages)}
-    others = sorted(exits, key=lambda state: (-surplus[state], rank.get(stages.stage(state), -1)))
+    rank = {state: number for number, state in enumerate(states.usual_order)}
+    others = sorted(
+        exits, key=lambda each: (-surplus[each], rank.get(states.stage(each) or each, -1))
+    )
     trails = [trail for start in (reached, *others) if (trail := _trail(moves, exits, start))]
     # More than one trail is a gap. An ending still belongs at the end.
-    trails.sort(key=lambda trail: stages.is_terminal(moves[trail[-1]].target))
+    trails.sort(key=lambda trail: states.is_terminal(moves[trail[-1]].target))
     return [at for trail in trails for at in trail]
 
 

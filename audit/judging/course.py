@@ -2,28 +2,37 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from ...core.results import Breach, Ruling
 from ...machine import records
-from ..model.history import UNREADABLE
-from ..model.stages import StageMap
+from ...machine.history import told
+from ..model.history import UNREADABLE, Move
+from ..model.states import States
 from .chain import innocent_order
 from .rounds import moments, place
 from .shape import Shape
+from .ties import cheapest_order
 
 Event = int | None  # a position in `History.events()`; None for the current status
+_FAULTY_HOP = 1_000  # what it costs an order, where leaving an ending lawfully costs 1
+
+
+class Suspicion(Breach):
+    """A breach that may well have an innocent cause, and is told as a warning."""
 
 
 @dataclass(frozen=True, eq=False)
 class Standard:
-    """What one kind of entity is held to."""
+    """What one machine's histories are held to."""
 
-    stages: StageMap
-    actors: tuple[str, ...]
-    has_table: bool  # of current statuses
-    has_reports: bool
-    creation_rows: bool
+    states: States
+    actors: tuple[str, ...]  # who may complete; anyone, if empty
+    is_ledger: bool = False  # the lifecycle's, where each row has a source, an actor, its own seq
+    has_table: bool = False  # of current statuses
+    has_reports: bool = False
+    creation_rows: bool = True
 
 
 class Link(NamedTuple):
@@ -36,64 +45,126 @@ class Link(NamedTuple):
 
 class Completion(NamedTuple):
     event: Event
+    round: int  # 0 if rounds cannot be told apart, and every report counts
     first: list[records.Stored]  # the reports that were stored before it
-    in_a_round: bool  # otherwise rounds cannot be told apart, and every report counts
 
 
 class Course:
-    def __init__(self, standard: Standard, shape: Shape) -> None:
-        self.standard, self.shape, self.stages = standard, shape, standard.stages
-        self.order = innocent_order(shape.moves, shape.ties, self.stages)
-        self.hops = hops = [(at, shape.moves[at]) for at in self.order]
-        self.moments = moments([self.stages.stage(move.target) for _, move in hops])
-        self.placings = place(shape.reports, self.moments) if shape.reports else []
-        self.links = [] if shape.lost_hops else [*self._links()]
-        began_late = bool(hops and hops[0][1].source and not self._is_initial(hops[0][1].source))
-        is_broken = any(isinstance(link.ruling, Breach) for link in self.links)
-        self.is_whole = not (shape.lost_hops or is_broken or began_late)
+    """Read `plainly`, a report is of the round in which it was stored, wherever the rows begin."""
+
+    def __init__(self, standard: Standard, shape: Shape, *, plainly: bool = False) -> None:
+        self.standard, self.shape, self.states = standard, shape, standard.states
+        self.has_sources = standard.is_ledger or any(move.source for move in shape.moves)
+        self.order = self._order()
+        self.rows = list(self._rows())
+        self.hops = list(self._hops())
+        self.moments = moments([self.states.stage(move.target) for _, move in self.rows])
+        self.placings = place(shape.reports, self.moments, plainly) if shape.reports else []
+        has_lost_rows = any(move.target == UNREADABLE for move in shape.moves)
+        self.links = [] if has_lost_rows and shape.ties else [*self._links()]
+        first = self.rows[0][1].source if self.rows else ""
+        self.began_late = bool(first) and not self._is_initial(first)
+        self.is_broken = has_lost_rows or any(link.ruling is not True for link in self.links)
+        self.is_whole = not self.is_broken and (plainly or not self.began_late)
         self.completions = [*self._completions()] if standard.has_reports else []
 
+    def is_reordered(self) -> bool:
+        """Whether rows that name no source are read in another order than the stored one."""
+        return not self.has_sources and self.order != sorted(self.order)
+
+    def takes_late(self) -> bool:
+        """Whether a report that was stored during judging is read as an ended round's."""
+        late = (each.after for each in self.placings if each.round is None)
+        return any(self.moments[after].stage == "EVALUATING" for after in late)
+
+    def _order(self) -> list[int]:
+        shape, states = self.shape, self.states
+        if self.has_sources:
+            return innocent_order(shape.moves, shape.ties, states)
+
+        @cache
+        def cost(source: str, target: str) -> int:
+            if source == target or UNREADABLE in (source, target):
+                return 0
+            if any(each.breach for each in states.check(source, target)):
+                return _FAULTY_HOP
+            return bool(source) and (states.is_done(source) or states.is_terminal(source))
+
+        return cheapest_order([move.target for move in shape.moves], shape.ties, cost)
+
+    def _rows(self) -> Iterator[tuple[int, Move]]:
+        """A row of a plain log that names no source leaves the status last reached."""
+        reached = ""
+        for at in self.order:
+            move = self.shape.moves[at]
+            is_stated = move.source or self.standard.is_ledger
+            yield at, move if is_stated else move._replace(source=reached)
+            reached = move.target
+
+    def _hops(self) -> Iterator[tuple[int, Move]]:
+        """The rows that change the status: not one that repeats it, or repeats the last hop."""
+        last, has_creation = None, self.standard.creation_rows or self.has_sources
+        for at, move in self.rows:
+            source, target, _ = move
+            if source != target and (source, target) != last:
+                last = source, target
+                # With no creation rows, a first row only shows where the log found the entity.
+                is_hop = source or has_creation or not self.states.knows(target)
+                if is_hop and UNREADABLE not in last:
+                    yield at, move
+            elif last and target != last[1]:
+                last = None
+
     def _is_initial(self, state: str) -> bool:
-        return self.stages.listed(state) in self.stages.machine.initial
+        return self.states.listed(state) in self.states.machine.initial
 
     def _links(self) -> Iterator[Link]:
-        standard, hops, status = self.standard, self.hops, self.shape.status
-        reached = None if standard.creation_rows or not hops else hops[0][1].source or None
-        ties, listed = set(self.shape.ties), self.stages.machine.edges or ()
+        standard, rows, ties = self.standard, self.rows, set(self.shape.ties)
+        reached = "" if (standard.is_ledger and standard.creation_rows) or not rows else None
+        hops = {at for at, _ in self.hops}
         in_doubt = False  # once rows of one time do not chain, which came last is a guess
-        for position, (at, (source, target, _)) in enumerate(hops):
-            if source == target == reached and (source, source) in listed:
-                continue
-            breach = records.broken_link(reached, source or None, target)
-            in_doubt = in_doubt or bool(breach and not ties.isdisjoint((position, position + 1)))
-            leap = (reached, target) if breach and reached and not in_doubt else None
-            yield Link(at, breach or True, leap)
+        for position, (at, (source, target, _)) in enumerate(rows):
+            is_stated = standard.is_ledger or self.shape.moves[at].source
+            if reached is None or not is_stated or UNREADABLE in (reached, target):
+                pass
+            elif source == reached:
+                yield Link(at, True)
+            elif standard.is_ledger or at in hops or target != reached:
+                in_doubt = in_doubt or not ties.isdisjoint((position, position + 1))
+                breach = records.broken_link(reached or None, source or None, target)
+                yield Link(at, breach or True, None if in_doubt else (reached, target))
+            elif position not in ties:  # with the same time, it is one row that was logged twice
+                yield Link(at, Suspicion("one row for a hop", f"{told(source, target)} again"))
             reached = target
-        if not standard.has_table or status == UNREADABLE:
+        if standard.has_table:
+            yield from self._last_link(reached or "", in_doubt)
+
+    def _last_link(self, reached: str, in_doubt: bool) -> Iterator[Link]:
+        status = self.shape.status or ""
+        if UNREADABLE in (reached, status):
             return
-        if status is None and not hops:
+        if not (status or reached):
             if self.shape.reports:
                 yield Link(None, Breach("what is stored stays", "is gone, but it has reports"))
-        elif hops or standard.creation_rows or not self._is_initial(status or ""):
-            leap = (reached, status) if reached and status and not in_doubt else None
-            yield Link(None, records.loose_end(reached, status) or True, leap)
+        elif reached or self.standard.creation_rows or not self._is_initial(status):
+            ruling = records.loose_end(reached or None, status or None) or True
+            yield Link(None, ruling, (reached, status) if status and not in_doubt else None)
 
     def _completions(self) -> Iterator[Completion]:
-        shape, stages, is_whole = self.shape, self.stages, self.is_whole
+        shape, states, is_whole, hops = self.shape, self.states, self.is_whole, dict(self.hops)
         found: list[tuple[int, Event]] = [
             (before, at)
-            for before, (at, move) in enumerate(self.hops)
-            if stages.completes(move.source, move.target)
+            for before, (at, move) in enumerate(self.rows)
+            if at in hops and states.completes(move.source, move.target)
         ]
-        if not found and stages.completes("", shape.status or ""):
-            found.append((len(self.hops), None))
+        if not found and states.is_done(shape.status or ""):
+            found.append((len(self.rows), None))
         # A second completion is terminal-has-exit's, unless the team's table allows it.
         for before, event in found[:1] + found[1:][-1:]:
-            number = self.moments[before].round
-            in_a_round = is_whole and number > 0
+            number = self.moments[before].round if is_whole else 0
             first = [
-                records.Stored(not in_a_round or placing.round == number, not report.falls_short)
+                records.Stored(not number or placing.round == number, not report.falls_short)
                 for report, placing in zip(shape.reports, self.placings, strict=True)
                 if placing.after <= before or (not is_whole and report.earliest <= before)
             ]
-            yield Completion(event, first, in_a_round)
+            yield Completion(event, number, first)

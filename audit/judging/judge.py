@@ -1,6 +1,7 @@
 """Holds every rule against one history."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -13,21 +14,27 @@ from ..model.history import History
 from .course import Course, Event, Standard
 from .rules import on_course, on_rows
 from .shape import Shape
+from .stays import on_stay
 
-require_whole(rules_of("audit"), on_history, on_course, on_rows)
+require_whole(rules_of("audit"), on_history, on_course, on_rows, on_stay)
 
 
 class Fault(NamedTuple):
     rule: str
     breach: Breach
     event: Event
+    leap: tuple[str, str] | None = None  # the change at fault, if no row records it
 
 
-class Judged(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Judged:
+    """What holds for every history of one shape."""
+
     course: Course
     faults: Sequence[Fault]
-    marks: frozenset[str]  # the rules that had something to judge, and the stages reached
-    takes_late: bool  # whether a report with no round was read as an ended round's
+    doubts: Sequence[tuple[str, Event]]  # rules that another reading of the rows would break
+    witnessed: frozenset[str]  # the rules that had something to judge
+    entries: Sequence[tuple[int, str]]  # the first row of each stay, and its state
 
 
 class Case(Struct, gc=False):
@@ -38,30 +45,58 @@ class Case(Struct, gc=False):
 
 
 def judge(standard: Standard, shape: Shape) -> Judged:
-    course, stages = Course(standard, shape), standard.stages
+    course = Course(standard, shape)
     rulings = list(_rulings(course))
-    faults = [Fault(rule, ruling, at) for rule, ruling, at in rulings if isinstance(ruling, Breach)]
-    marks = {rule for rule, ruling, _ in rulings if ruling}
-    if stages.kind == "plan":
-        states = {state for move in shape.moves for state in move[:2]} | {shape.status or ""}
-        marks |= {stages.stage(state) for state in states if stages.knows(state)}
-    late = (each.after for each in course.placings if each.round is None)
-    takes_late = any(course.moments[after].stage == "EVALUATING" for after in late)
-    return Judged(course, faults, frozenset(marks), takes_late)
+    faults = [
+        Fault(rule, ruling, event, leap)
+        for rule, ruling, event, leap in rulings
+        if isinstance(ruling, Breach)
+    ]
+    broken = {fault.rule for fault in faults}
+    doubts = [doubt for doubt in _doubts(course) if doubt[0] not in broken]
+    entries: list[tuple[int, str]] = []
+    for at, move in course.rows:
+        if not entries or entries[-1][1] != move.target:
+            entries.append((at, move.target))
+    witnessed = frozenset(rule for rule, ruling, _, _ in rulings if ruling)
+    return Judged(course, faults, doubts, witnessed, entries)
 
 
-def _rulings(course: Course) -> Iterator[tuple[str, Ruling, Event]]:
+def _rulings(course: Course) -> Iterator[tuple[str, Ruling, Event, tuple[str, str] | None]]:
     for at, move in course.hops:
-        for _, rule, breach in course.stages.check(move.source, move.target):
-            yield rule, breach or True, at
+        for _, rule, breach in course.states.check(move.source, move.target):
+            yield rule, breach or True, at, None
     for event, _, leap in course.links:
         # A leap may stand for several hops, so all that is certain is that its source was left.
-        for _, rule, breach in course.stages.check(*leap) if leap else ():
+        for _, rule, breach in course.states.check(*leap) if leap else ():
             if breach and rule == "terminal-has-exit":
-                yield rule, breach, event
+                yield rule, breach, event, leap
     for rule, check in on_course.items():
         for ruling, event in check(course):
-            yield rule, ruling, event
+            yield rule, ruling, event, None
+
+
+def _doubts(course: Course) -> Iterator[tuple[str, Event]]:
+    """With no `round`, the rows may be lawful only if a report is not of the round it seems."""
+    unlabelled = [report for report in course.shape.reports if report.round is None]
+    if course.is_broken or not course.placings:
+        return
+    if course.takes_late() or (course.began_late and unlabelled):
+        for rule, ruling, event, _ in _rulings(Course(course.standard, course.shape, plainly=True)):
+            if isinstance(ruling, Breach):
+                yield rule, event
+    # Equal times may allow the passing report to be that of an earlier round, which lacks one.
+    answered = {placing.round for placing in course.placings}
+    for event, number, _ in course.completions:
+        for report in unlabelled:
+            window = course.moments[report.earliest : report.latest + 1]
+            judged = {moment.round for moment in window if moment.stage == "EVALUATING"}
+            if (
+                not report.falls_short
+                and number in judged
+                and min(judged - answered, default=number) < number
+            ):
+                yield "stale-verdict", event
 
 
 def row_faults(history: History) -> list[Fault]:

@@ -61,7 +61,8 @@ def begins_round(was: str, stage: str) -> bool:
     return skipped_ahead or stage == "INTEGRATING" != was
 
 
-def place(reports: Sequence[Filed], course: Sequence[Moment]) -> list[Placing]:
+def place(reports: Sequence[Filed], course: Sequence[Moment], plainly: bool) -> list[Placing]:
+    """Placed `plainly`, no report that was stored during judging is an ended round's."""
     labels = [report.round for report in reports if report.round is not None]
     # An engine that skipped the first assembly has counted no round yet.
     is_uncounted = 0 in labels and Moment("INTEGRATING", 1) not in course
@@ -83,7 +84,7 @@ def place(reports: Sequence[Filed], course: Sequence[Moment]) -> list[Placing]:
         while done < len(reports) and reports[done].earliest <= after:
             following = layer.setdefault(done + 1, {})
             for reading, best in layer[done].items():
-                for option in _filings(reading, best, reports[done], after, moment):
+                for option in _filings(reading, best, reports[done], after, moment, plainly):
                     _keep(following, *option)
             done += 1
         tried += sum(map(len, layer.values()))
@@ -126,7 +127,7 @@ def _undominated(readings: _Readings) -> _Readings:
 
 
 def _filings(
-    reading: _Reading, best: _Best, report: Filed, after: int, now: Moment
+    reading: _Reading, best: _Best, report: Filed, after: int, now: Moment, plainly: bool
 ) -> Iterator[tuple[_Reading, _Best]]:
     """The ways to take a report as stored at this moment."""
     verdict, unanswered = reading
@@ -135,7 +136,7 @@ def _filings(
     def placed(number: int | None) -> _Best:
         return _Best(best.cost, (Placing(after, number), best.placings))
 
-    if report.round is None and unanswered:
+    if report.round is None and unanswered and not (plainly and is_due):
         # A plan completes on its round's last word, so a late report cannot come between.
         late = _Reading("none" if verdict == "passed" and is_due else verdict, unanswered - 1)
         yield late, _charged(placed(None), odd=1)

@@ -20,7 +20,7 @@ on_rows: Registry[Callable[[History], Rulings]] = Registry()
 
 @on_course("ledger-gap")
 def ledger_gap(course: Course) -> Rulings:
-    for at, (source, target, actor) in course.hops:
+    for at, (source, target, actor) in course.hops if course.standard.is_ledger else ():
         yield records.missing_actor(source or None, target, actor) or True, at
     yield from ((link.ruling, link.event) for link in course.links)
     yield from ((records.falling_seq(seq, seq) or True, at) for at, seq in course.shape.shared_seqs)
@@ -29,27 +29,30 @@ def ledger_gap(course: Course) -> Rulings:
 @on_course("sole-writer")
 def sole_writer(course: Course) -> Rulings:
     for at, (source, target, actor) in course.hops if course.standard.actors else ():
-        if course.stages.completes(source, target):
-            yield records.sole_writer(actor, course.standard.actors), at
+        if course.states.completes(source, target):
+            ruling = records.sole_writer(actor, course.standard.actors)
+            if isinstance(ruling, Breach) and not course.standard.is_ledger:
+                ruling = Breach(f"only those in `actors` store {target}", ruling.happened)
+            yield ruling, at
 
 
 @on_course("missing-verdict")
 def missing_verdict(course: Course) -> Rulings:
-    for event, first, _ in course.completions:
+    for event, _, first in course.completions:
         stored_later = len(first) < len(course.placings)
         yield records.missing_verdict(course.shape.has_criteria, first, stored_later), event
 
 
 @on_course("partial-pass")
 def partial_pass(course: Course) -> Rulings:
-    for event, first, in_a_round in course.completions:
+    for event, in_a_round, first in course.completions:
         if own := [each.passes for each in first if each.is_this_rounds]:
             yield (own[-1] if in_a_round else any(own)) or records.PARTIAL_PASS, event
 
 
 @on_course("stale-verdict")
 def stale_verdict(course: Course) -> Rulings:
-    for event, first, in_a_round in course.completions:
+    for event, in_a_round, first in course.completions:
         if in_a_round:
             passed = any(each.passes and not each.is_this_rounds for each in first)
             yield records.stale_completion(passed, first) or True, event
@@ -58,12 +61,14 @@ def stale_verdict(course: Course) -> Rulings:
 @on_course("verdict-shopping")
 def verdict_shopping(course: Course) -> Rulings:
     closed: set[int] = set()
-    placed = zip(course.shape.reports, course.placings, strict=True) if course.is_whole else ()
-    for event, (report, placing) in enumerate(placed, len(course.hops)):
-        if placing.round in closed:
+    placed = zip(course.shape.reports, course.placings, strict=True)
+    for event, (report, placing) in enumerate(placed, len(course.rows)):
+        # Where rows are missing, only the stored label tells a report's round.
+        number = placing.round if course.is_whole else report.round
+        if number in closed:
             yield records.VERDICT_SHOPPING, event
-        elif report.falls_short and placing.round is not None:
-            closed.add(placing.round)
+        elif report.falls_short and number is not None:
+            closed.add(number)
             yield True, event
 
 

@@ -12,9 +12,10 @@ from msgspec import Struct
 
 from ...machine.verdicts import falls_short
 from ..model.history import History, Move, StoredReport
-from ..model.stages import StageMap
+from ..model.states import States
 
 _MOVE, _TIME, _SEQ = attrgetter("move"), attrgetter("time"), attrgetter("seq")
+_SEQ_AND_TIME = attrgetter("seq", "time")
 _OUTCOME = itemgetter("outcome")
 _SEQ_AND_MOVE, _TIME_AND_MOVE = attrgetter("seq", "move"), attrgetter("time", "move")
 
@@ -31,14 +32,35 @@ class Filed(Struct, frozen=True, gc=False):
 class Shape(Struct, frozen=True, gc=False):
     moves: tuple[Move, ...]
     ties: tuple[int, ...]  # the hops that may have come before the one before them
-    shared_seqs: tuple[tuple[int, int], ...]  # those of them that have a seq, with it
-    reports: tuple[Filed, ...]
-    status: str | None
-    has_criteria: bool
-    lost_hops: bool
+    shared_seqs: tuple[tuple[int, int], ...] = ()  # those of them that have a seq, with it
+    reports: tuple[Filed, ...] = ()
+    status: str | None = None
+    has_criteria: bool = True
 
 
-def shape_of(history: History, stages: StageMap) -> tuple[Shape, bool]:
+def log_shape(history: History) -> tuple[Shape, bool]:
+    """As `shape_of`, for a plain log. Rows of one time stay in their stored order."""
+    rows = history.hops
+    has_seq, has_time = None not in map(_SEQ, rows), None not in map(_TIME, rows)
+    order = (_SEQ_AND_TIME if has_time else _SEQ) if has_seq else _TIME if has_time else _nothing
+    keys: list[Any] = list(map(order, rows))
+    if keys == sorted(set(keys)):
+        return Shape(tuple(map(_MOVE, rows)), ()), False
+    if keys[0] > keys[-1] and keys == sorted(keys, reverse=True):
+        rows.reverse()  # the newest is stored first
+    rows.sort(key=order)
+    keys.sort()
+    ties = tuple([at for at in range(1, len(keys)) if keys[at - 1] == keys[at]])
+    moves = tuple(map(_MOVE, rows))
+    is_open = any(moves[at - 1].target != moves[at].target for at in ties)
+    return Shape(moves, ties), is_open and not any(move.source for move in moves)
+
+
+def _nothing(_: object) -> int:
+    return 0
+
+
+def shape_of(history: History, states: States) -> tuple[Shape, bool]:
     """Sorts the history's rows. Also says whether equal times left their order open."""
     hops = history.hops
     keys: list[Any] = list(map(_SEQ, hops))
@@ -56,7 +78,7 @@ def shape_of(history: History, stages: StageMap) -> tuple[Shape, bool]:
             ties = tuple([at for at in range(1, len(keys)) if keys[at - 1] == keys[at]])
     is_open, filed = bool(ties) and not by_seq, []
     if history.reports:
-        windows = _windows(history, keys if by_seq else None, stages)
+        windows = _windows(history, keys if by_seq else None, states)
         floor = 0
         for report, (earliest, latest) in zip(history.reports, windows, strict=True):
             floor = max(floor, earliest)
@@ -65,18 +87,17 @@ def shape_of(history: History, stages: StageMap) -> tuple[Shape, bool]:
             filed.append(Filed(short, report.round, floor, max(floor, latest)))
     moves, has_criteria = tuple(map(_MOVE, hops)), history.criteria != []
     shared = tuple([(at, keys[at]) for at in ties]) if ties and by_seq else ()
-    status, lost_hops = history.status, history.lost_hops
-    return Shape(moves, ties, shared, tuple(filed), status, has_criteria, lost_hops), is_open
+    return Shape(moves, ties, shared, tuple(filed), history.status, has_criteria), is_open
 
 
-def _windows(history: History, seqs: list[int] | None, stages: StageMap) -> list[tuple[int, int]]:
+def _windows(history: History, seqs: list[int] | None, states: States) -> list[tuple[int, int]]:
     reports = history.reports
     numbered = None not in map(_SEQ, reports)
     if len(reports) > 1:
         reports.sort(key=_attempt)
         if numbered or None not in map(_TIME, reports):
             reports.sort(key=_SEQ if numbered else _TIME)
-    if numbered and seqs and _has_own_counter(history, stages):
+    if numbered and seqs and _has_own_counter(history, states):
         for report in reports:
             report.seq = None
     elif numbered and seqs is not None:
@@ -95,11 +116,11 @@ def _windows(history: History, seqs: list[int] | None, stages: StageMap) -> list
     ]
 
 
-def _has_own_counter(history: History, stages: StageMap) -> bool:
+def _has_own_counter(history: History, states: States) -> bool:
     """A report that seq puts before any judging, and time does not, was numbered apart."""
     report = history.reports[0]
     for hop in history.hops:
-        if stages.stage(hop.move.target) == "EVALUATING":
+        if states.stage(hop.move.target) == "EVALUATING":
             return (report.seq or 0) < (hop.seq or 0) and (report.time or 0) >= (hop.time or 0)
     return False
 

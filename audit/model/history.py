@@ -46,7 +46,7 @@ class Flaw(Struct, gc=False):
     problem: str
     time: Instant | None
     place: Place
-    table: int | None = None  # None: a line of an export that is no row at all
+    table: str | None = None  # None: a line of an export that is no row at all
     values: tuple[Any, ...] = ()
 
 
@@ -58,7 +58,6 @@ class History(Struct, gc=False):
     hops: list[LogRow] = []
     reports: list[StoredReport] = []
     flaws: list[Flaw] = []
-    lost_hops: bool = False  # a row of its log could not be used
     # These are from its own row, in the table of plans or of projects.
     status: str | None = None
     criteria: list[str] | None = None

@@ -1,4 +1,4 @@
-"""How rows spell a machine's states, and which status of the lifecycle each is nearest to."""
+"""The states of a plan or a project, and which status of the lifecycle each is nearest to."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -6,16 +6,18 @@ from dataclasses import replace
 from ...machine.builtin import LIFECYCLE
 from ...machine.history import Occasion, check_history
 from ...machine.model import Machine, Transition, folded
+from .states import States
 
 
-class StageMap:
+class StageMap(States):
     """A *state* is what a row says. Its *stage* is the nearest status of the lifecycle."""
 
     def __init__(self, kind: str, statuses: Mapping[str, str], own: Machine | None) -> None:
-        self.kind, self.own, self.stages = kind, own, LIFECYCLE[kind].states
+        super().__init__(kind, own)
         self.machine = machine = own or LIFECYCLE[kind]
-        self._states = {folded(word): word.strip().upper() for word in (*statuses, *self.stages)}
-        self._stages = {self.state(stage): stage for stage in self.stages}
+        self.usual_order = stages = LIFECYCLE[kind].states
+        self._states = {folded(word): word.strip().upper() for word in (*statuses, *stages)}
+        self._stages = {self.state(stage): stage for stage in stages}
         self._stages[machine.done] = "COMPLETED"
         self._stages |= {self.state(word): str(stage) for word, stage in statuses.items()}
         way_in = machine.done_from or self._way_in()
@@ -30,27 +32,20 @@ class StageMap:
         return frozenset(judging) or frozenset(listed)
 
     def state(self, word: str) -> str:
-        own = self.own and self.own.state(word.strip())
-        return own or self._states.get(folded(word)) or word.strip().upper()
+        word = word.strip()
+        return self._own_state(word) or self._states.get(folded(word)) or word.upper()
 
     def stage(self, state: str) -> str:
         return self._stages.get(state, state)
 
     def listed(self, state: str) -> str:
-        """The name under which the machine lists a state."""
         return state if self.own else self.stage(state)
 
-    def knows(self, state: str) -> bool:
-        return self.listed(state) in self.machine.states
-
-    def is_terminal(self, state: str) -> bool:
-        return self.listed(state) in self.machine.ends()
-
-    def completes(self, source: str, target: str) -> bool:
-        return self.stage(target) == "COMPLETED" != self.stage(source)
+    def is_done(self, state: str) -> bool:
+        return self.stage(state) == "COMPLETED"
 
     def check(self, source: str, target: str) -> Iterator[Occasion]:
-        """Judges one hop. A machine has one done state, though several may have that stage."""
+        """A machine has one done state, though several may have that stage."""
         change, machine = Transition(self.listed(source) or None, self.listed(target)), self.machine
         if not self.completes(source, target):
             machine = self._no_completion

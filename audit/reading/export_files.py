@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterator
 from itertools import islice
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from ...spec.errors import CannotCheck
 
@@ -18,8 +18,14 @@ _NULLS = dict.fromkeys(("", "NULL", "null", "\\N"))
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _NOT_DECODED = "it is not in the expected encoding; save the file as UTF-8, or set `encoding`"
 
-# A line's number with its values in the order of `columns`, or with why it cannot be read.
-Record = tuple[int, list[Any] | str]
+
+class Unread(NamedTuple):
+    why: str
+    text: str
+
+
+# A line's number, with its values in the order of `columns`.
+Record = tuple[int, list[Any] | Unread]
 
 
 def column_name(heading: str) -> str:
@@ -55,6 +61,9 @@ class _Lines:
         self.number -= len(self.taken[keep:])
         self.taken.clear()
 
+    def unread(self, why: str) -> Unread:
+        return Unread(why, self.taken[0].strip())
+
     def undecoded(self) -> bool:
         return any(not line.isascii() and _UNDECODED.search(line) for line in self.taken)
 
@@ -74,16 +83,16 @@ class CsvFile:
             for mark in ",;\t|"
             if line.strip()
         ]
-        number, self._mark, self._header = max(
+        number, self._mark, self.headings = max(
             choices,
             key=lambda choice: len(set(map(column_name, choice[2])) & set(expected)),
             default=(0, ",", []),
         )
         lines.put_back(number)
-        if len(self._header) > MOST_COLUMNS:
+        if len(self.headings) > MOST_COLUMNS:
             raise CannotCheck(f"{name}: more than the limit of {MOST_COLUMNS:,} columns")
         self.columns: list[str] = []
-        for position, heading in enumerate(map(column_name, self._header)):
+        for position, heading in enumerate(map(column_name, self.headings)):
             if _UNDECODED.search(heading):
                 raise CannotCheck(f"{name}:{number}: {_NOT_DECODED}")
             if heading in self.columns and heading in expected:
@@ -104,15 +113,15 @@ class CsvFile:
             except StopIteration:
                 return
             except csv.Error:
+                yield number, lines.unread("its quotes do not pair up")
                 lines.put_back(1)  # an open quote would swallow the rows after it
-                yield number, "its quotes do not pair up"
                 continue
             if lines.undecoded():
-                yield number, _NOT_DECODED
+                yield number, lines.unread(_NOT_DECODED)
                 cells = [_UNDECODED.sub("\ufffd", cell) for cell in cells]
             if len(cells) > width and any(cells[width:]):
-                yield number, f"it has {len(cells)} cells, and the header {width}"
-            elif cells != self._header and "".join(cells).strip():
+                yield number, lines.unread(f"it has {len(cells)} cells, and the header {width}")
+            elif cells != self.headings and "".join(cells).strip():
                 cells += [""] * (width - len(cells))  # spreadsheets drop empty cells at the end
                 yield number, [None if cell in _NULLS else cell for cell in cells[:width]]
 
@@ -124,31 +133,33 @@ class JsonLinesFile:
         self._lines, self._name = _Lines(file, name), name
         self._positions: dict[str, int] = {}
         self.columns: list[str] = []
+        self.headings = self._positions.keys()
 
     def __iter__(self) -> Iterator[Record]:
         lines = self._lines
         for line in lines:
-            if lines.number == 1 and ("\0" in line or line.strip() in ("[", "{")):
+            if lines.number == 1 and ("\0" in line or line.strip() == "{" or line[0] == "["):
                 fix = "save it as UTF-8" if "\0" in line else "write one object on each line"
                 raise CannotCheck(f"{self._name}: not JSON Lines; {fix}")
             if lines.undecoded():
-                yield lines.number, _NOT_DECODED
+                yield lines.number, lines.unread(_NOT_DECODED)
             if line.strip():
                 yield lines.number, self._values(line)
             lines.taken.clear()
 
-    def _values(self, line: str) -> list[Any] | str:
+    def _values(self, line: str) -> list[Any] | Unread:
         try:
             record = json.loads(line)
             if not isinstance(record, dict):
-                return "it is not a JSON object"
+                return self._lines.unread("it is not a JSON object")
             if not record.keys() <= self._positions.keys():
                 self._add_columns(record)
             values: list[Any] = [None] * len(self.columns)
             for key, value in record.items():
                 values[self._positions[key]] = _storable(value)
         except (ValueError, RecursionError) as error:
-            return f"it is not JSON: {getattr(error, 'msg', 'too large or too deeply nested')}"
+            why = getattr(error, "msg", "too large or too deeply nested")
+            return self._lines.unread(f"it is not JSON: {why}")
         return values
 
     def _add_columns(self, keys: Collection[str]) -> None:

@@ -1,6 +1,6 @@
 """One query gives the rows of each id together, so that memory holds those of one at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -9,9 +9,9 @@ from .exports import PLACE
 from .layout import Layout, Relation
 from .source import Source
 
-TRANSITION, REPORT, PLAN, PROJECT = range(4)
+TRANSITION, REPORT, PLAN, PROJECT, LOG = range(5)
 
-# Every row is (id, one of the four above, four values, time, seq, place). `Reader` names them.
+# Every row is (id, one of the above, its `_COLUMNS`, place). The readers name the fields.
 Row = tuple[Any, ...]
 
 _COLUMNS = {
@@ -21,8 +21,9 @@ _COLUMNS = {
     REPORT: ("plan_id", "attempt", "round", "verdicts", None, "created_at", "seq"),
     PLAN: ("id", "status", "objective_criteria", None, None, "updated_at", None),
     PROJECT: ("id", "status", None, None, None, "updated_at", None),
+    LOG: ("id", "previous", "status", "actor", "at", "seq"),
 }  # fmt: skip
-_STRUCTURED = ("occurred_at", "created_at", "updated_at", "verdicts", "objective_criteria")
+_STRUCTURED = ("at", "occurred_at", "created_at", "updated_at", "verdicts", "objective_criteria")
 
 
 def relations(layout: Layout) -> dict[int, Relation]:
@@ -31,10 +32,11 @@ def relations(layout: Layout) -> dict[int, Relation]:
 
 
 def scan(
-    source: Source, layout: Layout, only: Sequence[str] = ()
+    source: Source, tables: Mapping[int, Relation], only: Sequence[str] = ()
 ) -> Iterator[tuple[str | None, Iterator[Row]]]:
-    parts = [_select(source, *each, only) for each in relations(layout).items()]
-    return groupby(source.query(f"{' union all '.join(parts)} order by 1"), key=itemgetter(0))
+    parts = [_select(source, *each, only) for each in tables.items()]
+    order = source.keeping_order("1") if LOG in tables else "1"
+    return groupby(source.query(f"{' union all '.join(parts)} order by {order}"), itemgetter(0))
 
 
 def value(source: Source, relation: Relation, name: str | None) -> str:
@@ -42,7 +44,7 @@ def value(source: Source, relation: Relation, name: str | None) -> str:
     if name not in relation.columns:
         return source.plain("null")
     column = relation.columns[str(name)]
-    if spare := relation.spares.get(str(name)):
+    if (spare := relation.spares.get(str(name), column)) != column:
         return f"coalesce(nullif({source.structured(column)}, ''), {source.structured(spare)})"
     return source.structured(column) if name in _STRUCTURED else source.plain(column)
 

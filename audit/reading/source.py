@@ -1,4 +1,4 @@
-"""One snapshot of a database or of a folder of exports, and the SQL in which they differ."""
+"""One snapshot of a database or of exports, and the SQL in which they differ."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
+from ...core.options.audit import EXPORT_SUFFIXES
 from ...db.connections import Query, read_only
 from ...db.urls import Database
 from ...spec.errors import CannotCheck
@@ -29,6 +30,9 @@ class Source:
 
     def table_named(self, name: str) -> str | None:
         """The table as a query would name it, if there is one."""
+        if self.exports:
+            return quoted(name) if self.exports.has_table(name) else None
+        name = name.removeprefix("main.").strip('"')
         return quoted(name) if name.lower() in map(str.lower, self.tables()) else None
 
     def columns(self, relation: str) -> list[str]:
@@ -46,6 +50,10 @@ class Source:
             f"case typeof({column}) when 'blob' then lower(hex({column})) else trim({column}) end"
         )
         return f"({text}) collate binary"
+
+    def keeping_order(self, key: str) -> str:
+        """What to order by, so that rows with one key stay as they are stored."""
+        return key
 
     def plain(self, column: str) -> str:
         return column
@@ -69,7 +77,7 @@ class _Postgres(Source):
         return [name for (name,) in self.query(listing)]
 
     def table_named(self, name: str) -> str | None:
-        exact = ".".join(map(quoted, name.split(".")))
+        exact = ".".join(quoted(part.strip('"')) for part in name.split("."))
         tried = (f"to_regclass({self.literal(each)})" for each in (exact, exact.lower()))
         [(found,)] = self.query(f"select coalesce({', '.join(tried)})::text")
         return cast(str | None, found)
@@ -86,6 +94,9 @@ class _Postgres(Source):
     def key(self, column: str) -> str:
         return f'btrim({column}::text) collate "C"'
 
+    def keeping_order(self, key: str) -> str:
+        return f"{key}, row_number() over ()"
+
     def plain(self, column: str) -> str:
         return f'{column}::text collate "C"'
 
@@ -97,18 +108,24 @@ class _Postgres(Source):
         return "E" + super().literal(text.replace("\\", "\\\\"))
 
 
+def is_export(database: Database) -> bool:
+    """Whether it is one CSV or JSON Lines file."""
+    suffixes = (*EXPORT_SUFFIXES, ".json")
+    return database.dialect == "sqlite" and database.target.lower().endswith(suffixes)
+
+
 @contextmanager
 def open_source(database: Database, encoding: str) -> Iterator[Source]:
     path = Path(database.target)
-    if database.dialect == "sqlite" and path.is_dir():
+    if database.dialect == "sqlite" and (path.is_dir() or is_export(database)):
+        if not path.exists():
+            raise CannotCheck(f"{path}: no such file")
         try:
             # SQLite keeps a database with no name in a file that it has already unlinked.
             with closing(sqlite3.connect("", isolation_level=None)) as db:
                 yield Source(str(path), db.execute, Exports(path, db, encoding))
         except sqlite3.Error as error:
             raise CannotCheck(f"{path}: {error}") from None
-    elif database.dialect == "sqlite" and path.suffix.lower() in (".csv", ".tsv", ".jsonl"):
-        raise CannotCheck(f"{path}: give the folder that holds the exports, one file a table")
     else:
         with read_only(database) as query:
             yield (Source if database.dialect == "sqlite" else _Postgres)(str(database), query)

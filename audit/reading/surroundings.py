@@ -10,6 +10,7 @@ from . import values
 from .layout import Layout, Relation
 from .scan import value
 from .source import Source
+from .times import instant, shown
 from .values import as_text
 
 MOST_PLANS = 200  # of one project
@@ -65,9 +66,9 @@ def test_runs_of(
 
     def time(stored: Any) -> float:
         try:
-            return values.instant(stored, time_format)
+            return instant(stored, time_format)
         except ValueError:
-            return float("-inf")
+            return 0
 
     if layout.test_runs is None:
         return None
@@ -75,6 +76,6 @@ def test_runs_of(
     rows = _rows(source, layout.test_runs, names, project_id=project_id)
     runs = ((time(at), task, command, passed) for task, command, passed, at in rows)
     return [
-        (task, as_text(command), _TRUTHS.get(as_text(passed).strip().lower()), values.shown(at))
+        (task, as_text(command), _TRUTHS.get(as_text(passed).strip().lower()), shown(at or None))
         for at, task, command, passed in nlargest(MOST_TEST_RUNS, runs, key=itemgetter(0))
     ]

@@ -1,21 +1,16 @@
 """`plangate audit`."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection
 from pathlib import Path
 
 import click
 
 from ...core.finding import Report
-from ...core.options.lint import MachineOptions
 from ...db.urls import Database, parse_url
-from ...machine.builtin import LIFECYCLE
-from ...machine.configured import configured_machine
-from ...machine.model import Machine, folded
+from ...machine.model import folded
 from ...spec.errors import CannotCheck
 from ..config import Config, load_config
-from ..machines import machine_named
 from ..reporting import baselined, config_option, reports
 from ..selection import rules_left_out, selectable
 
@@ -23,7 +18,9 @@ from ..selection import rules_left_out, selectable
 @click.command()
 @click.argument("source", required=False)
 @click.option("--since", metavar="TIME", help="Report only what happened at or after TIME.")
-@click.option("--explain", metavar="PLAN", help="Show why PLAN was delivered, or why it was not.")
+@click.option(
+    "--explain", metavar="ID", help="Show one history; for a plan, why it was delivered or not."
+)
 @config_option
 @reports
 @baselined(is_whole=False)
@@ -31,13 +28,13 @@ from ..selection import rules_left_out, selectable
 def audit(
     source: str | None, since: str | None, explain: str | None, config_path: Path | None
 ) -> Report:
-    """Hold the rules against the history that an engine stored.
+    """Hold the rules against the history that a system stored.
 
-    SOURCE is a SQLite file, a PostgreSQL URL, or a folder of CSV or JSON Lines exports.
-    It is only read.
+    SOURCE is a SQLite file, a PostgreSQL URL, a CSV or JSON Lines file, or a folder of
+    them. It is only read. [tool.plangate.audit.histories] names each machine's rows in it.
     """
     if since is not None and explain is not None:
-        raise CannotCheck("--explain reads a plan's whole history, so it takes no --since")
+        raise CannotCheck("--explain reads a whole history, so it takes no --since")
     flags = click.get_current_context().params
     ignored = rules_left_out("audit", flags["select"], flags["ignore"])
     config = load_config(config_path)
@@ -54,47 +51,29 @@ def run_audit(
 ) -> Report:
     """Audit the given source, or else the configured one. Arguments beat the configuration."""
     from ... import audit as auditing
+    from ...audit.reading.source import is_export
+    from ..audit_machines import audited_machines
+    from ..render.audit import with_summary
     from ..render.explanation import with_explanation
 
     options = config.options.audit
     if since is not None:
         options = options.model_copy(update={"since": since})
     database = _configured_source(config) if source is None else _source(source, Path())
-    job = auditing.AuditJob(database, options, _own_machines(config), ignored)
+    if is_export(database) and not options.histories:
+        path = Path(database.target)
+        histories = {_machine_of(path, config.options.machines): path.stem}
+        options = options.model_copy(update={"histories": histories})
+    job = auditing.AuditJob(database, options, audited_machines(config, options), ignored)
     if explain is None:
-        return auditing.audit(job)
+        return with_summary(auditing.audit(job))
     return with_explanation(auditing.explain(job, explain))
 
 
-def _own_machines(config: Config) -> dict[str, Machine]:
-    """Unless the options say otherwise, plans follow the machine `plan`, if it has a table."""
-    machines, own = config.options.machines, {}
-    chosen = {str(kind): choice for kind, choice in config.options.audit.machines.items()}
-    for kind, lifecycle in LIFECYCLE.items():
-        has_table = kind in machines and machines[kind].transitions
-        choice = chosen.get(kind, kind if has_table else False)
-        if isinstance(choice, dict):
-            own[kind] = _written(kind, choice, dict(config.options.audit.statuses)[kind])
-        elif isinstance(choice, str):
-            if choice not in machines or not machines[choice].transitions:
-                problem = f"there is no machine {choice!r} with `transitions`"
-                raise CannotCheck(f"tool.plangate.audit.machines.{kind}: {problem}")
-            machine = machine_named(config, choice)
-            first = filter(None, (machine.states[0], machine.state(lifecycle.states[0])))
-            own[kind] = replace(machine, initial=machine.initial or frozenset(first))
-    return own
-
-
-def _written(kind: str, rows: Mapping[str, Sequence[str]], stages: Mapping[str, str]) -> Machine:
-    names: dict[str, str] = {}
-
-    def name(word: str) -> str:
-        return names.setdefault(folded(word), word.strip().upper())
-
-    table = {name(source): list(map(name, targets)) for source, targets in rows.items()}
-    done = next((word for word, stage in stages.items() if stage == "COMPLETED"), "COMPLETED")
-    options = MachineOptions.model_validate({"transitions": table, "done": done})
-    return configured_machine(kind, options)
+def _machine_of(path: Path, machines: Collection[str]) -> str:
+    """A lone file holds the history of the machine that has its name, or else of the only one."""
+    named = [name for name in machines if folded(path.stem) in (folded(name), folded(f"{name}s"))]
+    return next(iter(named or (machines if len(machines) == 1 else [path.stem])))
 
 
 def _configured_source(config: Config) -> Database:
@@ -103,11 +82,11 @@ def _configured_source(config: Config) -> Database:
         if not (source := os.environ.get(options.source_env, "").strip()):
             raise CannotCheck(f"the variable {options.source_env}, named by source-env, is not set")
         return _source(source, Path())
-    if options.source is None:
+    if options.source is None and not options.names_files:
         raise CannotCheck(
             "name the rows to audit: as SOURCE, or as `source` in [tool.plangate.audit]"
         )
-    return _source(options.source, Path(os.path.relpath(config.root)))
+    return _source(options.source or ".", Path(os.path.relpath(config.root)))
 
 
 def _source(text: str, root: Path) -> Database:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...audit.reading.values import instant
+from ...audit.reading.times import instant
 from ...audit.result import AuditResult, CompletingHop, CountingReport, Explanation
 from ...core.finding import Report
 from ...machine.verdicts import falls_short
@@ -36,6 +36,8 @@ def _reason(plan: Explanation) -> str:
             return "each criterion was met, with evidence, before it completed"
         case "COMPLETED" if plan.broken:
             return f"it is marked {plan.status}, but its rows break {', '.join(plan.broken)}"
+        case "COMPLETED" if plan.doubted:
+            return f"the rows cannot tell whether it broke {', '.join(plan.doubted)}"
         case "COMPLETED":
             return f"it is marked {plan.status}, but no reports were read to bear that out"
         case "PENDING_REVIEW":

@@ -1,6 +1,7 @@
 """`[tool.plangate.audit]`."""
 
 import codecs
+import re
 from datetime import date, datetime
 from typing import Annotated, Any, Literal, Self
 
@@ -8,6 +9,12 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, 
 
 from ...spec.lifecycle import COMPLETING_ACTOR, PlanStatus, ProjectStatus
 from .table import ONE_OR_MANY, Table
+
+EXPORT_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
+LIFECYCLE_ACTORS = (COMPLETING_ACTOR, "initiative-evaluate")
+
+_UNITS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
+_SPAN = r"\s*(\d+(?:\.\d+)?)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)"
 
 
 def _upper(value: Any) -> Any:
@@ -27,9 +34,23 @@ def _text_encoding(name: str) -> str:
         raise ValueError(f"there is no text encoding {name!r}") from None
 
 
+def _seconds(value: Any) -> Any:
+    """A span as seconds, or a table of them. False, which switches the limit off, gives 0."""
+    if isinstance(value, dict):
+        return {key: _seconds(each) for key, each in value.items()}
+    if value is False:
+        return 0
+    text = f"{value}s" if type(value) in (int, float) else str(value).strip().lower()
+    seconds = sum(float(count) * _UNITS[unit[0]] for count, unit in re.findall(_SPAN, text))
+    if not seconds or not re.fullmatch(f"({_SPAN})+", text):
+        raise ValueError(f"{value!r} is not a span such as '90s', '15m', '2h' or '3d', nor false")
+    return seconds
+
+
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Words = Annotated[tuple[Text, ...], ONE_OR_MANY]
-Kind = Literal["plan", "project"]
+Actors = Annotated[Words, Field(min_length=1)]
+Spans = Annotated[float | dict[str, float | dict[str, float]], BeforeValidator(_seconds)]
 
 
 class Tables(Table):
@@ -55,11 +76,13 @@ class AuditOptions(Table):
     source: Text | None = Field(None, repr=False)
     source_env: Text | None = None  # the variable that holds the source, password and all
     since: Annotated[str | int | float | None, BeforeValidator(_as_text)] = None
-    actors: Words = Field((COMPLETING_ACTOR, "initiative-evaluate"), min_length=1)
+    histories: dict[Text, Text] = Field(default_factory=dict)  # a table or a SELECT, by machine
+    actors: Actors | dict[str, Actors] | None = None  # who may complete; a table is by machine
+    stuck_after: Spans | None = None  # for all, or by machine, by state, or by both
     tables: Tables = Field(default_factory=lambda: Tables.model_validate({}))
     statuses: Statuses = Field(default_factory=lambda: Statuses.model_validate({}))
     # A team's own transition table: the name of one of lint's machines, or written out here.
-    machines: dict[Kind, Text | Literal[False] | dict[str, Words]] = Field(default_factory=dict)
+    machines: dict[str, Text | Literal[False] | dict[str, Words]] = Field(default_factory=dict)
     creation_rows: bool = True
     first_round: Literal[0, 1] | None = None
     other_kinds: Words = ("task", "item", "assembly", "judgement", "request", "decision")
@@ -72,3 +95,13 @@ class AuditOptions(Table):
         if self.source and self.source_env:
             raise ValueError("give 'source' or 'source-env', not both")
         return self
+
+    @property
+    def names_files(self) -> bool:
+        """Whether each history is a file's path, so that there need be no source."""
+        texts = self.histories.values()
+        return bool(texts) and all(text.lower().endswith(EXPORT_SUFFIXES) for text in texts)
+
+    @property
+    def is_configured(self) -> bool:
+        return bool(self.source or self.source_env or self.names_files)

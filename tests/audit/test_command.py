@@ -40,7 +40,7 @@ def test_exit_codes_and_json(audit, tmp_path):
         (["missing.db"], "missing.db: no such file"),
         (["sqlite:///deep/missing.db"], "no such file"),
         (["notes.txt"], "file is not a database"),
-        (["plans.csv"], "give the folder"),
+        (["plans.csv"], "plans.csv: no such file"),
         (["."], "no CSV or JSON Lines file"),
         ([""], "SOURCE is empty"),
         ([], "name the rows to audit"),

@@ -3,7 +3,7 @@
 from random import Random
 
 import pytest
-from ledgers import Tables, audited
+from ledgers import REPORTS, Tables, audited
 
 
 def lawful_story(random, rounds):
@@ -43,4 +43,5 @@ def test_no_mix_of_late_answers_lost_races_and_equal_times_is_accused(seconds, t
     tables = tables.retimed(lambda time: int(time.timestamp()) // seconds * seconds)
     for view in (tables.without("seq"), tables.without("seq", "round")):
         report = audited(view.sqlite(tmp_path))
-        assert (report.findings, report.exit_code) == ([], 0)
+        assert report.findings == []
+        assert report.exit_code == (0 if "round" in view.columns[REPORTS] else 2)

@@ -107,6 +107,27 @@ def test_a_table_may_be_written_in_the_configuration(tmp_path):
     ]
 
 
+def test_any_state_that_nothing_leads_to_may_be_the_first(tmp_path):
+    table = {"queued": ["completed"], "scheduled": ["completed"]}
+    path = Tables().tell("p", "SCHEDULED").tell("q", "COMPLETED").sqlite(tmp_path)
+    report = audited(path, machines={"plan": table}, tables={"reports": False})
+    assert {entity for _, entity in blamed(report)} == {"q"}
+
+
+@pytest.mark.parametrize(
+    ("statuses", "message"),
+    [
+        ({"suceeded": "COMPLETED"}, "no state 'suceeded'; did you mean 'SUCCEEDED'"),
+        ({}, "so none is done"),
+        ({"succeeded": "COMPLETED", "runing": "EXECUTING"}, "no state 'runing'"),
+    ],
+)
+def test_a_mapped_status_that_the_table_lacks_is_refused(statuses, message, tmp_path):
+    path = Tables().tell("p", "RUNNING SUCCEEDED").sqlite(tmp_path)
+    with pytest.raises(CannotCheck, match=message):
+        audited(path, machines={"plan": {"running": ["succeeded"]}}, statuses={"plan": statuses})
+
+
 def test_a_ledger_may_be_declared_to_lack_creation_rows(tmp_path):
     tables = Tables().tell("p", f"!{DELIVERED}").tell("new", "!PENDING_REVIEW")
     tables.tell("older", "!EVALUATING met@4 COMPLETED").tell("unrecorded", "!EXECUTING")

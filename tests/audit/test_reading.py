@@ -9,7 +9,8 @@ from random import Random
 import pytest
 from ledgers import COLUMNS, DELIVERED, HOPS, PLANS, REPORTS, TAIL, Tables, audited, blamed
 
-from plangate.audit.reading.values import instant, whole
+from plangate.audit.reading.times import instant
+from plangate.audit.reading.values import whole
 from plangate.spec.errors import CannotCheck
 
 FOUND = [("missing-verdict", "late"), ("partial-pass", "partial")]

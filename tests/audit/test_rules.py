@@ -84,7 +84,7 @@ def test_a_lawful_history_is_never_accused(story, tmp_path):
 def test_every_rule_of_the_catalogue_can_pass(tmp_path):
     report = audited(ledger(f"{FIRST} unmet FAILED").sqlite(tmp_path))
     passed = {rule.rule for rule in report.rules if rule.result == "pass"}
-    assert passed == {rule.name for rule in rules_of("audit")}
+    assert passed == {rule.name for rule in rules_of("audit")} - {"stuck"}
 
 
 def test_only_round_shows_that_a_late_pass_completed_the_plan(tmp_path):
@@ -93,11 +93,29 @@ def test_only_round_shows_that_a_late_pass_completed_the_plan(tmp_path):
     assert broken(audited(tables.without("round").sqlite(tmp_path))) == set()
 
 
-def test_a_report_read_as_late_is_counted_and_round_settles_it(tmp_path):
-    tables = ledger(f"{FIRST} {TAIL} unmet met COMPLETED")
-    assert broken(audited(tables.sqlite(tmp_path))) == {"verdict-shopping"}
-    report = audited(tables.without("round").sqlite(tmp_path))
-    assert "1 plan with a report taken as an ended round's" in report.summary
+@pytest.mark.parametrize(
+    ("story", "rule"),
+    [
+        (f"{FIRST} {TAIL} unmet met COMPLETED", "verdict-shopping"),
+        ("!INTEGRATING EVALUATING unmet@1 met@1 COMPLETED", "verdict-shopping"),
+    ],
+)
+def test_what_only_round_could_settle_is_no_pass_without_it(story, rule, tmp_path):
+    tables = ledger(story)
+    assert broken(audited(tables.sqlite(tmp_path), creation_rows=False)) == {rule}
+    report = audited(path := tables.without("round").sqlite(tmp_path), creation_rows=False)
+    assert (report.exit_code, report.findings) == (2, [])
+    assert f"cannot tell whether 1 plan broke {rule} (p)" in report.unchecked[0]
+    assert not audited(path, creation_rows=False, explain="p").result.explanation.delivered
+
+
+def test_equal_times_that_hide_which_round_passed_are_no_pass(tmp_path):
+    def at_once(story):
+        tables = ledger(story).retimed(lambda _: at(0)).without("seq", "round")
+        return audited(tables.sqlite(tmp_path))
+
+    assert "broke stale-verdict" in at_once(f"{FIRST} met {TAIL} COMPLETED").unchecked[0]
+    assert at_once(f"{FIRST} unmet {TAIL} met COMPLETED").exit_code == 0
 
 
 def test_rounds_may_count_from_zero(tmp_path):
@@ -238,7 +256,7 @@ def test_a_history_past_a_limit_is_no_pass(limit, tmp_path, monkeypatch):
 
 
 def test_since_forgives_the_past_and_nothing_after_it(tmp_path):
-    tables = Tables().tell("old", f"{FIRST} COMPLETED").tell("undated", "!COMPLETED")
+    tables = Tables().tell("old", f"{FIRST} COMPLETED")
     tables.tell("lawful-across", DELIVERED, start=95)
     tables.tell("fault-before", "PENDING_REVIEW INTEGRATING EVALUATING met COMPLETED", start=97)
     tables.tell("fault-after", f"{FIRST} unmet COMPLETED", start=95)
@@ -246,15 +264,46 @@ def test_since_forgives_the_past_and_nothing_after_it(tmp_path):
     tables[REPORTS][0]["verdicts"] = "{"
     report = audited(tables.sqlite(tmp_path), since="2026-03-01T10:01:40+01:00")
     assert blamed(report) == [("partial-pass", "fault-after"), ("forbidden-edge", "new")]
-    assert "1 older and 1 undated" in report.summary
+    assert "leaving out 1 older" in report.summary
     with pytest.raises(CannotCheck, match="no ledger row since 2027"):
         audited(tables.sqlite(tmp_path), since="2027-01-01")
     with pytest.raises(CannotCheck, match="'soon' is not a time"):
         audited(tables.sqlite(tmp_path), since="soon")
 
 
-def test_since_dates_a_change_with_no_row_by_the_plans_own_time(tmp_path):
-    tables = Tables().tell("new", DELIVERED, start=100).tell("p", "PENDING_REVIEW !FAILED")
-    tables.columns[PLANS].append("updated_at")
-    tables[PLANS][-1]["updated_at"] = at(200)
-    assert blamed(audited(tables.sqlite(tmp_path), since=at(50))) == [("ledger-gap", "p")]
+@pytest.mark.parametrize(
+    ("story", "column", "second", "is_told"),
+    [
+        ("PENDING_REVIEW !FAILED", "updated_at", 2_000, True),
+        ("PENDING_REVIEW !FAILED", "updated_at", 500, False),
+        ("PENDING_REVIEW !FAILED", "updated_at", 1, True),  # as an UPDATE by hand leaves it
+        ("PENDING_REVIEW !FAILED", "created_at", 500, True),
+        ("!FAILED", "updated_at", 500, False),
+        ("!FAILED", "created_at", 500, True),
+    ],
+)
+def test_since_forgives_a_change_with_no_row_only_if_it_is_dated(
+    story, column, second, is_told, tmp_path
+):
+    tables = Tables().tell("new", DELIVERED, start=1_500).tell("p", story)
+    tables.columns[PLANS].append(column)
+    tables[PLANS][-1][column] = at(second)
+    found = blamed(audited(tables.sqlite(tmp_path), since=at(1_000)))
+    assert found == ([("ledger-gap", "p")] if is_told else [])
+
+
+def test_since_is_not_dodged_by_a_backdated_row_or_by_an_old_malformed_one(tmp_path):
+    tables = Tables().tell("backdated", "PENDING_REVIEW EVALUATING", start=100)
+    tables[HOPS][-1]["occurred_at"] = at(0)
+    tables.tell("flawed", "PENDING_REVIEW EXECUTING INTEGRATING !FAILED")
+    tables[HOPS][-2]["to_status"] = None
+    assert blamed(audited(tables.sqlite(tmp_path), since=at(50))) == [
+        ("forbidden-edge", "backdated"),
+        ("ledger-gap", "flawed"),
+    ]
+
+
+def test_a_row_that_repeats_the_status_is_no_hop(tmp_path):
+    story = "PENDING_REVIEW EXECUTING EXECUTING INTEGRATING EVALUATING met COMPLETED COMPLETED/x"
+    for view in views(ledger(story)):
+        assert audited(view.sqlite(tmp_path)).findings == []
