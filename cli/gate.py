@@ -16,7 +16,7 @@ CHECKS: dict[str, Callable[[Options], object]] = {
     "watch": lambda options: options.watch.command,
     "explore": lambda options: options.explore.harness,
     "conform": lambda options: options.conform.engine or options.conform.command,
-    "audit": lambda options: options.audit.source or options.audit.source_env,
+    "audit": lambda options: options.audit.is_configured,
 }
 
 

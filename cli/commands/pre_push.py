@@ -78,7 +78,8 @@ class _Copy:
                 _say(f"{name} holds none of the project, so is not checked")
                 return None
             fetch_large(self.top, self.pushed.commit, self.tree, _named_files(config))
-            with chdir(self.tree), environment({**NO_REPOSITORY, "PYTHONPATH": self._imports()}):
+            own = {"PYTHONPATH": self._imports(), "GIT_CEILING_DIRECTORIES": str(self.tree.parent)}
+            with chdir(self.tree), environment({**NO_REPOSITORY, **own}):
                 report = run_gate(config, pre_push_checks(config)).relative_to(self.tree)
             return replace(report, summary=name, findings=[*report.findings, *self._weaker(config)])
         except CannotCheck as error:
