@@ -1,5 +1,6 @@
 """JSON Schemas of step plans."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, get_args
 
@@ -29,9 +30,32 @@ def structured_output_schema(
         _closed(http=_TEXT, status={"type": "integer"}),
         _closed(job=_TEXT),
     ]
-    arguments = {SQL_TOOL: _closed(q=_TEXT), **(tools or {})}
-    steps = [_step(tool, args) for tool, args in arguments.items()]
-    return _closed(steps=_list({"anyOf": steps})) | {"$defs": {"probe": {"anyOf": probes}}}
+    definitions: dict[str, Any] = {"probe": {"anyOf": probes}}
+    steps = []
+    for number, (tool, given) in enumerate({SQL_TOOL: _closed(q=_TEXT), **(tools or {})}.items()):
+        place = f"#/properties/steps/items/anyOf/{number}/properties/args"
+        args = _embedded(given, f"tool{number}_", place)
+        for key in ("$defs", "definitions"):
+            definitions |= {
+                f"tool{number}_{name}": each for name, each in args.pop(key, {}).items()
+            }
+        steps.append(_step(tool, args))
+    return _closed(steps=_list({"anyOf": steps})) | {"$defs": definitions}
+
+
+def _embedded(schema: Any, prefix: str, place: str) -> Any:
+    """A tool's schema with its objects closed, and its references as seen from the plan's root."""
+    if isinstance(schema, list):
+        return [_embedded(each, prefix, place) for each in schema]
+    if not isinstance(schema, Mapping):
+        return schema
+    copy = {key: _embedded(value, prefix, place) for key, value in schema.items()}
+    if isinstance(target := copy.get("$ref"), str) and target.startswith("#"):
+        named = re.match(r"#/(\$defs|definitions)/", target)
+        copy["$ref"] = f"#/$defs/{prefix}{target[named.end() :]}" if named else place + target[1:]
+    if copy.get("type") == "object" and "properties" in copy:
+        copy |= _closed(**copy["properties"])
+    return copy
 
 
 def _step(tool: str, args: Mapping[str, Any]) -> dict[str, Any]:

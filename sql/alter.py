@@ -13,6 +13,7 @@ from .footprint import Action, Lock, Rerun
 from .idempotence import Assignments
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .moves import move
+from .recomputation import take_place
 from .session import Session
 from .tables import TableEditor, index_name, need_index
 
@@ -99,6 +100,9 @@ def _action(table: TableEditor, item: Cursor, previous: str, optional: bool) -> 
             session.touch(Action.ALTERS, name)
             session.catalog.put(replace(entry, name=name))
         session.footprint.related.append((own.name, other.name))
+        recomputed = dict(session.reruns.recomputed)
+        take_place(session, own.name, recomputed.get(other.name, set()))
+        take_place(session, other.name, recomputed.get(own.name, set()))
         if not {own.name, other.name} & session.reruns.renewed:
             session.hazard(own.name, Rerun("changes-again", "it swaps the tables back"))
     elif item.take("TRUNCATE PARTITION"):
@@ -247,7 +251,7 @@ def _partition(table: TableEditor, child: Entry, *, attaches: bool) -> None:
     session = table.session
     lock = Lock.SHARE_UPDATE_EXCLUSIVE if attaches else Lock.ACCESS_EXCLUSIVE
     part = Part("partition", child.name.name)
-    session.event(table.name, part, makes=attaches, guarded=False)
+    session.event(table.entry, part, makes=attaches, guarded=False)
     session.touch(Action.MAKES if attaches else Action.REMOVES, table.name, part, lock)
     session.touch(Action.INSERTS if attaches else Action.DELETES, table.name)
     session.touch(Action.ALTERS, child.name)

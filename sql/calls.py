@@ -5,7 +5,7 @@ import re
 from sqlglot import exp
 
 from .blocks import run_block
-from .catalog import Entry, Routine
+from .catalog import Entry, Routine, describe
 from .cursor import TOO_DEEP, Unreadable, tokenize
 from .footprint import Action, Rerun
 from .reruns import Hazard
@@ -39,6 +39,8 @@ def call(session: Session, node: exp.Anonymous) -> None:
         session.footprint.side_effects.append(f"calls {called}")
     elif _ACTS_ON_SERVER.fullmatch(called):
         session.footprint.side_effects.append(f"calls {called}")
+        if called.startswith(("dblink", "query_to_xml")):
+            session.footprint.unfollowed.append(f"SQL given to {called}")
     elif not _ONLY_LOOKS.fullmatch(called):
         quoted = isinstance(node.this, exp.Identifier) and node.this.quoted
         parts = [session.grammar.table(node.name, quoted)]
@@ -49,8 +51,12 @@ def call(session: Session, node: exp.Anonymous) -> None:
         if schema:
             parts.insert(0, session.grammar.table(schema.name, bool(schema.args.get("quoted"))))
         function = session.mention(parts, "function")
-        if function is None or not follow(session, function.body):
+        if not (is_read := function and follow(session, function.body)):
             session.footprint.unknown_calls.append(".".join(parts))
+        # A bare name that is not in the schema is taken to be built in.
+        is_ours = len(parts) > 1 and session.grammar.name != "duckdb" and parts[0] != "pg_catalog"
+        if (function.problem or (function.body and not is_read)) if function else is_ours:
+            session.footprint.unfollowed.append(f"the function {'.'.join(parts)}")
 
 
 def follow(session: Session, body: str | None) -> bool:
@@ -80,10 +86,11 @@ def check_body(session: Session, body: str) -> None:
 
 def fire_triggers(session: Session, table: Entry, event: str, *, again: bool) -> None:
     """`again` says whether a second run would still find rows to fire them on."""
-    for trigger in table.parts.values():
+    for part, trigger in table.parts.items():
         if isinstance(trigger, Routine) and trigger.enabled and event in trigger.events:
             with session.within("indirect"), session.within("guarded", not again):
-                follow(session, trigger.body)
+                if not follow(session, trigger.body):
+                    session.footprint.unfollowed.append(describe(table.name, part))
 
 
 def run_body(session: Session, body: str) -> None:

@@ -53,6 +53,8 @@ class Constraint:
     unique: bool = False
     references: Name | None = None
     cascades: bool = False  # a delete in the parent changes this table
+    follows: tuple[str, ...] = ()  # as does an update of these columns of the parent
+    nulls_collide: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +83,7 @@ class Entry:
     planned: bool = False  # a step made it
     parent: Name | None = None  # of an index, a partition, or a view that can be written to
     unique: bool = False  # an index over `columns`
+    nulls_collide: bool = False
     uses: tuple[Use, ...] = ()  # what a view reads whichever columns are asked for
     lineage: Mapping[str, tuple[Use, ...]] = field(default_factory=dict)  # and for each column
     parts: Mapping[Part, Constraint | Routine | None] = field(default_factory=dict)

@@ -1,17 +1,19 @@
 """INSERT, UPDATE, DELETE and MERGE."""
 
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from sqlglot import exp
 
 from .catalog import Entry, Name, column
 from .choices import RowChoice
 from .cursor import Unreadable
-from .expressions import ARITHMETIC, draws_fresh_values
+from .expressions import ARITHMETIC, differs_each_time, draws_fresh_values
 from .footprint import Action, Rerun
 from .idempotence import Assignments, same_rows, skips_existing_rows
 from .queries import QueryReader
-from .rows import note_added_rows, supplies_a_key, write
+from .recomputation import note_copy
+from .rows import note_added_rows, supplies_a_key, unique_keys, write
 from .scopes import QueryScope
 from .session import Session
 
@@ -73,13 +75,32 @@ class _Change:
         if node.args.get("overwrite"):
             session.touch(Action.REPLACES, target.name)
             session.reruns.emptied.add(target.name)
-        conflict = node.args.get("conflict")
-        if conflict:
+        if query and target.name in session.reruns.emptied | session.reruns.renewed:
+            note_copy(session, target.name, query, reading.uses, columns or target.columns)
+        if conflict := node.args.get("conflict"):
             self._upsert(target, conflict, query)
-        repeats = not (self._adds_nothing_new(target, query) or self._meets_a_key(target, columns))
+        keyed = self._alike_each_time(target, columns, query)
+        repeats = not (self._adds_nothing_new(target, query) or self._meets_a_key(target, keyed))
         if repeats:
-            note_added_rows(session, target, columns, sources, node)
+            note_added_rows(session, target, keyed, sources, node)
         write(session, target, Action.INSERTS, columns, again=repeats)
+
+    def _alike_each_time(
+        self, target: Entry, columns: Sequence[str], query: exp.Expr | None
+    ) -> Sequence[str]:
+        """The columns in which a repeated row meets the first. No null equals another."""
+        names = columns or (() if self.node.args.get("by_name") else target.columns)
+        if not names or not isinstance(query, exp.Values | exp.Select) or query.is_star:
+            return columns
+        nulls_collide = any(each.nulls_collide for each in unique_keys(self.session, target))
+        rows = query.expressions if isinstance(query, exp.Values) else [query]
+        unlike = {
+            name
+            for row in rows
+            for name, value in zip_longest(names, row.expressions or [row])
+            if value is None or differs_each_time(value.unalias(), nulls_collide=nulls_collide)
+        }
+        return [name for name in names if name not in unlike] or [""]
 
     def _meets_a_key(self, target: Entry, columns: Sequence[str]) -> bool:
         """Whether a repeated row hits a unique key, and the statement says what to do then."""

@@ -34,7 +34,7 @@ class RowChoice:
                 elif isinstance(source, exp.Table) and not source.db and source.name in ctes:
                     pending.append(ctes.pop(source.name))
                 elif isinstance(source, exp.Table) and isinstance(node, exp.Select):
-                    queries += [node] * is_target(source)
+                    queries += [node] if is_target(source) else []
         return cls(statement, queries, fold)
 
     def batches(self) -> list[exp.Expr]:

@@ -11,6 +11,7 @@ from .cursor import Cursor, Unreadable
 from .definitions import copy_shape, define
 from .footprint import Action, Lock, Rerun
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
+from .recomputation import note_copy, note_lost_columns
 from .session import Session
 from .tables import TableEditor, index_name
 
@@ -64,10 +65,7 @@ def create(session: Session, code: Cursor) -> None:
     elif kind := code.take("TRIGGER", "POLICY", "ROW ACCESS POLICY"):
         _on_table(making, "trigger" if kind == "TRIGGER" else "policy")
     elif code.take("RULE"):
-        part = Part("rule", code.column())
-        code.until(("TO",))
-        code.expect("TO")
-        TableEditor(session, session.relation(code.name())).add(part, guarded=making.or_replace)
+        _rule(making)
     elif kind := code.take("SEQUENCE", "STREAM"):
         making.make(Entry(making.named(), kind.lower(), open=True))
         _need_tables_after(session, code, "ON TABLE", "ON VIEW")
@@ -118,11 +116,14 @@ def _table(making: _Create) -> None:
     if code:
         code.take("AS")
         is_live = "DYNAMIC" in making.modifiers
-        result, uses, _ = _query(session, code, reads=not code.has("WITH NO DATA"))
+        result, uses, tree = _query(session, code, reads=not code.has("WITH NO DATA"))
         columns = entry.columns + result.columns[len(entry.columns) :]
         if session.grammar.name == "mysql":  # there the query's columns come after those listed
             columns = tuple(dict.fromkeys(entry.columns + result.columns))
         entry = replace(entry, columns=columns, open=result.open)
+        if not (making.if_absent and session.find(entry.name)):
+            note_copy(session, entry.name, tree, uses, columns)
+            note_lost_columns(session, entry, uses)
         entry = replace(entry, kind="materialized view", uses=uses) if is_live else entry
         session.footprint.related += [(name, entry.name) for name, _ in uses]
     elif not (has_list or entry.columns or entry.open):
@@ -205,7 +206,7 @@ def _index(making: _Create) -> None:
     keys = [name for item in code.group().items() for name in _indexed(table, item)]
     if code.take("INCLUDE"):
         table.use(code.columns())
-    code.until(("WHERE",))
+    collide = code.until(("WHERE",)).has("NULLS NOT DISTINCT")
     if code.take("WHERE"):
         table.expression(code)
     if not only:
@@ -217,7 +218,8 @@ def _index(making: _Create) -> None:
         session.hazard(table.name, Rerun("changes-again", reason))
     name = index_name(session, table.name, label[-1])
     unique = "UNIQUE" in making.modifiers
-    making.make(Entry(name, "index", tuple(keys), parent=table.name, unique=unique))
+    index = Entry(name, "index", tuple(keys), parent=table.name, unique=unique)
+    making.make(replace(index, nulls_collide=collide))
 
 
 def _indexed(table: TableEditor, item: Cursor) -> list[str]:
@@ -265,6 +267,17 @@ def _on_table(making: _Create, kind: str) -> None:
         )
 
 
+def _rule(making: _Create) -> None:
+    code = making.code
+    part, events = Part("rule", code.column()), frozenset(code.until(("TO",)).words)
+    code.expect("TO")
+    table = TableEditor(making.session, making.session.relation(code.name()))
+    code.until(("DO",))
+    code.take("DO INSTEAD", "DO ALSO", "DO")
+    body = "" if code.take("NOTHING") else (code.group() if code.word == "(" else code).text()
+    table.add(part, Routine(body, events), guarded=making.or_replace)
+
+
 def _routine(making: _Create) -> None:
     code = making.code
     name = making.named("function")
@@ -282,4 +295,12 @@ def _routine(making: _Create) -> None:
             code.skip()
     if body and language == "SQL" and making.session.step >= 0:
         check_body(making.session, body)
-    making.make(Entry(name, "function", body=body if language in ("SQL", "PLPGSQL") else None))
+    problem = None if language in ("SQL", "PLPGSQL", "C", "INTERNAL") else f"it is in {language}"
+    body = body if language in ("SQL", "PLPGSQL") else None
+    # We do not tell overloads apart, so a call may run any of them.
+    if (other := making.session.find(name)) and not (making.or_replace or making.if_absent):
+        body, problem = (
+            ";\n".join(filter(None, (other.body, body))) or None,
+            other.problem or problem,
+        )
+    making.make(Entry(name, "function", body=body, problem=problem))

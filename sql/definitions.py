@@ -40,7 +40,9 @@ def add_column(table: TableEditor, item: Cursor, *, guarded: bool = False) -> No
         if item.take("CONSTRAINT"):
             label = item.column()
         elif key := item.take("PRIMARY KEY", "UNIQUE", "CHECK"):
-            _store(table, label, key, Constraint((name,), unique=key != "CHECK"), guarded=True)
+            collide = bool(item.take("NULLS NOT DISTINCT"))
+            constraint = Constraint((name,), unique=key != "CHECK", nulls_collide=collide)
+            _store(table, label, key, constraint, guarded=True)
         elif item.take("REFERENCES"):
             reference = _reference(table, item, [name], validates=False)
             _store(table, label, "FOREIGN KEY", reference, guarded=True)
@@ -115,6 +117,7 @@ def add_constraint(table: TableEditor, item: Cursor) -> None:
         _store(table, label, kind, Constraint())
     else:
         item.take("KEY", "INDEX")
+        collide = bool(item.take("NULLS NOT DISTINCT"))
         guarded |= bool(item.take("IF NOT EXISTS"))
         if table.session.grammar.name == "mysql" and item.word not in ("(", "USING"):
             label = label or item.column()
@@ -125,7 +128,8 @@ def add_constraint(table: TableEditor, item: Cursor) -> None:
             item.expect("REFERENCES")
             constraint = _reference(table, item, columns, validates=validates and not table.is_new)
         else:
-            constraint = Constraint(tuple(columns), unique=kind not in _MYSQL_INDEXES)
+            unique = kind not in _MYSQL_INDEXES
+            constraint = Constraint(tuple(columns), unique, nulls_collide=collide)
         _store(table, label, kind, constraint, guarded=guarded)
 
 
@@ -150,7 +154,9 @@ def _reference(
                 session.touch(Action.NAMES, index.name)
         session.footprint.related.append((parent.name, table.name))
     cascades = item.has("ON DELETE CASCADE") or item.has("ON DELETE SET")
-    return Constraint(tuple(columns), references=parent.name, cascades=cascades)
+    unique = [name for each in parent.constraints() if each.unique for name in each.columns]
+    follows = keys or unique if item.has("ON UPDATE CASCADE") or item.has("ON UPDATE SET") else ()
+    return Constraint(tuple(columns), False, parent.name, cascades, tuple(follows))
 
 
 def _store(

@@ -25,7 +25,7 @@ _EVERYWHERE = "default user current_user current_role current_schema current_cat
 _BUILT_IN_COLUMNS = {
     "postgres": "ctid xmin xmax cmin cmax tableoid",
     "sqlite": "rowid oid _rowid_",
-    "duckdb": "rowid",
+    "duckdb": "rowid merge_action",
     "mysql": "_rowid utc_timestamp utc_date utc_time",
     "snowflake": "level nextval metadata$action metadata$isupdate metadata$row_id",
     "bigquery": "_partitiontime _partitiondate _table_suffix _file_name",

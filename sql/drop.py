@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from .calls import fire_triggers
 from .catalog import EVERY_COLUMN, Constraint, Entry, Name, Part, column, is_made_up
 from .cursor import Cursor
 from .footprint import Access, Action, Lock
@@ -138,6 +139,8 @@ def truncate(session: Session, code: Cursor) -> None:
         for name in names:
             with session.within("indirect", name != table.name):
                 session.touch(Action.REPLACES, name)
+            if entry := session.find(name):
+                fire_triggers(session, entry, "TRUNCATE", again=True)
             session.reruns.drain(name)
             session.reruns.emptied.add(name)
             further = session.catalog.linked("child", name)

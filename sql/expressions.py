@@ -46,3 +46,11 @@ def conjuncts(*conditions: exp.Expr | None) -> Iterator[exp.Expr]:
 
 def draws_fresh_values(value: exp.Expr) -> bool:
     return any(function_name(call) in _FRESH_VALUES for call in value.find_all(exp.Func))
+
+
+def differs_each_time(value: exp.Expr, *, nulls_collide: bool) -> bool:
+    """Whether a unique key would take this value for a new one whenever it is given."""
+    if isinstance(value, exp.Var | exp.Column) and value.name.upper() == "DEFAULT":
+        return True
+    is_null = constant(value) is None and not nulls_collide
+    return is_null or isinstance(value, exp.CurrentTimestamp) or draws_fresh_values(value)

@@ -75,6 +75,14 @@ class Rerun(NamedTuple):
     reason: str = ""
 
 
+class Turn(NamedTuple):
+    """Whether something is there before a step and after it."""
+
+    before: bool | None  # None if we cannot see
+    after: bool
+    kind: str | None
+
+
 Key = tuple[Name, Part | None]
 
 
@@ -92,6 +100,9 @@ class Footprint:
     catalogs: set[str] = field(default_factory=set)  # the system tables that it reads
     side_effects: list[str] = field(default_factory=list)  # beyond tables: "calls set_config"
     unknown_calls: list[str] = field(default_factory=list)
+    unfollowed: list[str] = field(default_factory=list)  # code that it runs, and we cannot read
+    turns: dict[Key, Turn] = field(default_factory=dict)  # of all that it makes or removes
+    refused: str | None = None  # such as "VACUUM inside a transaction"
     empty: set[Key] = field(default_factory=set)  # tables and columns made with nothing in them
     results: list[Name] = field(default_factory=list)  # its return value, if a later step uses it
     rerun: Rerun = field(default=Rerun("same"))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from .catalog import Entry, Name
 from .cursor import Cursor
 from .footprint import Lock, Rerun
+from .recomputation import take_place
 from .session import Session
 from .tables import index_name
 
@@ -16,6 +17,7 @@ def move(session: Session, entry: Entry, name: Name, *, optional: bool = False) 
         session.hazard(entry.name, Rerun("changes-again", f"it renames {entry.name} again"))
         session.remove(entry, how=f"renamed it to {name}")
         session.make(replace(entry, name=name))
+    take_place(session, name, session.reruns.recomputed.get(entry.name, set()))
     session.reruns.renewed.discard(entry.name)
     if not is_renewed:
         session.reruns.renewed.discard(name)

@@ -191,7 +191,7 @@ class QueryReader:
 
     def _table(self, table: exp.Table, scope: QueryScope) -> Entry:
         parts, session = self.parts(table), self.session
-        if len(parts) == 1:
+        if parts[:-1] in ([], ["recurring"]):  # as DuckDB names a recursive CTE's rows so far
             name = self.fold(table.this)
             for each in scope.chain():
                 if name in each.ctes:

@@ -35,6 +35,7 @@ class Reruns:
     renewed: set[Name] = field(default_factory=set)  # made from nothing in each run
     emptied: set[Name] = field(default_factory=set)
     deletes: dict[Name, list[exp.Expr]] = field(default_factory=dict)  # their conditions
+    recomputed: dict[Name, set[Name]] = field(default_factory=dict)  # from which tables' rows
     _copies: dict[Name, list[Hazard]] = field(default_factory=dict)  # by source
 
     def note_event(self, key: Key, event: ObjectChange) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from sqlglot import exp
 
 from .calls import fire_triggers
-from .catalog import EVERY_COLUMN, Entry, Name, column
+from .catalog import EVERY_COLUMN, Constraint, Entry, Name, column
 from .footprint import Action, Lock, Rerun
 from .reruns import Hazard
 from .session import Session
@@ -57,6 +57,12 @@ def _follow_keys(
         for key in table.constraints():
             if key.references and (not columns or set(key.columns) & set(columns)):
                 checked.append(key.references)
+    for child in session.catalog.linked("referrer", table.name) if action == Action.UPDATES else ():
+        for key in child.constraints():
+            if key.references == table.name and set(key.follows) & set(columns or key.follows):
+                with session.within("indirect"):
+                    for part in map(column, key.columns):
+                        session.touch(action, child.name, part)
     for name in checked:
         with session.within("indirect"):
             session.touch(Action.READS, name, lock=Lock.ROW_SHARE)
@@ -79,7 +85,13 @@ def note_added_rows(
 
 
 def supplies_a_key(session: Session, table: Entry, columns: Sequence[str]) -> bool:
-    indexes = session.catalog.linked("index", table.name)
-    keys = [each.columns for each in table.constraints() if each.unique]
-    keys += [index.columns for index in indexes if index.unique]
-    return any(not columns or set(key) <= set(columns) for key in keys)
+    keys = unique_keys(session, table)
+    return any(not columns or set(key.columns) <= set(columns) for key in keys)
+
+
+def unique_keys(session: Session, table: Entry) -> list[Constraint | Entry]:
+    keys: list[Constraint | Entry] = [
+        *table.constraints(),
+        *session.catalog.linked("index", table.name),
+    ]
+    return [key for key in keys if key.unique]

@@ -8,7 +8,17 @@ from typing import Literal
 from .catalog import EVERY_COLUMN, TEMPORARY, Catalog, Entry, Name, Part, Removal, column
 from .cursor import Cursor, Unreadable
 from .dialects import Grammar
-from .footprint import ROW_CHANGES, STRUCTURAL, Access, Action, Footprint, Lock, Missing, Rerun
+from .footprint import (
+    ROW_CHANGES,
+    STRUCTURAL,
+    Access,
+    Action,
+    Footprint,
+    Lock,
+    Missing,
+    Rerun,
+    Turn,
+)
 from .reruns import Hazard, ObjectChange, Reruns
 
 _USUAL_LOCKS = {
@@ -47,6 +57,7 @@ class Session:
         self.tolerant = False  # a test or a handler allows for what it needs being absent
         self.looping = False  # it is repeated until nothing is left to do
         self.indirect = False
+        self.in_transaction = False
         self.has_variables = False  # so a bare name need not be a column
         self.calling: list[str] = []  # the bodies being read, innermost last
         self.called: set[tuple[str, bool, bool, bool]] = set()
@@ -82,7 +93,13 @@ class Session:
             return Name(kind, "", parts[-1])
         if len(parts) == 1:
             return Name(kind, self.search_path[0], parts[0])
-        schema = TEMPORARY if parts[-2] == "temp" and self.grammar.name == "sqlite" else parts[-2]
+        if (
+            parts[0] == "temp"
+            and self.grammar.name in ("sqlite", "duckdb")
+            and not self.catalog.has_schema("temp")
+        ):
+            return Name(kind, TEMPORARY, parts[-1])
+        schema = "main" if (self.grammar.name, parts[-2]) == ("duckdb", "memory") else parts[-2]
         if len(parts) > 2 and self.catalog.databases.setdefault(schema, parts[-3]) != parts[-3]:
             schema = f"{parts[-3]}.{schema}"
         return Name(kind, schema, parts[-1])
@@ -199,18 +216,30 @@ class Session:
         if not (self.guarded or is_fresh):
             self.reruns.note_hazard(risk if isinstance(risk, Hazard) else Hazard(risk))
 
-    def event(self, name: Name, part: Part | None, *, makes: bool, guarded: bool) -> None:
+    def event(self, entry: Entry, part: Part | None, *, makes: bool, guarded: bool) -> None:
+        name, turns = entry.name, self.footprint.turns
+        before = turns[name, part].before if (name, part) in turns else self._is_there(name, part)
+        if (name, part) not in turns and not (guarded or self.guarded or self.conditional):
+            before = not makes
+        turns[name, part] = Turn(before, makes, None if entry.absent else entry.kind)
         if part is None or name not in self.reruns.renewed:
             self.reruns.note_event((name, part), ObjectChange(makes, guarded or self.guarded))
         if makes and (guarded or self.guarded or self.conditional):
             self.footprint.ensured.add((name, part))
+
+    def _is_there(self, name: Name, part: Part | None) -> bool | None:
+        if (entry := self.find(name)) is None:
+            return False if self.catalog.complete else None
+        return part is None or self.has(entry, part) or (None if entry.open else False)
 
     def make(self, entry: Entry, *, if_absent: bool = False, or_replace: bool = False) -> None:
         name = entry.name
         existing = self.find(name)
         dropped_here = name in self.catalog.removed and (name, None) in self.reruns.events
         if entry.kind != "index" or entry.parent not in self.reruns.renewed:
-            self.event(name, None, makes=True, guarded=if_absent or or_replace)
+            self.event(entry, None, makes=True, guarded=if_absent or or_replace)
+        if or_replace and self.footprint.turns.get((name, None), (False,))[0] is None:
+            del self.footprint.turns[name, None]  # it does its work even if the name is taken
         if existing and not or_replace and (if_absent or self.guarded or self.conditional):
             self.touch(Action.MAKES if existing.planned else Action.ANNOTATES, name)
             return
@@ -243,7 +272,7 @@ class Session:
 
     def remove(self, entry: Entry, *, if_present: bool = False, how: str = "dropped it") -> None:
         if entry.kind != "index" or entry.parent not in self.reruns.renewed:
-            self.event(entry.name, None, makes=False, guarded=if_present)
+            self.event(entry, None, makes=False, guarded=if_present)
         if entry.name in self.reruns.renewed:
             self.footprint.scaffolding.add(entry.name)
         self.touch(Action.REMOVES, entry.name)

@@ -19,6 +19,7 @@ from .mentions import note_mentions
 from .moves import rename_tables
 from .rows import note_added_rows, write
 from .session import Session
+from .transactions import note_transaction
 
 _SETTINGS = (
     "BEGIN START COMMIT END ROLLBACK SAVEPOINT RELEASE SET RESET USE PRAGMA DECLARE DISCARD "
@@ -49,6 +50,13 @@ _HANDLERS: dict[str, Callable[[Session, Cursor], None]] = {
 }
 QUERIES = {"SELECT", "WITH", "VALUES", "TABLE", "FROM", "(", "PIVOT", "UNPIVOT"}
 ROW_STATEMENTS = {"INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE"}
+# DuckDB's ways to say "every column", and how many of the words say enough.
+_SHORTHANDS = (
+    (["BY", "POSITION"], 0),
+    (["INSERT", "BY", "NAME"], 1),
+    (["UPDATE", "BY", "NAME"], 1),
+    (["UPDATE", "SET", "*"], 1),
+)
 _ROW_TREES = (exp.Query, exp.Values, exp.Table, exp.Pivot, exp.DML, exp.MultitableInserts)
 
 
@@ -77,6 +85,7 @@ def run_statement(session: Session, code: Cursor) -> None:
     code.check_brackets()
     code.check_commas()
     note_mentions(session, code)
+    note_transaction(session, code)
     if code.word == "BEGIN" and code.ahead(1) in {*QUERIES, *ROW_STATEMENTS, *_HANDLERS}:
         code = code.slice(1)  # a block in a BigQuery or Snowflake script
     if handler := _HANDLERS.get(code.word):
@@ -103,6 +112,11 @@ def parse_rows(code: Cursor) -> exp.Expr:
         del tokens[1:3], words[1:3]
     if "OVERRIDING" in words and words[(at := words.index("OVERRIDING")) + 2 :][:1] == ["VALUE"]:
         del tokens[at : at + 3], words[at : at + 3]
+    for phrase, kept in _SHORTHANDS if code.grammar.name == "duckdb" else ():
+        for at in reversed(range(len(words))):
+            is_sorting = words[at - 1] in ("ORDER", "GROUP", "PARTITION")  # by a column, position
+            if words[at : at + len(phrase)] == phrase and not is_sorting:
+                del tokens[at + kept : at + len(phrase)], words[at + kept : at + len(phrase)]
     tree = code.parse()
     if not isinstance(tree, _ROW_TREES):
         raise Unreadable("it is not a query")

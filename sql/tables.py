@@ -50,7 +50,7 @@ class TableEditor:
     ) -> None:
         entry, session = self.entry, self.session
         if not self.is_new:
-            session.event(self.name, part, makes=True, guarded=guarded)
+            session.event(entry, part, makes=True, guarded=guarded)
             session.touch(Action.MAKES, self.name, part, lock)
         removed = {key: each for key, each in entry.removed.items() if key != part}
         if part.kind != "column":
@@ -62,7 +62,7 @@ class TableEditor:
         entry, session = self.entry, self.session
         if not guarded:
             self.need(part)
-        session.event(self.name, part, makes=False, guarded=guarded)
+        session.event(entry, part, makes=False, guarded=guarded)
         session.touch(Action.REMOVES, self.name, part)
         parts = {key: each for key, each in entry.parts.items() if key != part}
         columns = tuple(each for each in entry.columns if column(each) != part)

@@ -125,3 +125,8 @@ class Node:
     def error(self, message: str) -> CannotCheck:
         file, span = self.document.place(self.pointer)
         return file.error(span.key, message)
+
+
+def refuse_lfs_pointer(text: str, name: str) -> None:
+    if text.startswith("version https://git-lfs.github.com/spec/"):
+        raise CannotCheck(f"{name}: this is a Git LFS pointer, not the file; run `git lfs pull`")

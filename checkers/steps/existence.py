@@ -118,6 +118,8 @@ class Existence:
         if self._hints_left > 0:
             hint = did_you_mean(part.name, missing.near) if part else self._near_table(names[0])
         message = f"{who} needs {thing}, which does not exist and which no step makes"
+        if not self.world.catalog.entries:
+            message += " (the schema is empty)"
         return message, f"add a step that makes it (another tool must list it in `writes`){hint}"
 
     def _near_table(self, name: Name) -> str:

@@ -125,7 +125,8 @@ def _names_in(literal: str) -> set[str]:
 def _filters(tree: exp.Expr, pragmas: AbstractSet[str]) -> dict[str, set[str]]:
     filters: dict[str, set[str]] = {}
     for test in tree.find_all(exp.EQ, exp.In, exp.Like, exp.ILike):
-        subject = test.this.name.lower() if isinstance(test.this, exp.Column) else ""
+        tested = test.this.this if isinstance(test.this, exp.Lower | exp.Upper) else test.this
+        subject = tested.name.lower() if isinstance(tested, exp.Column) else ""
         kind = "column" if subject == "name" and pragmas else _FILTERS.get(subject)
         if kind and not isinstance(test.parent, exp.Not):
             for literal in test.find_all(exp.Literal):

@@ -24,9 +24,8 @@ select ddl from (
   union all select 3, inhrelid, format('alter table %s attach partition %s', p.name, c.name)
     from pg_inherits join relations p on p.oid = inhparent join relations c on c.oid = inhrelid
     where c.relkind in ('r', 'p', 'f')
-  union all select 4, p.oid, format('create function %I.%I() language %I as %L', s.nspname, proname,
-      case when prosrc = '' then 'c' else lanname end, prosrc)
-    from pg_proc p join schemas s on s.oid = pronamespace join pg_language l on l.oid = prolang
+  union all select 4, p.oid, regexp_replace(pg_get_functiondef(p.oid), 'OR REPLACE ', '')
+    from pg_proc p join schemas s on s.oid = pronamespace where prokind <> 'a'
   union all select 5, k.oid,
       format('alter table %s add constraint %I %s', name, conname, pg_get_constraintdef(k.oid))
     from pg_constraint k join relations r on r.oid = conrelid
@@ -39,6 +38,8 @@ select ddl from (
     from pg_trigger t join relations r on r.oid = tgrelid where not tgisinternal
   union all select 8, p.oid, format('create policy %I on %s', polname, name)
     from pg_policy p join relations r on r.oid = polrelid
+  union all select 8, w.oid, pg_get_ruledef(w.oid)
+    from pg_rewrite w join relations r on r.oid = ev_class where rulename <> '_RETURN'
 ) as definitions (stage, oid, ddl) order by stage, oid
 """
 

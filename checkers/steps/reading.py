@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...core.files import read_text
 from ...spec.errors import CannotCheck
-from .documents import MOST_BYTES, Document, Folder
+from .documents import MOST_BYTES, Document, Folder, refuse_lfs_pointer
 from .json_documents import UNFENCED, JsonDocument
 from .yaml_documents import NotYaml, YamlDocument
 
@@ -58,11 +58,6 @@ def read_document(text: str, name: str) -> Document:
         if is_yaml or _YAML_KEY.search(body):
             raise
         raise CannotCheck(f"{name}: {_NO_PLAN}") from None
-
-
-def refuse_lfs_pointer(text: str, name: str) -> None:
-    if text.startswith("version https://git-lfs.github.com/spec/"):
-        raise CannotCheck(f"{name}: this is a Git LFS pointer, not the file; run `git lfs pull`")
 
 
 def _checklist(text: str, name: str) -> Document | None:

@@ -1,76 +1,119 @@
-"""Probes to offer in a finding."""
+"""Probes to offer in a finding.
+
+One that is offered whole is false before its step and true after it. Where the plan does not show
+such a probe, the offer has a part in angle brackets for the writer to fill in.
+"""
 
 import json
+import re
+from collections.abc import Mapping
 
-from ...sql.catalog import Name, Part
-from ...sql.footprint import ROW_CHANGES, Access, Action, Footprint
+from ...sql.catalog import TEMPORARY, Name, Part
+from ...sql.dialects import grammar
+from ...sql.footprint import ROW_CHANGES, Access, Action, Turn
+from .analysis import Analysed
+from .world import World
+
+_LOCAL_PATH = re.compile(r"(?![/~]|\.\.)[^:@]+")
+_PLAIN_FILE = re.compile(r"[^*]+\.\w+")
 
 
-def probe_advice(footprint: Footprint, dialect: str) -> str:
-    """Name a probe of the property that the step is for, or say what one should look at."""
-    changes = [c for c in footprint.changes(direct=True) if c.name not in footprint.scaffolding]
+def probe_advice(each: Analysed, world: World, first_users: Mapping[Name, int]) -> str:
+    footprint = each.footprint
+    changes = [
+        change
+        for change in footprint.changes(direct=True)
+        if change.name not in footprint.scaffolding and change.name.schema != TEMPORARY
+    ]
     if not changes:
-        return 'probe what it changes, as {"sql": "select ...", "equals": 0} or {"file": "path"}'
-    for change in reversed(changes):
-        if rows := _catalog_rows(change, footprint, dialect):
-            count = int(change.action == Action.MAKES)
-            return _use(sql=f"select count(*) from {rows}", equals=count)
+        return 'probe what it changes, as {"sql": "<a query>", "equals": 0} or {"file": "<a path>"}'
+    words = (each.step.sql or "").lower()
+    # A guarded statement may find its work done, and then shows nothing of the step's others.
+    is_alone = (
+        sum(change.action != Action.INDEXES for change in footprint.changes(direct=True)) == 1
+    )
+    for _, name, part in reversed(changes):
+        turn = footprint.turns.get((name, part))
+        if not turn or turn.before == turn.after or (turn.before is None and not is_alone):
+            continue
+        if part and (name, None) in footprint.turns:  # its table may be another one by the end
+            continue
+        is_named = (part or name).name.lower() in words  # or else the server chooses the name
+        if is_named and (rows := _catalog_rows(name, part, turn, world.dialect)):
+            return _use(sql=f"select count(*) from {rows}", equals=int(turn.after))
     action, name, _ = changes[-1]
     if name.kind == "file":
-        return _use(file=name.name)
-    if action == Action.MAKES and name.kind == "relation":
-        return _use(sql=f"select count(*) > 0 from {name}", equals=True)
-    if action in ROW_CHANGES:
-        return _use(sql=f"select count(*) from {name} where <the row is still to do>", equals=0)
-    return f"ask the system catalog for the property that it gives {name}"
+        is_read = Access(Action.READS, name) in footprint.accesses
+        return _file_advice(name.name, is_new=first_users[name] == each.at and not is_read)
+    table = _spelt(name, world.dialect)
+    is_loaded = not words and action == Action.MAKES and name in footprint.made
+    if is_loaded and world.catalog.complete:
+        return _use(sql=f"select count(*) > 0 from {table}", equals=True)
+    if action in ROW_CHANGES or is_loaded:
+        return _use(sql=f"select count(*) from {table} where <the row is still to do>", equals=0)
+    return f"probe a property of {name} that holds only after the step"
 
 
 def _use(**probe: object) -> str:
     return f"use {json.dumps(probe, ensure_ascii=False)}"
 
 
-def _catalog_rows(change: Access, footprint: Footprint, dialect: str) -> str | None:
+def _file_advice(path: str, *, is_new: bool) -> str:
+    if not _LOCAL_PATH.fullmatch(path):
+        return f"probe {path} with a query or an HTTP read, or have the tool leave a local file"
+    if not _PLAIN_FILE.fullmatch(path):
+        return _use(file=f"<the file that it writes last in {path}>")
+    if is_new:
+        return _use(file=path, min_bytes=1)
+    return _use(file=path, contains="<text that only the new file has>")
+
+
+def _catalog_rows(name: Name, part: Part | None, turn: Turn, dialect: str) -> str | None:
     """A system table and a condition that finds one row if the thing is there."""
-    action, name, part = change
-    made = footprint.made.get(name)
-    if action not in (Action.MAKES, Action.REMOVES) or name.kind not in ("relation", "index"):
+    if name.kind not in ("relation", "index"):
         return None
     if part:
         return _part_rows(name, part, dialect)
-    if name in footprint.destroys and made:
-        return None  # the old one has the same name
-    if made and made.kind == "table" and not made.columns:
-        return None  # a tool loads it, so its rows are the point
-    is_index = name.kind == "index" or (made is not None and made.kind == "index")
     if dialect == "postgres":
         valid = f"pg_index where indexrelid = {_regclass(name)} and indisvalid"
-        return valid if is_index else f"pg_class where oid = {_regclass(name)}"
+        is_built = turn.kind == "index" and turn.after
+        return valid if is_built else f"pg_class where oid = {_regclass(name)}"
     if dialect == "sqlite":
-        return f"sqlite_master where lower(name) = {_text(name.name)}"
-    if not is_index:
-        return _listing("tables", name, dialect)
+        master = _spelt(name._replace(name="sqlite_master"), dialect)
+        return f"{master} where lower(name) = {_text(name.name)}"
+    if turn.kind != "index":
+        return _listing("tables", name, dialect) if turn.kind in ("table", "view") else None
     if dialect == "duckdb":
-        return f"duckdb_indexes() where index_name = {_text(name.name)}"
-    first_column = "information_schema.statistics where seq_in_index = 1"
-    return f"{first_column} and index_name = {_text(name.name)}"
+        return f"duckdb_indexes() where lower(index_name) = {_text(name.name)}"
+    if dialect != "mysql":
+        return None
+    schema, _, table = name.schema.rpartition(".")
+    listing = _listing("statistics", Name("relation", schema, table), dialect)
+    return f"{listing} and seq_in_index = 1 and index_name = {_text(name.name)}"
 
 
 def _part_rows(table: Name, part: Part, dialect: str) -> str | None:
+    name = _text(part.name)
     if part.kind == "column" and dialect == "sqlite":
-        return f"pragma_table_info({_text(table.name)}) where lower(name) = {_text(part.name)}"
+        columns = f"pragma_table_xinfo({_text(table.name)}, {_text(table.schema)})"
+        return f"{columns} where lower(name) = {name}"
+    if part.kind == "column" and dialect == "postgres":
+        return f"pg_attribute where attrelid = {_regclass(table)} and attname = {name}"
     if part.kind == "column":
-        return f"{_listing('columns', table, dialect)} and column_name = {_text(part.name)}"
+        listed = "column_name" if dialect == "snowflake" else "lower(column_name)"
+        return f"{_listing('columns', table, dialect)} and {listed} = {name}"
     if part.kind == "constraint" and dialect == "postgres":
-        return f"pg_constraint where conrelid = {_regclass(table)} and conname = {_text(part.name)}"
+        return f"pg_constraint where conrelid = {_regclass(table)} and conname = {name}"
     return None
 
 
 def _listing(what: str, table: Name, dialect: str) -> str:
-    condition = f"table_name = {_text(table.name)}"
+    listed = "lower(table_name)" if dialect == "duckdb" else "table_name"
+    condition = f"{listed} = {_text(table.name)}"
     if dialect == "bigquery":
         return f"{table.schema}.INFORMATION_SCHEMA.{what.upper()} where {condition}".lstrip(".")
-    schema = f"table_schema = {_text(table.schema)} and " if table.schema else ""
-    return f"information_schema.{what} where {schema}{condition}"
+    schema = _text(table.schema) if table.schema else "database()"
+    return f"information_schema.{what} where table_schema = {schema} and {condition}"
 
 
 def _text(value: str) -> str:
@@ -78,8 +121,15 @@ def _text(value: str) -> str:
 
 
 def _regclass(name: Name) -> str:
-    parts = (
-        part if part.isidentifier() and part.islower() else '"' + part.replace('"', '""') + '"'
-        for part in (name.schema, name.name)
+    return f"to_regclass({_text(_spelt(name, 'postgres'))})"
+
+
+def _spelt(name: Name, dialect: str) -> str:
+    """Quoted where it would otherwise be folded or misread."""
+    quote, fold = "`" if dialect in ("mysql", "bigquery") else '"', grammar(dialect).table
+    return ".".join(
+        part
+        if part.isidentifier() and fold(part) == part
+        else quote + part.replace(quote, 2 * quote) + quote
+        for part in (*filter(None, name.schema.split(".")), name.name)
     )
-    return f"to_regclass({_text('.'.join(parts))})"

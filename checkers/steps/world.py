@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
+from ...core.files import read_text
 from ...db.urls import Database, redact
 from ...spec.errors import CannotCheck
 from ...sql.catalog import Catalog
@@ -12,6 +15,7 @@ from ...sql.dialects import Grammar, grammar
 from ...sql.footprint import Footprint
 from ...sql.session import Session
 from ...sql.statements import analyse, is_statement, run_statement
+from .documents import refuse_lfs_pointer
 from .live_schema import definitions
 
 MOST_SCHEMA_BYTES = 50_000_000
@@ -25,6 +29,14 @@ _CLIENT_ONLY = re.compile(
     r"^COPY [^\n]* FROM stdin;\r?\n.*?^\\\.|^\\[a-z](?:[^\n']|'[^\n']*')*+$|^DELIMITER [^\n]*",
     re.MULTILINE | re.DOTALL,
 )
+_ROWS = re.compile(
+    r"^\s*(insert|copy|select (?!pg_catalog)|update|\\ir? )", re.IGNORECASE | re.MULTILINE
+)
+_BINARIES = {
+    b"PGDMP": "is an archive of pg_dump; turn it into SQL with `pg_restore --schema-only`",
+    b"SQLite format 3": "is a SQLite database, which goes after --db",
+    b"\x1f\x8b": "is compressed with gzip; unpack it",
+}
 _MYSQL_VERSIONED = re.compile(r"/\*!\d{5} ?(.*?)\*/", re.DOTALL)
 
 
@@ -48,11 +60,22 @@ class World:
     def from_schema(cls, ddl: str, dialect: str = "postgres", *, name: str = "schema") -> "World":
         """Read DDL: a dump, or migrations one after another."""
         world = cls(grammar(dialect), Catalog(complete=True))
+        refuse_lfs_pointer(ddl, name)
+        if _ROWS.search(ddl) and not re.search(r"\bcreate\s", ddl, re.IGNORECASE):
+            raise CannotCheck(f"{name}: holds no schema: it has no CREATE statement")
         ddl = _CLIENT_ONLY.sub(
             lambda found: "\n" * found[0].count("\n"), ddl.removeprefix("\ufeff")
         )
         world._load([_MYSQL_VERSIONED.sub(r"\1", ddl) if dialect == "mysql" else ddl], name)
         return world
+
+    @classmethod
+    def from_file(cls, path: Path, dialect: str) -> "World":
+        with suppress(OSError):  # `read_text` says what is wrong
+            _refuse_binary(path)
+        return cls.from_schema(
+            read_text(path, most_bytes=MOST_SCHEMA_BYTES), dialect, name=str(path)
+        )
 
     @classmethod
     def from_database(cls, database: Database) -> "World":
@@ -84,6 +107,15 @@ class World:
                         why = error if isinstance(error, Unreadable) else TOO_DEEP
                         message = f"{name}:{line}: cannot read this as {self.dialect}: {why}"
                         raise CannotCheck(redact(message)) from None
+
+
+def _refuse_binary(path: Path) -> None:
+    if path.is_file():  # a pipe can be read only once
+        with path.open("rb") as file:
+            start = file.read(16)
+        for mark, what in _BINARIES.items():
+            if start.startswith(mark):
+                raise CannotCheck(f"{path}: holds no schema as text: it {what}")
 
 
 def _defines_tables(statement: Cursor) -> bool:

@@ -116,7 +116,7 @@ def run_check(
 def load_world(
     config: "Config", *, schema: str | None, db: str | None, dialect: str | None
 ) -> "World":
-    from ...checkers.steps.world import MOST_SCHEMA_BYTES, World
+    from ...checkers.steps.world import World
     from ...db.urls import parse_url
 
     options, root = config.options.check, Path()
@@ -132,8 +132,7 @@ def load_world(
     dialect = dialect or options.dialect or "postgres"
     if schema is None:
         return World.unknown(dialect)
-    path = root / _not_a_url(schema)
-    return World.from_schema(read_text(path, most_bytes=MOST_SCHEMA_BYTES), dialect, name=str(path))
+    return World.from_file(root / _not_a_url(schema), dialect)
 
 
 def read_plan_or_folder(path: str) -> tuple[str | Path, str]:

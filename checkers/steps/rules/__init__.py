@@ -6,7 +6,7 @@ from ....core.registry import require_whole
 from ....core.rules import rules_of
 from ..formats.outline import Outline
 from ..graph import Doubt, PlanFault
-from . import criteria, dependencies, flow, policy, progress, shape  # noqa: F401
+from . import criteria, dependencies, flow, policy, progress, protection, shape  # noqa: F401
 from .subject import Subject, on_step_plan
 
 RULES = [rule.name for rule in rules_of("check")]

@@ -18,7 +18,7 @@ _RECEIPTS = (JobProbe, ReturnedProbe)
 def _fault(plan: Subject, each: Analysed, key: Pointer, problem: str, also: str = "") -> PlanFault:
     who = f"the {key[0]} probe of step" if len(key) > 1 else "step"
     message = f"{who} {each.step.n} {problem}"
-    return PlanFault(each.at, key, message, probe_advice(each.footprint, plan.world.dialect) + also)
+    return PlanFault(each.at, key, message, probe_advice(each, plan.world, plan.first_users) + also)
 
 
 @on_step_plan("missing-success")

@@ -1,19 +1,15 @@
-"""Rules that hold a step against its own label, and against the configuration."""
+"""Rules about what a single step runs, and how it is labelled."""
 
 import re
-from fnmatch import fnmatchcase
-from itertools import product
 
 from ....spec.errors import did_you_mean
 from ....spec.steps import SQL_TOOL
-from ....sql.catalog import EVERY_COLUMN, TEMPORARY
-from ....sql.footprint import Access, Action
+from ....sql.catalog import TEMPORARY
 from ..graph import PlanFault
 from .subject import Rulings, Subject, on_step_plan
 
 # Side effects that outlive the connection.
 _LASTS = re.compile(r"calls (nextval|setval|pg_\w+_backend)|alters (system|default privileges)")
-_HARMLESS_TO_COLUMNS = (Action.ANNOTATES, Action.INDEXES, Action.INSERTS, Action.ALTERS)
 
 
 @on_step_plan("unreadable-sql")
@@ -58,27 +54,11 @@ def unknown_tool(plan: Subject) -> Rulings:
         yield PlanFault(at, ("tool",), message, repair)
 
 
-@on_step_plan("protected-target")
-def protected_target(plan: Subject) -> Rulings:
-    for each, pattern in product(plan.steps, plan.protected):
-        hit = next((c for c in each.footprint.changes() if _covers(pattern.lower(), c)), None)
-        message = f"step {each.step.n} {hit}, and {pattern} is protected"
-        key = ("args", "q") if each.step.sql else ("writes",)
-        yield not hit or PlanFault(each.at, key, message, "leave it unchanged")
-
-
-def _covers(pattern: str, change: Access) -> bool:
-    """A pattern names a schema, table, column or folder, and covers all that is in it."""
-    action, name, part = change
-    pattern = pattern.replace('"', "").removeprefix("./").rstrip("/")
-    if name.kind == "file":
-        return any(fnmatchcase(name.name.lower(), pattern + rest) for rest in ("", "/*"))
-    tables = [f"{name.schema}.{name.name}".lstrip(".").lower()]
-    if name.schema.lower() in ("public", "main"):
-        tables.append(name.name.lower())
-    columns = [f"{table}.{part.name.lower()}" for table in tables] if part else []
-    if any(fnmatchcase(each, pattern) for each in (name.schema.lower(), *tables, *columns) if each):
-        return True
-    # Dropping or emptying a table takes a protected column with it.
-    is_whole = part in (None, EVERY_COLUMN) and action not in _HARMLESS_TO_COLUMNS
-    return is_whole and pattern.startswith(tuple(f"{table}." for table in tables))
+@on_step_plan("needs-autocommit")
+def needs_autocommit(plan: Subject) -> Rulings:
+    for each in plan.steps:
+        if refused := each.footprint.refused:
+            message = f"step {each.step.n} runs {refused}, which the database always refuses"
+            yield PlanFault(each.at, ("args", "q"), message, "run that statement by itself")
+        else:
+            yield each.step.sql is not None and not each.footprint.unreadable

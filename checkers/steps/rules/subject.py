@@ -1,8 +1,10 @@
 """What every rule is given, and how a rule is registered."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
 
 from ....core.registry import Registry
+from ....sql.catalog import Name
 from ..analysis import analyse_plan
 from ..existence import Existence
 from ..formats.outline import Outline
@@ -26,6 +28,11 @@ class Subject:
         self.steps = steps = analyse_plan(outline.plan, graph, world) if outline.plan else []
         self.existence = existence = Existence(steps, graph, world)
         self.pairs = [*unordered_pairs(steps, graph.parents, graph.ancestors, existence.explained)]
+
+    @cached_property
+    def first_users(self) -> dict[Name, int]:
+        """The place of the first step to touch each thing."""
+        return {use.name: each.at for each in self.steps[::-1] for use in each.footprint.accesses}
 
 
 # For each occasion: a fault or a doubt; or True, a witness; or False if it was none after all.

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import jsonschema
+import pydantic
 import pytest
 from click.testing import CliRunner
 from step_plan_builders import plan, sql, tool
@@ -145,6 +146,37 @@ def test_the_full_schema_takes_real_plans_and_refuses_a_misspelt_key():
     assert not validator.is_valid(
         {"steps": [{"n": 1, "tool": "t", "effect": "read", "depends-on": []}]}
     )
+
+
+def test_a_tools_schema_keeps_its_references_inside_the_strict_schema():
+    def arguments(kind):
+        options = pydantic.create_model("Options", value=(kind, None))
+        return pydantic.create_model("Arguments", options=options).model_json_schema()
+
+    validator = jsonschema.Draft202012Validator(
+        structured_output_schema({"count": arguments(int), "other": arguments(str)})
+    )
+    keys = {"reads": [], "writes": [], "success": [], "recovery": []}
+    for options, fits in ({"value": "a"}, True), ({"value": 1}, False), ({}, False):
+        steps = plan(tool(args={"options": options}, **keys))
+        assert validator.is_valid(json.loads(json.dumps(steps))) == fits
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n", "Git LFS pointer"),
+        (b"PGDMP\x01\x0e\x00", "pg_restore"),
+        (b"SQLite format 3\x00\xff", "goes after --db"),
+        (b"SET a = 1;\nINSERT INTO t VALUES (1);", "no CREATE statement"),
+        (b"\\i tables.sql\n", "no CREATE statement"),
+        (b"-- to come\n", "the schema is empty"),
+    ],
+)
+def test_a_file_that_holds_no_schema_is_named_as_such(content, cause):
+    Path("schema.sql").write_bytes(content)
+    result = run("check")
+    assert result.exit_code and cause in result.output
 
 
 def test_the_strict_schema_closes_every_object_and_what_fits_it_is_a_plan():

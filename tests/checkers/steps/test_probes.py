@@ -2,6 +2,7 @@
 """Success and recovery probes, labels, and the warnings about a plan's shape."""
 
 import json
+from itertools import product
 
 import pytest
 from step_plan_builders import DIALECTS, chain, found, plan, sql, tool, world
@@ -261,9 +262,12 @@ def test_a_success_probe_needs_its_columns_too():
     assert found([sql(FILL, success=probe(f"{FILLED} and nope"))]) == ["missing-producer 1"]
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
 @pytest.mark.parametrize(
-    "statement", [ADD, "create table shop.t (a int)", "create index ix on shop.feed (id)"]
+    ("statement", "dialect"),
+    [
+        *product([ADD, "create table shop.t (a int)"], DIALECTS),
+        *product(["create index ix on shop.feed (id)"], DIALECTS[:4]),
+    ],
 )
 def test_the_offered_probe_repairs_the_step(statement, dialect):
     finding = check_plan(plan(statement), world(dialect)).findings[0]

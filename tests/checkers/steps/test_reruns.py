@@ -102,3 +102,79 @@ def test_a_trigger_that_logs_only_differences_is_quiet_the_second_time(test, exp
 def test_a_mysql_procedure_is_read_past_its_declarations():
     procedure = f"create procedure p() begin declare n int; {BUMP}; end;"
     assert verdict("call p()", "mysql", procedure) == AGAIN
+
+
+KEYED = """
+create table k (id int primary key, a int); create table u (a int, b int, unique (a, b));
+create table same (a int, b int, unique nulls not distinct (a, b));
+"""
+TIMES = "select id, a * 100 as a from k"
+
+
+@pytest.mark.parametrize(
+    ("dialect", "statement", "verdict"),
+    [
+        ("mysql", "insert into k values (null, 5) on duplicate key update a = 5", "changes-again"),
+        ("mysql", "replace into k (id, a) values (1, 5), (default, 5)", "changes-again"),
+        ("mysql", "insert ignore into k values (1, null)", "same"),
+        ("sqlite", "insert or ignore into u select 5, null", "changes-again"),
+        ("postgres", "insert into u values (5) on conflict (a, b) do nothing", "changes-again"),
+        ("postgres", "insert into u values (5, null::int)", "changes-again"),
+        (
+            "postgres",
+            "insert into k values (nextval('s'), 1) on conflict do nothing",
+            "changes-again",
+        ),
+        ("postgres", "insert into same values (5, null) on conflict do nothing", "same"),
+        ("duckdb", f"create or replace table k as {TIMES}", "changes-again"),
+        (
+            "duckdb",
+            "create or replace table k as select * replace (a + 1 as a) from k",
+            "changes-again",
+        ),
+        ("duckdb", "create or replace table k as select id, a as b from k", "error"),
+        (
+            "duckdb",
+            "create or replace table k as select * from k union all select * from u",
+            "changes-again",
+        ),
+        (
+            "duckdb",
+            "create or replace table k as select distinct id, abs(a) as a from k where a",
+            "same",
+        ),
+        (
+            "duckdb",
+            "create or replace table k as select id, sum(a) as a from k group by id",
+            "same",
+        ),
+        ("duckdb", f"create or replace table u as {TIMES}", "same"),
+        ("snowflake", "insert overwrite into k select id, a + 1 from k", "changes-again"),
+        (
+            "snowflake",
+            f"create or replace table n as {TIMES}; alter table k swap with n",
+            "changes-again",
+        ),
+        (
+            "sqlite",
+            f"create table n as {TIMES}; drop table k; alter table n rename to k",
+            "changes-again",
+        ),
+        (
+            "postgres",
+            f"create temp table n as {TIMES}; truncate k; insert into k table n; drop table n",
+            "changes-again",
+        ),
+        (
+            "duckdb",
+            "merge into k using k s using (id) when not matched then insert by name",
+            "same",
+        ),
+        ("duckdb", "merge into k using k s using (id) when matched then update set *", "same"),
+        ("duckdb", "insert or ignore into memory.k by position select id, a from k", "same"),
+    ],
+)
+def test_a_second_run_with_null_keys_and_with_a_table_made_from_itself(dialect, statement, verdict):
+    footprint = world(dialect, KEYED).footprint(statement)
+    assert (footprint.unreadable, footprint.rerun.verdict) == (None, verdict)
+    assert not any(missing.certain for missing in footprint.missing)

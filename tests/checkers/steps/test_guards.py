@@ -1,0 +1,130 @@
+"""What `protected` and a baseline must not let through, and steps that can never run."""
+
+import psycopg
+import pytest
+from step_plan_builders import found, plan, sql, tool, world
+
+from plangate.checkers.steps import World, check_plan, feedback
+from plangate.db.urls import parse_url
+
+HIDDEN = "$$ begin execute 'truncate shop.' || 'users'; return null; end $$ language plpgsql"
+BODIES = f"""
+create function hidden() returns int as {HIDDEN};
+create function fired() returns trigger as {HIDDEN};
+create trigger sly after insert on shop.log for each row execute function fired();
+create function snake() returns int as 'return 1' language plpython3u;
+create function built() returns int as 'lib', 'f' language c;
+"""
+UPDATE = "update shop.feed set total = "
+
+
+def guarded(step, protected=("shop.users",), where=None):
+    report = check_plan(plan(step), where or world(extra=BODIES), protected=protected)
+    [result] = [rule.result for rule in report.rules if rule.rule == "protected-target"]
+    return result, report
+
+
+@pytest.mark.parametrize(
+    ("step", "why"),
+    [
+        (sql("do $$ begin execute 'x'; end $$", writes=["shop.feed"]), "its SQL was not read"),
+        (sql("call tidy()", effect="read", reads=["shop.feed"]), "its SQL was not read"),
+        (sql(UPDATE + "hidden()"), "the function hidden"),
+        (sql(UPDATE + "snake()"), "the function snake"),
+        (sql(UPDATE + "app.tidy()"), "the function app.tidy"),
+        (sql("select dblink_exec('truncate shop.users')"), "SQL given to dblink_exec"),
+        (sql("insert into shop.log values ('a')"), "trigger sly on shop.log"),
+        (tool(), "does not declare"),
+    ],
+)
+def test_a_step_that_was_not_read_does_not_clear_the_guard(step, why):
+    result, report = guarded(step)
+    assert result == "inconclusive"
+    assert why in report.unchecked[0] and why in feedback(report)
+    assert not check_plan(plan(step), world(extra=BODIES)).unchecked
+
+
+@pytest.mark.parametrize(
+    "step", [sql(UPDATE + "built() + pg_catalog.other()"), tool(writes=[]), tool(effect="read")]
+)
+def test_a_step_that_was_read_clears_it(step):
+    names = ["shop.users", "SHOP.orders.total", "*.log", "./secrets", "s3://vault", "*.csv"]
+    assert guarded(step, names)[0] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("name", "where", "hint"),
+    [
+        ("feed", None, "did you mean 'shop.feed'"),
+        ("shop.usres", None, "did you mean 'shop.users'"),
+        ("shop.users.mail", None, "matches nothing"),
+        ("vault", None, "./vault"),
+        ("feed", World.unknown(), "may mean shop.feed"),
+    ],
+)
+def test_a_protected_name_that_guards_nothing_is_no_pass(name, where, hint):
+    result, report = guarded(sql(UPDATE + "0"), [name], where)
+    assert result == "inconclusive"
+    assert hint in report.unchecked[0]
+
+
+def test_a_live_schema_hides_no_way_to_a_protected_table(postgres_url):
+    ddl = """
+    create table note (a int primary key); create table queue (a int); create table cache (a int);
+    create table ledger (amount int references note on update cascade);
+    create function atomic() returns int begin atomic delete from ledger; select 1; end;
+    create function twin(int) returns int language sql as 'delete from ledger returning 1';
+    create function twin() returns int return 1;
+    create rule copied as on delete to queue do also delete from ledger;
+    create function wipe() returns trigger language plpgsql as 'begin delete from ledger; end';
+    create trigger wiped after truncate on cache execute function wipe();
+    """
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute(ddl)
+    ways = "select atomic()", "select twin(1)", "delete from queue", "truncate cache"
+    for where in World.from_database(parse_url(postgres_url)), World.from_schema(ddl):
+        for statement in (*ways, "update note set a = 2"):
+            assert guarded(sql(statement), ["ledger"], where)[0] == "fail", statement
+        assert guarded(sql("insert into queue values (1)"), ["ledger"], where)[0] == "pass"
+
+
+def test_a_fault_keeps_its_identity_until_its_step_is_rewritten():
+    def identity(statement, **keys):
+        [finding] = [
+            f for f in guarded(sql(statement, **keys))[1].findings if "protected" in f.rule
+        ]
+        return finding.identity
+
+    first = identity("update shop.users set tier = 'a' where id = 1")
+    assert first == identity("update shop.users\n  set tier = 'a' where id = 1", description="x")
+    assert first != identity("update shop.users set tier = 'a'")
+
+
+def test_what_needs_autocommit_is_what_the_server_refuses(postgres_url):
+    statements = [
+        "create index concurrently a on t (id)",
+        "drop index concurrently ix",
+        "reindex (verbose) table concurrently t",
+        "reindex schema public",
+        "vacuum t",
+        "create database other",
+        "alter table t detach partition p concurrently",
+        "discard all",
+        "create index b on t (id)",
+        "reindex table t",
+        "analyze t",
+        "refresh materialized view concurrently m",
+    ]
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute("""create table t (id int); create index ix on t (id);
+            create materialized view m as table t; create unique index on m (id)""")
+        for statement in statements:
+            expected = []
+            try:
+                with connection.transaction(force_rollback=True):
+                    connection.execute(statement)
+            except psycopg.errors.ActiveSqlTransaction:
+                expected = ["needs-autocommit 1", "needs-autocommit 2"]
+            scripts = "begin; {}; commit", "do $$ begin {}; end $$", "begin; commit; {}"
+            steps = [script.format(statement) for script in scripts]
+            assert found(steps, World.unknown(), {"needs-autocommit"}) == expected, statement
