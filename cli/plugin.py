@@ -64,6 +64,20 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("plangate")
     group.addoption("--plangate-seed", type=int, help="the seed of plangate's walks")
     group.addoption("--plangate-steps", type=int, help="how many commands plangate sends")
+    group.addoption(
+        "--plangate-watch",
+        action="store_true",
+        help="fail if the tests' SQL has a status write that would land on top of a cancel",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """Before a conftest, or pytest-django, imports the project."""
+    if early_config.known_args_namespace.plangate_watch:
+        from .watch_plugin import start_watching
+
+        start_watching(early_config)
 
 
 @pytest.hookimpl(optionalhook=True)

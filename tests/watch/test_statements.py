@@ -1,0 +1,172 @@
+"""What counts as a guard, statement by statement. One run sends them all, each to its own table."""
+
+# ruff: noqa: E501
+
+import re
+import sys
+
+import pytest
+from watching import project, told, watch
+
+CANCEL = "UPDATE T SET status = 'CANCELLED' WHERE id = 1 AND status = 'RUNNING'"
+FINISH = "UPDATE T SET status = 'SUCCESS' WHERE id = 1"
+UPSERT = "INSERT INTO T (id, status) VALUES (1, 'SUCCESS') ON CONFLICT (id) DO"
+READ = "SELECT status FROM T WHERE id = 1"
+SWAP = "UPDATE T_leases SET holder = 'b' WHERE job = 1 AND holder = 'a'"
+NUMBERS = "values = { PENDING = 0, RUNNING = 1, SUCCESS = 7, ERROR = 8, CANCELLED = 9 }"
+
+
+def cancel_and(assignment):
+    return CANCEL.replace(" WHERE", f", {assignment} WHERE")
+
+
+def due(verdict, write, rival=CANCEL, keys=""):
+    return verdict, write, rival, keys
+
+
+CASES = [
+    due("unguarded", FINISH),
+    due("unguarded", FINISH, rival=""),
+    due("unguarded", f"{FINISH} AND status != 'SUCCESS'"),
+    due("unguarded", f"{FINISH} AND status != 'cancelled'"),
+    due("unguarded", f"{FINISH} AND status != 'CANCELED'"),
+    due("unguarded", f"{FINISH} AND status = 'RUNNING' OR id = 2"),
+    due("unguarded", f"{FINISH} AND status IS NOT NULL"),
+    due("unguarded", f"{FINISH} -- AND status = 'RUNNING'"),
+    due("unguarded", f"{FINISH} AND (1 OR status = 'RUNNING')"),
+    due("unguarded", "UPDATE T SET status = owner WHERE id = 1; " + FINISH.replace("1", "0 AND 0")),
+    due("WHERE", f"{FINISH} AND (0 OR status = 'RUNNING')"),
+    due("WHERE", f"{FINISH} AND 'RUNNING' = T.status"),
+    due("WHERE", f'{FINISH} AND "status" = "RUNNING"'),
+    due("WHERE", f"{FINISH} AND NOT (status IN ('CANCELLED', 'ERROR'))"),
+    due("WHERE", f"{FINISH} AND status IS NOT 'CANCELLED'"),
+    due("WHERE", f"{FINISH} AND lower(status) <> 'cancelled'"),
+    due("WHERE", f"{FINISH} AND status NOT LIKE 'CANCEL%'"),
+    due("WHERE", f"{FINISH} AND coalesce(status, 'PENDING') = 'PENDING'"),
+    due("WHERE", f"{FINISH} AND status IN (SELECT value FROM json_each('[\"RUNNING\"]'))"),
+    due("unreadable", f"{FINISH} AND substr(status, 1, 1) != 'C'"),
+    # Subqueries.
+    due("WHERE", f"{FINISH} AND id IN (SELECT id FROM T WHERE status = 'RUNNING' LIMIT 1)"),
+    due("WHERE", f"{FINISH} AND id = (SELECT j.id FROM T j WHERE j.status = 'RUNNING')"),
+    due("WHERE", f"{FINISH} AND id NOT IN (SELECT id FROM T WHERE status = 'CANCELLED')"),
+    due("WHERE", f"{FINISH} AND ({READ}) = 'RUNNING'"),
+    due("WHERE", f"{FINISH} AND NOT EXISTS ({READ} AND status = 'CANCELLED')"),
+    due("WHERE", f"{FINISH} AND EXISTS (SELECT 1 FROM T j WHERE j.id = T.id AND j.status = 'RUNNING')"),
+    due(
+        "WHERE",
+        "WITH next AS (SELECT id FROM T WHERE status = 'PENDING' LIMIT 1)"
+        " UPDATE T SET status = 'RUNNING' FROM next WHERE T.id = next.id",
+    ),
+    due("unguarded", f"{FINISH} AND version IN (SELECT id FROM T WHERE status = 'RUNNING')"),
+    due("unguarded", f"{FINISH} AND EXISTS (SELECT 1 FROM T WHERE id = 2 AND status = 'RUNNING')"),
+    due("unguarded", f"{FINISH} AND EXISTS (SELECT 1 FROM T_leases WHERE job = 1)"),
+    due("WHERE on T_leases", f"{FINISH} AND id IN (SELECT job FROM T_leases)", f"BEGIN; {SWAP}; {CANCEL}"),
+    # CASE, and upserts.
+    due("CASE", "UPDATE T SET status = CASE status WHEN 'RUNNING' THEN 'SUCCESS' ELSE status END"),
+    due("CASE", "UPDATE T SET status = iif(status = 'CANCELLED', 'CANCELLED', 'SUCCESS') WHERE status != 'SUCCESS'"),
+    due("unguarded", "UPDATE T SET status = CASE WHEN version > 3 THEN 'ERROR' ELSE status END"),
+    due("unguarded", "UPDATE T SET (owner, status) = (NULL, 'ERROR')"),
+    due("unguarded", f"{UPSERT} UPDATE SET status = excluded.status"),
+    due("unguarded", f"{UPSERT} UPDATE SET status = 'ERROR' WHERE excluded.status != 'CANCELLED'"),
+    due("WHERE", f"{UPSERT} UPDATE SET status = excluded.status WHERE T.status = 'RUNNING'"),
+    due("unguarded", "REPLACE INTO T VALUES (1, 'SUCCESS', 0, NULL, 0)"),
+    due("unguarded", "INSERT OR REPLACE INTO T (id, status) VALUES (1, 'SUCCESS'), (2, 'ERROR')"),
+    due(None, f"{UPSERT} NOTHING"),
+    due(None, f"{UPSERT} UPDATE SET owner = 'a'"),
+    due(None, "UPDATE T SET owner = 'SUCCESS' WHERE status = 'RUNNING'"),
+    due(None, "UPDATE T SET status = coalesce(NULL, status)"),
+    # An interrupt over done, and over another interrupt.
+    due("unguarded", "UPDATE T SET status = 'CANCELLED' WHERE status != 'CANCELLED'"),
+    due("WHERE", "UPDATE T SET status = 'ERROR' WHERE status != 'SUCCESS'", keys='interrupts = ["ERROR", "CANCELLED"]'),
+    due("unguarded", FINISH, keys='reopens = ["app.jobs"]'),
+    due("reopens", "UPDATE T SET status = 'PENDING'", keys='reopens = ["app.jobs"]'),
+    # What the rival leaves behind.
+    due("WHERE on version", f"{FINISH} AND version = 0", cancel_and("version = version + 1")),
+    due("WHERE on owner", f"{FINISH} AND owner = 'a'", cancel_and("owner = NULL")),
+    due("WHERE on owner", f"{FINISH} AND owner = 'a'", cancel_and("owner = 'b'")),
+    due("WHERE on owner", f"{FINISH} AND owner != 'b'", cancel_and("owner = 'b'")),
+    due("WHERE on owner", f"{FINISH} AND owner IS NULL", cancel_and("owner = datetime()")),
+    due("WHERE on owner", f"{FINISH} AND owner IS NULL", cancel_and("owner = coalesce(owner, 'b')")),
+    due("WHERE on flag", f"{FINISH} AND NOT flag", cancel_and("flag = 1")),
+    due("unguarded", f"{FINISH} AND flag = 1", cancel_and("flag = 1")),
+    due("unguarded", f"{FINISH} AND owner IS NULL", cancel_and("owner = NULL")),
+    due("unguarded", f"{FINISH} AND owner = 'a'", cancel_and("owner = owner")),
+    due("unguarded", f"{FINISH} AND owner = 'a'"),
+    due("unguarded", f"{FINISH} AND owner = 'a'", f"{cancel_and('owner = NULL')}; {CANCEL}"),
+    due("doubtful", f"{FINISH} AND owner = 'a'", rival=""),
+    due("doubtful", f"{FINISH} AND version > 5", cancel_and("version = 2")),
+    # The transaction.
+    due("unguarded", f"BEGIN; {READ}; {FINISH}"),
+    due("unguarded", f"{READ}; BEGIN IMMEDIATE; {FINISH}"),
+    due("unguarded", f"BEGIN IMMEDIATE; {READ}; COMMIT; BEGIN IMMEDIATE; {FINISH}"),
+    due("unguarded", f"BEGIN IMMEDIATE; {READ.replace('1', '2')}; {FINISH}"),
+    due("read under BEGIN EXCLUSIVE", f"BEGIN EXCLUSIVE; {READ}; {FINISH}"),
+    due("read under a lock", f"BEGIN; UPDATE T SET flag = 1 WHERE id = 1; {READ}; {FINISH}"),
+    due("compare-and-swap on this row", f"BEGIN; UPDATE T SET flag = 1 WHERE id = 1 AND status = 'RUNNING'; {FINISH}"),
+    due("compare-and-swap on T_leases", f"BEGIN; {SWAP}; {FINISH}", f"BEGIN; {CANCEL}; {SWAP}"),
+    due("unguarded", f"BEGIN; {SWAP}; {FINISH}", f"{CANCEL}; {SWAP}"),
+    due("unguarded", f"BEGIN; {FINISH}; {SWAP}", f"BEGIN; {SWAP}; {CANCEL}"),
+    due("unguarded", f"BEGIN; UPDATE T_leases SET holder = 'b' WHERE job = 1; {FINISH}", f"BEGIN; {SWAP}; {CANCEL}"),
+    due("doubtful", f"BEGIN; {SWAP}; {FINISH}", rival=""),
+    due("inserted in this transaction", f"BEGIN; INSERT INTO T VALUES (1, 'PENDING', 0, NULL, 0); {FINISH}"),
+    due("unguarded", f"BEGIN; INSERT INTO T (id, version) VALUES (2, 1); {FINISH}"),
+    due("unguarded", f"BEGIN; INSERT OR IGNORE INTO T (id) VALUES (1); {FINISH}"),
+    # Numbers, and JSON.
+    due("WHERE", "UPDATE T SET status = 7 WHERE status < 5", "", NUMBERS),
+    due("WHERE", "UPDATE T SET status = 7 WHERE status BETWEEN 0 AND 2", "", NUMBERS),
+    due("unguarded", "UPDATE T SET status = 7 WHERE id = 1 AND status > 0", "", NUMBERS),
+    due("WHERE", "UPDATE T SET status = -1 WHERE status IN (0, 1)", "", NUMBERS.replace("9", "-1")),
+    due("unguarded", """UPDATE T SET status = '{"log": ["CANCELLED"], "state": "SUCCESS"}'""", ""),
+    due("unguarded", "UPDATE T SET status = json_set(status, '$.state', 'SUCCESS')", ""),
+    due("WHERE", """UPDATE T SET status = '{"state": "SUCCESS"}' WHERE status ->> 'state' = 'RUNNING'""", ""),
+    due("unguarded", """UPDATE T SET status = '{"state": "SUCCESS"}' WHERE status ->> 'step' = 'b'""", ""),
+    due(None, "UPDATE T SET status = json_set(status, '$.progress', 50)"),
+]  # fmt: skip
+
+APP = """
+def write(db, script):
+    for statement in script:
+        db.execute(statement)
+
+
+def rival(db, script):
+    for statement in script:
+        db.execute(statement)
+"""
+RUN = """
+import sqlite3
+from app import jobs
+
+for table, write, rival in {cases!r}:
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    db.execute(f"CREATE TABLE {{table}} (id INTEGER PRIMARY KEY, status, version, owner, flag)")
+    db.execute(f"CREATE TABLE {{table}}_leases (job, holder)")
+    jobs.write(db, write)
+    db.commit()
+    jobs.rival(db, rival)
+"""
+
+
+def on_table(text, table):
+    return re.sub(r"\bT(?![A-Za-z])", table, text)
+
+
+@pytest.fixture(scope="module")
+def verdicts(tmp_path_factory):
+    cases = [
+        (f"t{n}", *(on_table(script, f"t{n}").split("; ") for script in (write, rival)))
+        for n, (_, write, rival, _) in enumerate(CASES)
+    ]
+    files = {"app/jobs.py": APP, "run.py": RUN.format(cases=cases)}
+    tables = {f"t{n}": keys for n, (*_, keys) in enumerate(CASES)}
+    folder = project(tmp_path_factory.mktemp("statements"), files, **tables)
+    _, report = watch(folder, sys.executable, "run.py")
+    assert not [each for each in report["unchecked"] if "failed" in each]
+    sites = [site for site in report["writes"] if site["function"] == "app.jobs.write"]
+    return {site["machine"]: told(site) for site in sites}
+
+
+@pytest.mark.parametrize("number", range(len(CASES)))
+def test_verdict(number, verdicts):
+    verdict, write, *_ = CASES[number]
+    assert verdicts.get(f"t{number}") == (verdict and on_table(verdict, f"t{number}")), write

@@ -1,0 +1,56 @@
+"""What `watch` is told of a project before the run."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..machine.declared import WriteSite
+from ..machine.model import Machine
+from .records import Frame
+
+_TEST_FILE = re.compile(r"test_\w*|\w+_tests?|tests?")
+_TEST_CODE = re.compile(
+    rb"^\s*(?:async )?def test|\b(?:pytest|unittest|django\.test)\b", re.MULTILINE
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Watched:
+    machine: Machine
+    writers: Sequence[str] | None = None
+    reopens: Sequence[str] = ()
+    done_writes: Sequence[WriteSite] = ()  # as lint knows them
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    root: Path
+    modules: Mapping[str, Sequence[str]]  # the source's files, with the names that import them
+    machines: Sequence[Watched]
+
+    def function_at(self, frame: Frame) -> str:
+        return self._names(frame)[0]
+
+    def is_under(self, frames: Iterable[Frame], dotted: Sequence[str]) -> bool:
+        """Whether some frame is in one of these functions, classes or modules."""
+        names = (f"{name}." for frame in frames for name in self._names(frame))
+        return any(name.startswith(f"{each}.") for name in names for each in dotted)
+
+    def _names(self, frame: Frame) -> list[str]:
+        inner = [part for part in frame.function.split(".") if not part.startswith("<")]
+        return [".".join([module, *inner]) for module in self.modules[frame.path] or [frame.path]]
+
+
+def table_and_column(machine: Machine) -> tuple[str, str]:
+    *_, table, column = (machine.column or ".").lower().split(".")
+    return table, column
+
+
+def is_test(file: Path, module: str) -> bool:
+    """Tests may lie under `source`, as a Django app's do. Their writes are their own."""
+    *packages, name = module.split(".")
+    if "tests" in packages or name == "conftest":
+        return True
+    is_so_named = "test" in packages or _TEST_FILE.fullmatch(name)
+    return bool(is_so_named and _TEST_CODE.search(file.read_bytes()))

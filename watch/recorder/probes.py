@@ -1,0 +1,57 @@
+"""Tells whether some statements of the source ran.
+
+A tracer would displace coverage's or a debugger's, and slow every line. Instead each such
+statement gets a call in front of it, on the same line, as its module is imported.
+"""
+
+from __future__ import annotations
+
+import os
+from importlib.machinery import SourceFileLoader
+from typing import Any
+
+from . import settings
+
+# Self-contained, so that a function which is pickled by value still runs where we are not.
+_PROBE = "getattr(__import__('sys'), '_plangate_ran', slice)({!r}, {})"
+
+
+def install() -> None:
+    if not settings.probes:
+        return
+    names = {os.path.basename(path) for path in settings.probes}
+    original = SourceFileLoader.get_code
+
+    def get_code(self: Any, fullname: str) -> Any:
+        if os.path.basename(self.path) in names:
+            path = settings.source.get(os.path.realpath(self.path), "")
+            if path in settings.probes:
+                return _with_probes(self, path)
+        return original(self, fullname)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign]
+
+
+def _with_probes(loader: Any, path: str) -> Any:
+    import ast
+    import sys
+
+    from .log import note_line
+
+    vars(sys)["_plangate_ran"] = note_line
+    note_line(path, 0)
+    tree = ast.parse(loader.get_data(loader.path), loader.path)
+    blocks = [
+        block
+        for node in ast.walk(tree)  # the outer before the inner
+        for _, block in ast.iter_fields(node)
+        if isinstance(block, list) and block and isinstance(block[0], ast.stmt)
+    ]
+    for line in settings.probes[path]:
+        round_it = [(b, s) for b in blocks for s in b if s.lineno <= line <= s.end_lineno]
+        for block, statement in round_it[-1:]:
+            probe = ast.parse(_PROBE.format(path, line)).body[0]
+            for node in ast.walk(probe):
+                vars(node).update(lineno=statement.lineno, end_lineno=statement.lineno)
+            block.insert(block.index(statement), probe)
+    return loader.source_to_code(tree, loader.path)

@@ -1,0 +1,57 @@
+"""Starts the recorder. Each hook is loaded only when the program imports its library."""
+
+from __future__ import annotations
+
+import sys
+from functools import partial
+from importlib import import_module
+
+from ...core.import_hooks import when_imported
+from . import children, probes, settings
+
+_HOOKS = {
+    "sqlite3.dbapi2": "sqlite.hook_sqlite3",
+    "aiosqlite.core": "sqlite.hook_aiosqlite",
+    "psycopg": "postgres.hook_psycopg",
+    "psycopg2.extensions": "postgres.hook_psycopg2",
+    "asyncpg": "postgres.hook_asyncpg",
+    "django.db.backends.base.base": "django.hook_connections",
+    "django.db.models": "django.hook_models",
+    "sqlalchemy.engine": "sqlalchemy.hook_engines",
+    "sqlalchemy.dialects.sqlite.base": "sqlalchemy.hook_sqlite_compiler",
+    "sqlalchemy.orm": "sqlalchemy.hook_sessions",
+    "asyncio.base_events": "stacks.hook_event_loop",
+    "uvloop": "stacks.hook_event_loop",
+    "anyio.to_thread": "stacks.hook_anyio",
+    "unittest.case": "test_runs.hook_unittest",
+    "unittest.async_case": "test_runs.hook_unittest",
+}
+
+
+def start(startup_folder: str, values: dict[str, object]) -> None:
+    vars(settings).update(values)
+    children.restore_path()
+    when_imported("subprocess", partial(children.hook_subprocess, startup_folder))
+    probes.install()
+    for module, hook in _HOOKS.items():
+        when_imported(module, partial(_load, hook))
+
+
+def run_next_sitecustomize(startup_folder: str) -> None:
+    """Ours hides the project's own, or the system's."""
+    sys.path[:] = [entry for entry in sys.path if entry != startup_folder]
+    ours = sys.modules.pop("sitecustomize")
+    try:
+        import_module("sitecustomize")
+    except ModuleNotFoundError as error:
+        if error.name != "sitecustomize":
+            raise
+    finally:
+        sys.modules.setdefault("sitecustomize", ours)
+
+
+def _load(hook: str, module: object) -> None:
+    from .log import never_raises
+
+    file, function = hook.split(".")
+    never_raises(getattr(import_module(f".{file}", __package__), function))(module)
