@@ -187,6 +187,8 @@ class Resolver:
             elif isinstance(target, Node) and (annotation := annotation_of(target)):
                 is_own = annotation.label == "Self" and function.kind == "attr"
                 yield from self.types(function.kids[0]) if is_own else self.annotated(annotation)
+                if arguments and target.kind == "def" and _is_generic(target, annotation):
+                    yield from self.types(arguments[0])
             elif isinstance(target, Node):
                 yield from (each for value in returned(target) for each in self.types(value))
         if not any(isinstance(target, Node) for target in called):
@@ -289,3 +291,9 @@ class Resolver:
         inside = (self.member(owner, name) for owner in owners if isinstance(owner, Package))
         outside: list[Target] = [f"{owner}.{name}" for owner in owners if isinstance(owner, str)]
         return next(filter(None, inside), [] if name in _BUILTINS else outside)
+
+
+def _is_generic(function: Node, returns: Node) -> bool:
+    """Whether it returns the type that it is given, as `def required(value: T | None) -> T`."""
+    taken = [node.text for first in parameters(function)[:1] for node in first.kids[0].walk()]
+    return len(returns.text.strip("_")) == 1 and returns.text in taken

@@ -29,6 +29,8 @@ _LOADERS = ("model_validate", "parse_obj")
 
 class Calls(OutsideCalls):
     def passed(self, fact: Fact, argument: Argument) -> None:
+        if fact.taint.is_encoded and self.subject.stores_codes_in(argument.keyword or ""):
+            fact = fact.holding(replace(fact.taint, is_encoded=False))  # it is given as a status
         call, taint = argument.call, fact.taint
         function = call.kids[0]
         if call.label in ("debug", "info", "warning", "exception", "print"):

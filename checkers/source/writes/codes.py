@@ -18,11 +18,12 @@ def encodes(subject: Subject, table: Node) -> bool:
     table = _written_out(subject, table)
     if table.kind == "dict":
         return any(_is_done(subject, key) and _is_code(subject, code) for key, code in _rows(table))
-    # It is computed: by numbering the states, or by turning a table of codes round.
-    return "dict" in (table.text, table.label) and any(
-        node.label in ("enumerate", "range", "count") or _lists_each_state(subject, node)
-        for node in table.walk()
+    # It is computed, as by numbering the states or by turning a table of codes round.
+    is_renaming = (table.kind, table.text) == ("comp", "dict") and table.kids[0].kids[1].kind in (
+        "name",
+        "binop",
     )
+    return is_renaming or (table.kind, table.label) == ("call", "dict")
 
 
 def code_chosen_by(subject: Subject, test: Node, compared: Node) -> Node | None:

@@ -91,7 +91,7 @@ class _Follower(Calls):
                 self.move(fact, attribute, taint)
             elif is_called and (name in SAME_TEXT or taint.form == "sql"):
                 self.move(fact, call, taint)
-            elif taint.is_member:
+            elif taint.is_member and not taint.is_encoded:
                 self.method_called(fact, attribute)
         elif taint.outer == "field":
             if taint.wraps[0].key in (name, None):

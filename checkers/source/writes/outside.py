@@ -5,13 +5,14 @@ from ..names.words import word_set
 from ..reading.tree import Node
 from . import sql
 from .arguments import Argument, option_name
-from .stores import Stores
+from .stores import ANY_FIELD, Stores
 from .strings import Renderer
 from .taint import Taint, Wrap
 from .vocabulary import (
     ADDS,
     COLLECTS,
     DECLARES,
+    DISCARDS,
     KEEPS,
     MERGES,
     PICKS,
@@ -78,7 +79,7 @@ class OutsideCalls(Stores):
         elif label in ("setattr", "__setattr__") and position == len(call.kids) - 2:
             field = call.kids[-2]
             receiver = call.kids[1] if len(call.kids) > 3 else call.kids[0].kids[0]
-            self.set_field(fact, receiver, field.text if field.kind == "str" else "<any>", call)
+            self.set_field(fact, receiver, field.text if field.kind == "str" else ANY_FIELD, call)
         elif label == "getattr" and position == 0:
             name = call.kids[2].text if call.kids[2:] and call.kids[2].kind == "str" else None
             self.move(
@@ -224,6 +225,8 @@ class OutsideCalls(Stores):
         ):
             return
         if taint.outer == "result":  # a framework calls the function, and takes what it returns
+            if label in DISCARDS or taint.inner().is_sequence:
+                return
             returns = [place for place, note in fact.trail if note.startswith("returned")]
             site = returns[-1] if returns and fact.node.kind != "lambda" else call
             self.write(fact, site, f"is returned to {label}()", is_certain=False)

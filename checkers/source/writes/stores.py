@@ -10,6 +10,8 @@ from .taint import Taint, Wrap
 from .vocabulary import is_criterion, is_plural, is_prose, is_status
 from .worklist import Fact, Frame, Worklist, Write
 
+ANY_FIELD = "<any>"  # of `setattr` with a name that is not written out
+
 _NEW_CONTAINERS = ("dict", "list", "set", "defaultdict", "OrderedDict", "deque", "copy", "dump")
 _CONSTRUCTORS = ("__init__", "__post_init__")
 
@@ -108,7 +110,9 @@ class Stores(Worklist):
             is_message = any(subject.is_message(owner) for owner in owners)
             is_other = is_criterion(name) or is_prose(name) or subject.is_elsewhere(owners)
             is_aside = is_message or is_other
-            is_followed = is_own and (uses or not any(map(subject.is_record, owners)))
+            is_followed = (
+                is_own and name != ANY_FIELD and (uses or not any(map(subject.is_record, owners)))
+            )
             if is_state and not is_aside and not is_followed:
                 self.write(fact, site, f"is stored in .{name}", name)
 

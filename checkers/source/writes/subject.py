@@ -9,7 +9,7 @@ from ..names.targets import is_class
 from ..reading.tree import Node
 from ..tables.states import SourceState, States
 from .taint import Taint
-from .vocabulary import is_criterion, is_message_class, is_status, nouns
+from .vocabulary import is_criterion, is_message_class, is_status, keeps_a_code, nouns
 
 _UNIONS = ("Optional", "Union", "Final", "ClassVar", "Mapped", "Required", "NotRequired")
 
@@ -55,6 +55,9 @@ class Subject:
 
     def is_status_field(self, name: str) -> bool:
         return is_status(name) or name.casefold() == self.field
+
+    def stores_codes_in(self, name: str) -> bool:
+        return keeps_a_code(name) or (bool(name) and name.casefold() == self.field)
 
     def is_states(self, node: Node, depth: int = 0) -> bool:
         """Whether an expression is the enum or type of the states, by whatever name."""

@@ -35,8 +35,8 @@ class Taint:
 
     @property
     def is_member(self) -> bool:
-        """Whether it is the state itself."""
-        return self.form == "member" and not self.wraps and not self.is_encoded
+        """Whether it is the state itself, or its code."""
+        return self.form == "member" and not self.wraps
 
     @property
     def is_sequence(self) -> bool:
@@ -49,7 +49,7 @@ class Taint:
 
     @property
     def name(self) -> str | None:
-        """The key or field that holds the state itself."""
+        """The key or field that holds the state itself, or its code."""
         key = self.wraps[-1].key if self.wraps else None
         return key if isinstance(key, str) else None
 

@@ -9,11 +9,16 @@ KEEPS = word_set(
     "Field Value cast coalesce copy deepcopy dedent cleandoc dumps field literal literal_column "
     "loads repr str type_coerce bindparam MappingProxyType frozendict OrderedDict ChainMap int "
     "Case case Coalesce Cast text SQL RawSQL format force_str intern reveal_type encode "
-    "Argument Body Form Option Query"
+    "bytes Name Argument Body Form Option Query"
 )
 # These call the function that they are given, and return its result or a future of it.
 RUNS = word_set(
     "run_in_executor run_in_threadpool run_sync run_sync_in_worker_thread submit to_thread"
+)
+# These call it, and throw its result away.
+DISCARDS = word_set(
+    "Process Thread Timer add_done_callback add_job call_at call_later call_soon "
+    "call_soon_threadsafe on_commit start_new_thread start_soon"
 )
 # These give a function or a future that has the same result.
 RELAYS = word_set(
@@ -51,6 +56,7 @@ _READ_WORDS = word_set(
     "iter list load log lookup match matches poll print query read render scan search select "
     "show validate wait watch"
 )
+_NEWS_WORDS = word_set("after alert announce broadcast notify")
 _QUESTION_WORDS = word_set("allows can has is may should was")
 _WRITE_WORDS = word_set(
     "add advance change commit construct copy create evolve execute executemany hset insert mark "
@@ -86,8 +92,13 @@ def sounds_like_write(label: str) -> bool:
     return label == "model_validate" or not _WRITE_WORDS.isdisjoint(words(label))
 
 
+def only_tells(label: str) -> bool:
+    """Whether a function passes on news of a change, as `notify_done` and `after_return` do."""
+    return not _NEWS_WORDS.isdisjoint(words(label)[:1]) and not sounds_like_write(label)
+
+
 def sounds_like_read(label: str) -> bool:
-    if label in READS or is_message_class(label):
+    if label in READS or only_tells(label) or is_message_class(label):
         return True
     parts = words(label)
     first = parts[0] if parts else ""

@@ -12,7 +12,7 @@ from ..names.references import References
 from ..reading.tree import Node
 from .subject import Subject
 from .taint import MOST_WRAPS, Taint
-from .vocabulary import keeps_a_code
+from .vocabulary import only_tells
 
 Trail = tuple[tuple[Node, str], ...]
 
@@ -78,11 +78,7 @@ class Worklist:
         self, fact: Fact, site: Node, note: str, into: str = "", *, is_certain: bool = True
     ) -> None:
         """`into` is the field or column, if it is known."""
-        if (
-            not fact.taint.is_encoded
-            or into.casefold() == self.subject.field != ""
-            or keeps_a_code(into)
-        ):
+        if not fact.taint.is_encoded or self.subject.stores_codes_in(into):
             self.charge(fact.frame, Write(site, (*fact.trail, (site, note)), is_certain))
 
     def charge(self, frame: Frame | None, write: Write) -> None:
@@ -91,7 +87,9 @@ class Worklist:
             key = module.path, module.statement_at(write.site.offset)[0]
             if _is_better(write, self.writes.get(key)):
                 self.writes[key] = write
-        elif _is_better(write, frame.write):
+        elif _is_better(write, frame.write) and (
+            write.is_certain or not only_tells(frame.function.text)
+        ):
             frame.write = write
             for caller, call in list(frame.callers):
                 self.charge(caller.frame, Write(call, caller.trail + write.trail, write.is_certain))
