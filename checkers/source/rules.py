@@ -78,7 +78,7 @@ def idle_guard(machine: SourceMachine) -> Checked:
     for test in (each for each in tests if not f"{qualified(each.guard)}.".startswith(reopens)):
         if idle := idleness(machine.subject, machine.references, test):
             flag, write = idle
-            how = f"only if `{flag.text}` is set, which it never is" if flag else "and goes on"
+            how = f"behind `{flag.text}`, which nothing sets" if flag else "and goes on"
             flow = [FlowStep(write.module.path, write.line, "the status is written anyway")]
             fault = f"tests for a terminal state {how}"
             found.append(

@@ -6,14 +6,15 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..names.references import References
-from ..names.scopes import value_of
+from ..names.scopes import is_target, value_of
 from ..reading.tree import DISPLAYS, FUNCTIONS, Node
 from ..writes.follow import Followed, write_from
-from ..writes.guards import conditions, parts_of
+from ..writes.guards import Condition, conditions, parts_of
 from ..writes.subject import Subject
 from ..writes.worklist import Write
 from .causes import MISSING, cause_of
-from .vocabulary import APPROVAL, EXIT_CODE, FAILING, JUDGEMENT, is_same, words_in
+from .handlers import next_to_set
+from .vocabulary import APPROVAL, EXIT_CODE, JUDGEMENT, is_same, names_a_failure, words_in
 
 _MOST_STEPS = 6  # from a test back to a constant
 _SAME_VALUE = ("bool", "casefold", "float", "int", "lower", "str", "strip", "upper")
@@ -63,28 +64,31 @@ def fallbacks(subject: Subject, references: References, followed: Followed) -> I
 
 
 def _deciding(subject: Subject, start: Node) -> Iterator[tuple[Node, str]]:
-    """The stand-ins that make the last test before the done state come out for it."""
-    condition = next(conditions(start), None)
-    for term, outcome in parts_of(condition) if condition else ():
-        for value, constant, cause in _stand_ins(subject, term, 0):
-            said = words_in(term, constant.parent)
-            # No errors are listed where there are none, but a lost exit code is not 0.
-            is_usual = cause == MISSING and constant.text in ("", "0", *("False", "None"))
-            if bool(value) != outcome or (is_usual and EXIT_CODE.isdisjoint(said)):
-                continue
-            if said & (APPROVAL | JUDGEMENT | EXIT_CODE) or _may_fail(subject, term):
-                yield constant, cause
+    """The stand-ins that make a test come out for the done state."""
+    tests = list(conditions(start))
+    if (later := next_to_set(start)) and later.kind == "if" and not later.kids[2].kids:
+        tests.insert(0, Condition(later.kids[0], False))  # it stands unless that replaces it
+    for condition in tests:
+        for term, outcome in parts_of(condition):
+            for value, constant, cause in _stand_ins(subject, term, 0):
+                said = words_in(term, constant.parent)
+                # No errors are listed where there are none, but a lost exit code is not 0.
+                is_empty = constant.text in ("", "0", "False", "None") and not said & EXIT_CODE
+                # Further out, a default is that of an option.
+                is_usual = cause == MISSING and (is_empty or condition is not tests[0])
+                if bool(value) == outcome and not is_usual and _is_verdict(subject, term, said):
+                    yield constant, cause
 
 
-def _may_fail(subject: Subject, term: Node) -> bool:
-    """Whether the test is a verdict: a failed state is named in or beside it."""
+def _is_verdict(subject: Subject, term: Node, said: set[str]) -> bool:
+    """By its words, or because a failed state is named in or beside its test."""
     choice = term.inside("if", "ifexp") or term
     near = [choice]
     if choice.kind == "if":
         at = choice.parent.kids.index(choice)
         near = choice.parent.kids[max(at - 1, 0) : at + 2]
-    named = (node for each in near for node in each.walk() if FAILING.search(node.text))
-    return any(map(subject.state_of, named))
+    is_named_so = bool(said & (APPROVAL | JUDGEMENT | EXIT_CODE))
+    return is_named_so or any(names_a_failure(subject, each) for each in near)
 
 
 def _stand_ins(
@@ -118,10 +122,17 @@ def _stand_ins(
             for each in further(side):
                 with suppress(_NotConstant, TypeError):
                     other = node.kids[1 - at]
-                    limit = each.value if is_same(other, each.constant) else _value(subject, other)
+                    limit = each.value if is_same(other, each.constant) else _limit(subject, other)
                     operands = (limit, each.value) if at else (each.value, limit)
                     yield each._replace(value=_COMPARISONS[node.text](*operands))
     elif node.kind == "attr":
+        function = node.inside(*FUNCTIONS) or node
+        alike = (
+            e for e in node.module.named(node.text, "attr") if function.holds(e) and is_target(e)
+        )
+        yield from further(
+            *(value_of(e) for e in alike if e.index < node.index and is_same(e, node))
+        )
         yield from further(node.kids[0], field=node.text)
     elif node.kind == "sub":
         yield from further(node.kids[0], field=node.kids[1].text or "?")
@@ -144,6 +155,16 @@ def _field(record: Node, name: str) -> Node:
     if value := record.keyword(name) or next(pairs, None):
         return value
     raise _NotConstant
+
+
+def _limit(subject: Subject, node: Node) -> object:
+    """A pass mark may also be the default of a parameter or field."""
+    match [] if node.text.isupper() else subject.names.resolve(node):
+        case [Node(kind="param") as parameter]:
+            node = parameter.kids[1]
+        case [Node() as binding] if (value := value_of(binding)) and value.kind == "num":
+            node = value
+    return _value(subject, node)
 
 
 def _value(subject: Subject, node: Node, depth: int = 0) -> object:

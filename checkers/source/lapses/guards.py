@@ -6,17 +6,15 @@ from typing import NamedTuple
 
 from ..names.references import References
 from ..names.scopes import is_target, leaves
-from ..names.words import words
 from ..reading.tree import FUNCTIONS, Node
 from ..writes.guards import Condition, conditions, parts_of
 from ..writes.subject import Subject
 from ..writes.vocabulary import is_criterion, keeps_a_code, sounds_like_read, sounds_like_write
 from .flags import is_always
 from .terminal import TerminalTest
-from .vocabulary import STATUS, is_logging, is_same, words_in
+from .vocabulary import STATUS, does_nothing, is_same, words_in
 
-_ALARM = re.compile("warn|error|critical|exception")
-_OBJECTION = re.compile("(?i)already|cannot|can't|ignor|illegal|invalid|refus|should not|terminal")
+_ALARM = re.compile("(?i)warn|error|critical|already|cannot|can't|ignor|illegal|invalid|refus")
 _INTENT = re.compile(r"(?i)\bre-?(?:tr[yi]|start|open|sum|queu|run|set|activat)|\bforc|overrid")
 _SETS = re.compile(r"(?is)\bset\b.*\bstat(?:us|e) *=")
 _EXPECTS = re.compile(r"(?is)\bwhere\b.*\bstat(?:us|e)\b")
@@ -29,22 +27,19 @@ class IdleGuard(NamedTuple):
 
 
 def idleness(subject: Subject, references: References, test: TerminalTest) -> IdleGuard | None:
-    stops = leaves(test.guard.kids[1])
-    if not (stops or _only_objects(test.guard)) or not (write := _write_after(subject, test)):
+    if (write := _write_after(subject, test)) is None:
         return None
-    flag = _dead_flag(references, test.guard) if stops else None
-    return IdleGuard(flag, write) if flag or not stops else None
-
-
-def _only_objects(guard: Node) -> bool:
-    """A note that the work is being retried is no objection."""
-    statements = list(_in_all_branches(guard.kids[1]))
-    logs = [each.kids[0] for each in statements if is_logging(each)]
-    if len(logs) < sum(each.kind != "pass" for each in statements):
-        return False
-    said = " ".join(node.text for call in logs for node in call.walk() if node.kind == "str")
-    is_alarm = any(_ALARM.search(call.label) for call in logs)
-    return bool(is_alarm or not logs or _OBJECTION.search(said)) and not _INTENT.search(said)
+    statements = list(_in_all_branches(test.branch))
+    if effective := [each for each in statements if not does_nothing(each)]:
+        flags = [_dead_flag(references, each) for each in effective]
+        stops = any(each.kind in ("raise", "return", "continue") for each in effective)
+        return IdleGuard(flags[0], write) if stops and all(flags) else None
+    said = " ".join(node.text for each in statements for node in each.walk())
+    # A plain note before a named live state is how work is started again.
+    written = filter(None, map(subject.state_of, (write.inside("assign") or write).walk()))
+    is_restart = any(state.name not in test.terminal for state in written)
+    is_meant = _INTENT.search(said) or (is_restart and not _ALARM.search(said))
+    return None if is_meant else IdleGuard(None, write)
 
 
 def _in_all_branches(block: Node) -> Iterator[Node]:
@@ -55,10 +50,9 @@ def _in_all_branches(block: Node) -> Iterator[Node]:
             yield statement
 
 
-def _dead_flag(references: References, guard: Node) -> Node | None:
-    """One term that always comes out the other way is enough to skip the guard."""
-    around = [each for each in conditions(guard) if each.test.parent.holds(guard)]
-    for test, outcome in (Condition(guard.kids[0], True), *around):
+def _dead_flag(references: References, statement: Node) -> Node | None:
+    """One term that always comes out the other way is enough to skip a statement."""
+    for test, outcome in (e for e in conditions(statement) if e.test.parent.holds(statement)):
         for term, skips in parts_of(Condition(test, not outcome), decisive=True):
             if term.kind in ("name", "attr") and is_always(references, term, skips):
                 return term
@@ -90,7 +84,7 @@ def _following(statement: Node) -> Iterator[Node]:
 
 
 def _sets_status(subject: Subject, node: Node, test: TerminalTest) -> bool:
-    _, status, record = test
+    status, record = test.status, test.record
     if node.kind in ("attr", "sub") and is_target(node):
         is_own = record is None or is_same(node.kids[0], record)
         return is_own and subject.is_status_field(node.text or node.kids[1].text)
@@ -113,7 +107,7 @@ def _sets_status(subject: Subject, node: Node, test: TerminalTest) -> bool:
 def _compares_and_sets(statement: Node) -> bool:
     """Whether the write names the status that it expects."""
     return any(
-        (node.kind == "kw" and is_criterion(node.text) and STATUS.intersection(words(node.text)))
+        (node.kind == "kw" and is_criterion(node.text) and STATUS & words_in(node))
         or (node.kind == "call" and node.label in _FILTERS and STATUS & words_in(*node.kids[1:]))
         or _EXPECTS.search(node.text)
         for node in statement.walk()

@@ -4,6 +4,7 @@ import re
 
 from ..names.words import word_set, words
 from ..reading.tree import Node
+from ..writes.subject import Subject
 
 FAILING = re.compile("(?i)fail|err|reject|crash|dead|cancel|abort|kill|revoke|expire|timed?_?out")
 STATUS = word_set("status state phase")
@@ -17,16 +18,25 @@ APPROVAL = word_set(
 )
 EXIT_CODE = word_set("exit exitcode rc returncode")
 
-_LOGS = word_set("critical debug error exception info log print warn warning")
+_LOGS = word_set("critical debug error exception inc incr increment info log print warn warning")
 
 
 def words_in(*nodes: Node) -> set[str]:
     return {word for node in nodes for part in node.walk() for word in words(part.text)}
 
 
-def is_logging(statement: Node) -> bool:
+def does_nothing(statement: Node) -> bool:
+    """Whether it only logs, counts, or words a message."""
+    if statement.kind == "assign":
+        return statement.kids[0].text in ("message", "msg", "text")
     call = statement.kids[0] if statement.kind == "expr" else statement
-    return call.kind == "call" and not _LOGS.isdisjoint(words(call.label)[:1])
+    return call.kind == "pass" or (
+        call.kind == "call" and not _LOGS.isdisjoint(words(call.label)[:1])
+    )
+
+
+def names_a_failure(subject: Subject, code: Node) -> bool:
+    return any(FAILING.search(node.text) and subject.state_of(node) for node in code.walk())
 
 
 def is_same(one: Node, other: Node) -> bool:

@@ -19,11 +19,9 @@ def encodes(subject: Subject, table: Node) -> bool:
     if table.kind == "dict":
         return any(_is_done(subject, key) and _is_code(subject, code) for key, code in _rows(table))
     # It is computed, as by numbering the states or by turning a table of codes round.
-    is_renaming = (table.kind, table.text) == ("comp", "dict") and table.kids[0].kids[1].kind in (
-        "name",
-        "binop",
-    )
-    return is_renaming or (table.kind, table.label) == ("call", "dict")
+    if (table.kind, table.text) == ("comp", "dict"):
+        return table.kids[0].kids[1].kind in ("name", "binop", "call")
+    return (table.kind, table.label) == ("call", "dict")
 
 
 def code_chosen_by(subject: Subject, test: Node, compared: Node) -> Node | None:

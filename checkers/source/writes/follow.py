@@ -22,6 +22,7 @@ from .worklist import Fact, Write
 
 _ASSIGNMENT = re.compile(rf"=\s*['\"]?{sql.DONE}")
 _SAME_COLLECTION = ("copy", "union", "difference", "intersection", "model_copy", "format")
+_OPERATORS = ("==", "!=", "in", "$eq", "$ne", "$in", "$nin")  # as keys, in a query
 _TAKES_ONE = ("get", "pop", "popleft", "setdefault", "get_nowait", "__getitem__")
 
 
@@ -179,7 +180,8 @@ class _Follower(Calls):
     def _in_pair(self, fact: Fact, pair: Node) -> None:
         is_key = fact.node is pair.kids[0]
         wrap = Wrap("key") if is_key else Wrap("value", self.key_of(pair.kids[0]))
-        self.move(fact, pair.parent, fact.taint.within(wrap))
+        if wrap.key not in _OPERATORS:
+            self.move(fact, pair.parent, fact.taint.within(wrap))
 
     def _in_comp(self, fact: Fact, comprehension: Node) -> None:
         if fact.node is comprehension.kids[0]:

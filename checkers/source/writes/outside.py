@@ -1,7 +1,7 @@
 """The state is an argument of something that is not in the project."""
 
 from ..names.scopes import annotation_of, is_target, parameters, value_of
-from ..names.words import word_set
+from ..names.words import word_set, words
 from ..reading.tree import Node
 from . import sql
 from .arguments import Argument, option_name
@@ -210,7 +210,8 @@ class OutsideCalls(Stores):
                 self._write_by_sql(fact, call, column)
             return
         is_write = sounds_like_write(label)
-        if taint.form == "bare" and not (is_write and name):
+        is_in_a_document = any(wrap.kind == "field" for wrap in taint.wraps[:-1])
+        if taint.form == "bare" and (is_in_a_document or not (is_write and name)):
             return
         models = self.subject.models_of(call) if is_write and name else []
         if self.subject.is_elsewhere(models):
@@ -251,7 +252,7 @@ class OutsideCalls(Stores):
             return sounds_like_read(call.label) and not call.label.startswith(("fetch", "query"))
         keys = [keyword, *(wrap.key for wrap in taint.wraps)]
         return (
-            sounds_like_read(call.label)
+            (sounds_like_read(call.label) or _is_tracing(call))
             or (taint.is_sought and bool(taint.wraps))
             or (taint.is_one_of_many and not (call.label == "execute" and len(taint.wraps) == 1))
             or any(isinstance(key, str) and (is_criterion(key) or is_prose(key)) for key in keys)
@@ -269,6 +270,12 @@ class OutsideCalls(Stores):
     def _decorates(call: Node) -> bool:
         group = call.parent
         return group.kind == "group" and group.parent.kids[0] is group
+
+
+def _is_tracing(call: Node) -> bool:
+    """As `span.set_attribute(...)` is, where `node.set_attribute(...)` may store."""
+    owners = {word for node in call.kids[0].walk()[:-1] for word in words(node.text)}
+    return call.label.startswith("set_") and bool(owners & {"scope", "sentry", "span", "trace"})
 
 
 def _is_in_annotation(node: Node) -> bool:

@@ -39,7 +39,7 @@ READS = word_set(
     "exclude exists filter filter_by gauge get hasattr hash having histogram id in_ inc incr "
     "increment index info intersection is_ is_distinct_from is_not isdisjoint isinstance isnot "
     "issubset issuperset join jsonify labels len like log not_ not_in notin_ observe and_ or_ "
-    "order_by outerjoin pprint print remove secho select set_attribute set_attributes set_tag "
+    "order_by outerjoin pprint print remove secho select set_tag "
     "startswith sum timing trace type warn warning where eq ne isin gettext _ gettext_lazy "
     "partition removeprefix removesuffix split urlencode"
 )
