@@ -119,7 +119,8 @@ def _is_a_key(subject: Subject, test: Node) -> bool:
 def _is_the_answer(subject: Subject, sought: Node, constant: Node) -> bool:
     bindings = subject.names.scopes.reaching(sought, sought.text) if sought.kind == "name" else []
     labels = [sought.text, *(value.label for value in map(value_of, bindings) if value)]
-    is_named_so = any(word in _ANSWERS for label in labels for word in words(label)[-1:])
+    answers = _ANSWERS if sought.kind == "name" else JUDGEMENT | STATUS
+    is_named_so = any(word in answers for label in labels for word in words(label)[-1:])
     return _can_be_missing(subject, sought) and (
         is_named_so or _is_replaced(subject, sought, constant)
     )
@@ -144,4 +145,5 @@ def _comes_of(subject: Subject, value: Node, source: Node) -> bool:
     """As `TABLE[source]`, `Status(source)` and `source.status` do."""
     if value.kind == "sub" or (value.kind == "call" and subject.is_states(value.kids[0])):
         return is_same(value.kids[-1], source)
-    return value.kind == "attr" and value.text in _ANSWERS and is_same(value.kids[0], source)
+    is_field = value.kind == "attr" and value.text in _ANSWERS
+    return is_field and source.kind == "name" and is_same(value.kids[0], source)

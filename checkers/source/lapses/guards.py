@@ -34,6 +34,10 @@ def idleness(subject: Subject, references: References, test: TerminalTest) -> Id
         flags = [_dead_flag(references, each) for each in effective]
         stops = any(each.kind in ("raise", "return", "continue") for each in effective)
         return IdleGuard(flags[0], write) if stops and all(flags) else None
+    if all(each.kind == "pass" for each in statements) and all(
+        test.guard.kids[at].kids for at in (1, 2)
+    ):
+        return None  # it only makes way for the other branch
     said = " ".join(node.text for each in statements for node in each.walk())
     # A plain note before a named live state is how work is started again.
     written = filter(None, map(subject.state_of, (write.inside("assign") or write).walk()))

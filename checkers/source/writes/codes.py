@@ -1,7 +1,6 @@
 """States on their way to and from storage: tables and branches that swap each for a code."""
 
 from ....machine.model import folded
-from ..names.scopes import value_of
 from ..reading.tree import DISPLAYS, Node
 from .guards import branch_of, constants
 from .subject import Subject
@@ -106,15 +105,9 @@ def _only_value(test: Node) -> Node | None:
 
 
 def _written_out(subject: Subject, node: Node) -> Node:
-    """Through constants and read-only wrappers, but not into the members of an enum."""
+    """Through constants and read-only wrappers."""
     for _ in range(5):
         if node.kind == "call" and node.label in _READ_ONLY:
             node = node.kids[-1]
-        match subject.names.resolve(node):
-            case [Node() as binding] if (value := value_of(binding)) and not subject.is_in_enum(
-                binding
-            ):
-                node = value
-            case _:
-                break
+        node = subject.value_behind(node) or node
     return node

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..names.scopes import leaves, returned, value_of
+from ..names.scopes import leaves, returned
 from ..reading.tree import DISPLAYS, FUNCTIONS, Node
 from .subject import Subject
 
@@ -100,6 +100,6 @@ def constants(subject: Subject, node: Node, depth: int = 0) -> list[Node]:
         called = (each for each in subject.names.resolve(node.kids[0]) if isinstance(each, Node))
         parts = [value for each in called if each.kind == "def" for value in returned(each)]
         parts = parts if len(parts) == 1 else None
-    elif len(found := subject.names.resolve(node)) == 1 and isinstance(found[0], Node):
-        parts = [value] if (value := value_of(found[0])) else None
+    elif value := subject.value_behind(node):
+        parts = [value]
     return [c for part in parts for c in constants(subject, part, depth + 1)] if parts else [node]

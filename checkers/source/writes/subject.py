@@ -47,6 +47,13 @@ class Subject:
         is_dependency = state.outside and any(isinstance(each, str) for each in found)
         return state if is_dependency or state.constant in found or state.at in found else None
 
+    def value_behind(self, node: Node) -> Node | None:
+        """The one value of a constant or variable. A member of an enum is not its value."""
+        match self.names.resolve(node):
+            case [Node() as binding] if not self.is_in_enum(binding):
+                return value_of(binding)
+        return None
+
     def is_in_enum(self, node: Node) -> bool:
         """Whether it stands in the body of any enum."""
         scope = scope_of(node)

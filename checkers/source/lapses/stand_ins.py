@@ -1,0 +1,125 @@
+"""What a test comes to when a constant stands in for a value that could not be had."""
+
+import operator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ..names.scopes import is_target, value_of
+from ..reading.tree import DISPLAYS, FUNCTIONS, Node
+from ..writes.subject import Subject
+from .causes import cause_of
+from .vocabulary import is_same
+
+_MOST_STEPS = 6  # from a test back to a constant
+_SAME_VALUE = ("bool", "casefold", "float", "int", "lower", "str", "strip", "upper")
+_KEYWORDS = {"True": True, "False": False, "None": None}
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "Equal": operator.eq,
+    "NotEqual": operator.ne,
+    "Is": operator.eq,
+    "IsNot": operator.ne,
+    "LessThan": operator.lt,
+    "LessThanEqual": operator.le,
+    "GreaterThan": operator.gt,
+    "GreaterThanEqual": operator.ge,
+    "In": lambda item, items: item in items,
+    "NotIn": lambda item, items: item not in items,
+}
+
+
+class StandIn(NamedTuple):
+    value: object
+    constant: Node
+    cause: str
+
+
+class _NotConstant(Exception):
+    pass
+
+
+def stand_ins(
+    subject: Subject, node: Node, steps: int = 0, field: str | None = None
+) -> Iterator[StandIn]:
+    """What an expression, or one field of it, comes to when a constant stands in."""
+
+    def further(*nodes: Node | None, field: str | None = field) -> Iterator[StandIn]:
+        for each in filter(None, nodes if steps < _MOST_STEPS else ()):
+            yield from stand_ins(subject, each, steps + 1, field)
+
+    with suppress(_NotConstant):
+        value = _value(subject, _field(node, field) if field else node)
+        if (node.kind == "str" or not subject.state_of(node)) and (
+            cause := cause_of(subject, node)
+        ):
+            yield StandIn(value, node, cause)
+        return
+    if node.kind == "name":
+        bindings = subject.names.scopes.reaching(node, node.text)
+        local = (each for each in bindings if each.inside(*FUNCTIONS) is node.inside(*FUNCTIONS))
+        yield from further(*map(value_of, local))
+    elif node.kind == "ifexp" or (node.kind, node.text) == ("boolop", "Or"):
+        yield from further(node.kids[0], node.kids[-1])
+    elif field:
+        return
+    elif (node.kind, node.text) == ("boolop", "And"):
+        yield from further(*node.kids)
+    elif (node.kind, node.text) == ("unary", "Not"):
+        yield from (each._replace(value=not each.value) for each in further(*node.kids))
+    elif node.kind == "compare" and node.text in _COMPARISONS:
+        for at, side in enumerate(node.kids):
+            for each in further(side):
+                with suppress(_NotConstant, TypeError):
+                    other = node.kids[1 - at]
+                    limit = each.value if is_same(other, each.constant) else _limit(subject, other)
+                    operands = (limit, each.value) if at else (each.value, limit)
+                    yield each._replace(value=_COMPARISONS[node.text](*operands))
+    elif node.kind == "attr":
+        earlier = (node.inside(*FUNCTIONS) or node).walk()
+        alike = (e for e in earlier if e.text == node.text and e.index < node.index)
+        yield from further(*(value_of(e) for e in alike if is_target(e) and is_same(e, node)))
+        yield from further(node.kids[0], field=node.text)
+    elif node.kind == "sub":
+        yield from further(node.kids[0], field=node.kids[1].text or "?")
+    elif node.kind == "walrus":
+        yield from further(node.kids[-1])
+    elif node.kind == "call":
+        function, *given = node.kids
+        if node.label in _SAME_VALUE:
+            yield from further(*(given or function.kids))
+        elif node.label in ("get", "getattr", "pop") and given:
+            yield from further(*given[1:][-1:])
+            yield from further(*function.kids, field=given[0].text or "?")
+
+
+def _field(record: Node, name: str) -> Node:
+    """Of `{"passed": True}` or `Verdict(passed=True)`."""
+    pairs = (
+        each.kids[1] for each in record.kids if each.kind == "pair" and each.kids[0].text == name
+    )
+    if value := record.keyword(name) or next(pairs, None):
+        return value
+    raise _NotConstant
+
+
+def _limit(subject: Subject, node: Node) -> object:
+    """A pass mark may also be the default of a parameter or field."""
+    defaults = (
+        e.kids[1] for e in subject.names.resolve(node) if isinstance(e, Node) and e.kind == "param"
+    )
+    return _value(subject, next(defaults, None) or subject.value_behind(node) or node)
+
+
+def _value(subject: Subject, node: Node, depth: int = 0) -> object:
+    if node.kind == "str":
+        return node.text.casefold()
+    if node.kind == "num" and node.text.replace(".", "", 1).isdecimal():
+        return float(node.text)
+    if node.kind == "name" and node.text in _KEYWORDS:
+        return _KEYWORDS[node.text]
+    if node.kind in DISPLAYS:
+        return [_value(subject, each, depth) for each in node.kids]
+    if node.kind in ("name", "attr") and node.text.isupper() and depth < _MOST_STEPS:
+        value = subject.value_behind(node)
+        return _value(subject, value, depth + 1) if value else node.text.casefold()
+    raise _NotConstant
