@@ -2,6 +2,7 @@
 
 import tomllib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,8 +12,12 @@ from ..config import MOST_BYTES, load_config, own_table, project_folders
 from ..gate import configured_checks, pre_push_checks
 from ..git import repository_root
 from ..hook import install_hook
-from ..render.proposal import account, as_toml
+from ..render.proposal import account, as_toml, plans_as_toml
+from ..render.text import printable
 from .explore import write_harness
+
+if TYPE_CHECKING:
+    from ...checkers.source.survey.proposal import Proposal
 
 
 @click.command()
@@ -21,7 +26,7 @@ from .explore import write_harness
 @click.option("--adapter", is_flag=True, help="Write adapter.py here, to start `conform` from.")
 @click.option("--harness", is_flag=True, help="Write harness.py here, to start `explore` from.")
 def init(dry_run: bool, hook: bool, adapter: bool, harness: bool) -> None:
-    """Find this project's status machines, and configure them in pyproject.toml.
+    """Find this project's status machines and task files, and configure them in pyproject.toml.
 
     Today's writers of each done state are listed as allowed, so the next new one fails.
     """
@@ -59,28 +64,45 @@ def _set_up_hook() -> None:
 
 def write_configuration(start: Path, *, dry_run: bool = False) -> None:
     from ...checkers.source.survey.proposal import propose
+    from ...checkers.steps.discovery import task_files
 
-    path = project_folders(start)[0] / "pyproject.toml"
+    root = project_folders(start)[0]
+    path = root / "pyproject.toml"
     old = read_text(path, most_bytes=MOST_BYTES) if path.exists() else ""
-    settings = own_table(old, path) or {}
-    if not dry_run and settings.keys() & {"machines", "must-call", "source"}:
+    settings = {} if dry_run else own_table(old, path) or {}
+    plans = [] if "check" in settings else task_files(root)
+    has_lint = settings.keys() & {"machines", "must-call", "source"}
+    if has_lint and not plans:
         raise CannotCheck(f"{path} already configures lint; --dry-run prints what init would write")
-    proposal = propose(path.parent)
-    is_active = any("done" in machine.keys for machine in proposal.machines)
-    if not is_active:
-        click.echo(account(proposal), err=True)
-        if proposal.machines:
-            click.echo(as_toml(proposal), nl=False)
-        raise CannotCheck(
-            "found no status machine with a done state, and wrote nothing; by hand, add "
-            '[tool.plangate.machines.NAME] with states = "app.enums.Status" and done = "DONE"'
-        )
-    click.echo(account(proposal), err=dry_run)
+    tables, commands = [], []
+    if not has_lint:
+        proposal = propose(root)
+        if proposal.machines or proposal.unread or not plans:
+            click.echo(account(proposal), err=dry_run or not proposal.switched_on)
+        if proposal.switched_on:
+            tables, commands = [as_toml(proposal)], _commands(proposal, root)
+        elif not plans:
+            click.echo(as_toml(proposal) if proposal.machines else "", nl=False)
+            raise CannotCheck(
+                "found no task file or status machine to switch on, and wrote nothing; by hand, "
+                'add [tool.plangate.machines.NAME] with states = "app.Status" and done = "DONE"'
+            )
+    if plans:
+        click.echo(printable(f"Task files: {', '.join(plans)}"), err=dry_run)
+        tables, commands = [*tables, plans_as_toml(plans)], [*commands, "plangate check"]
     if dry_run:
-        click.echo(as_toml(proposal), nl=False)
-        return
-    _append(path, old, as_toml(proposal))
-    click.echo(f"\nWrote [tool.plangate] to {path}. Review it, then run `plangate lint`.")
+        click.echo("\n".join(tables), nl=False)
+    else:
+        _append(path, old, "\n".join(tables))
+    wrote = "With that configuration," if dry_run else f"Wrote {path}. Review it, then"
+    click.echo("\n  ".join([f"\n{wrote} run:", *commands]), err=dry_run)
+
+
+def _commands(proposal: "Proposal", root: Path) -> list[str]:
+    if not any("column" in machine.keys for machine in proposal.switched_on):
+        return ["plangate lint"]
+    tests = "python manage.py test" if (root / "manage.py").is_file() else "pytest"
+    return ["plangate lint", f"plangate watch -- {tests}"]
 
 
 def _append(path: Path, old: str, addition: str) -> None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from .text import printable
+from .text import one_line, printable
 
 if TYPE_CHECKING:
     from ...checkers.source.survey.proposal import Proposal, ProposedMachine
@@ -14,7 +14,8 @@ _COMMENTS = {
     "done": "Guessed: the state that means delivered.",
     "initial": "unreachable-state: every state can be reached from here.",
     "done-from": "single-predecessor: the done state is entered from nowhere else.",
-    "terminal": "terminal-has-exit: nothing leaves these.",
+    "terminal": "Guessed: nothing leaves these.",
+    "interrupts": "Guessed: the ends that are set from outside, while work is under way.",
     "unconditional": "no-exit: every live state can end by way of these alone.",
     "column": "Guessed: where SQL stores the status.",
     "writers": "sole-writer: these write the done state today. Remove each that should not.",
@@ -30,10 +31,18 @@ _MUST_CALL = [
 def as_toml(proposal: "Proposal") -> str:
     lines = ["[tool.plangate]", *_key("source", proposal.source)]
     lines += _key("exclude", proposal.exclude) if proposal.exclude else []
-    likely = [each for each in proposal.machines if each.keys.keys() & {"done", "transitions"}]
-    for machine in likely or proposal.machines:
+    likely = [
+        each
+        for each in proposal.machines
+        if each.why_off is None or "transitions" in each.keys or each is proposal.machines[0]
+    ]
+    for machine in likely if proposal.switched_on else proposal.machines:
         lines += ["", *_machine(machine)]
     return "\n".join([*lines, "", *_MUST_CALL, ""])
+
+
+def plans_as_toml(plans: list[str]) -> str:
+    return "\n".join(["[tool.plangate.check]", *_key("plans", plans), ""])
 
 
 def _machine(machine: "ProposedMachine") -> list[str]:
@@ -42,9 +51,9 @@ def _machine(machine: "ProposedMachine") -> list[str]:
         lines += [f"# {_COMMENTS[key]}"] if key in _COMMENTS else []
         lines += _key(key, value)
     if "done" not in machine.keys:
-        states = _quoted(", ".join(machine.states))[1:-1]
-        lines = [f"No state looks like the done one. Choose from: {states}", *lines, 'done = ""']
-        return [f"# {line}" for line in [*lines, "writers = []"]]
+        lines += [f"# Choose from: {', '.join(machine.states)}", 'done = ""', "writers = []"]
+    if machine.why_off:
+        return [f"# {one_line(line)}" for line in [f"Off, as {machine.why_off}.", *lines]]
     if "transitions" in machine.keys:
         example = f"{machine.keys.get('initial', machine.states[0])} -> {machine.keys['done']}"
         lines += ["# forbidden-edge: shortcuts that must never be added."]
@@ -71,9 +80,9 @@ def account(proposal: "Proposal") -> str:
 def _account(proposal: "Proposal") -> Iterator[str]:
     left_out = f", without {', '.join(proposal.exclude)}" if proposal.exclude else ""
     yield f"Source: {', '.join(proposal.source)}{left_out}"
-    for machine in (each for each in proposal.machines if "done" in each.keys):
+    for machine in proposal.switched_on:
         keys = machine.keys
-        yield f"\n{machine.name}: {keys.get('states') or keys['transitions']}"
+        yield f"\n{machine.name}: {machine.place}"
         yield f"  table: {keys.get('transitions', 'none found')}"
         guesses = [key for key in _COMMENTS if key in keys and key != "writers"]
         yield "  guessed: " + "; ".join(" ".join(map(str.strip, _key(k, keys[k]))) for k in guesses)
@@ -84,7 +93,12 @@ def _account(proposal: "Proposal") -> Iterator[str]:
             doubt = "" if writer.is_certain else " (passes it out of the project)"
             yield f"    {writer.path}:{writer.line} {writer.name}{doubt}"
         yield from (f"  note: {note}" for note in machine.notes)
-    if undecided := [each.keys for each in proposal.machines if "done" not in each.keys]:
-        yield "\nNot switched on, as no state looks like the done one:"
-        yield from (f"  {keys.get('transitions') or keys['states']}" for keys in undecided)
-    yield from (f"note: {note}" for note in proposal.notes)
+    if off := [machine for machine in proposal.machines if machine.why_off]:
+        yield "\nNot switched on:"
+        yield from (f"  {machine.place}: {machine.why_off}" for machine in off)
+    if proposal.unread:
+        yield "\nCould not be read:"
+        yield from (f"  {place}: {why}" for place, why in proposal.unread.items())
+    if findings := [each for machine in proposal.switched_on for each in machine.findings]:
+        yield "\nLikely bugs, which lint reports until they are mended or suppressed:"
+        yield from (f"  {f.path}:{f.line} [{f.rule}] {f.message}" for f in findings)

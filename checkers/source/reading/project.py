@@ -1,7 +1,7 @@
 """A project's files. Each is chosen by its bytes, and parsed only when a question needs it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib.util import decode_source
 
 from . import lower
@@ -20,6 +20,7 @@ class Project:
         self.files = files
         self.unparsable: dict[str, Unparsable] = {}  # by path: the files that mattered and failed
         self.loaded: dict[str, Module] = {}
+        self.on_parse: Callable[[], object] = lambda: None
         self._cache = cache
         self._data = {file.path: self._read(file) for file in files}
         self._by_name: dict[str, list[SourceFile]] = {}
@@ -82,6 +83,7 @@ class Project:
 
     def load(self, file: SourceFile) -> Module | None:
         if file.path not in self.loaded and file.path not in self.unparsable:
+            self.on_parse()
             try:
                 self.loaded[file.path] = self._parse(file)
             except Unparsable as error:

@@ -104,6 +104,7 @@ class Module:
         self.nodes: list[Node] = []
         self.by_text: dict[str, list[Node]] = {}
         pending: list[Node] = []
+        no_kids: list[Node] = []  # one for all leaves, which are half of the nodes
         columns = summary.kinds, summary.texts, summary.offsets, summary.arities
         for index, (kind, word, offset, arity) in enumerate(zip(*columns, strict=True)):
             node = Node()
@@ -116,7 +117,7 @@ class Module:
                 for kid in kids:
                     kid.parent = node
             else:
-                node.kids, node.first = [], index
+                node.kids, node.first = no_kids, index
             if word:
                 self.by_text.setdefault(word, []).append(node)
             pending.append(node)

@@ -96,7 +96,7 @@ def _constants(holder: Class | Scope | Instance, symbol: Node | None) -> States:
     is_plain = all(map(is_state, chosen.values())) and not isinstance(holder, Instance)
     if is_plain or not chosen:
         return _listed(list(chosen.values()), symbol)
-    states = {name: _constant(holder, name, each) for name, each in chosen.items()}
+    states = {name: _constant(holder, name, each, symbol) for name, each in chosen.items()}
     raw = [name if state.value is None else state.value for name, state in states.items()]
     return States(states, symbol, symbol if isinstance(holder, Instance) else None, raw)
 
@@ -109,14 +109,16 @@ def _is_opaque(holder: Class | Scope | Instance, name: str, value: object) -> bo
     return written is not None and written.kind in ("name", "attr", "call") and not is_collection
 
 
-def _constant(holder: Class | Scope | Instance, name: str, value: Any) -> SourceState:
+def _constant(
+    holder: Class | Scope | Instance, name: str, value: Any, symbol: Node | None
+) -> SourceState:
     constant = None if isinstance(holder, Instance) else _binding(holder, name)
     stored = value.value if isinstance(value, Member) else value
     return SourceState(
         name,
         stored if is_state(stored) else None,
         constant=constant,
-        at=getattr(value, "at", None) or constant,
+        at=getattr(value, "at", None) or constant or symbol,
         outside=value.name if isinstance(value, Outside) else None,
     )
 

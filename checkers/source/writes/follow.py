@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..names.references import References
 from ..names.scopes import is_target
 from ..reading.tree import DISPLAYS, Node
+from ..tables.evaluation.values import TooCostly
 from . import sql
 from .arguments import Argument
 from .calls import Calls
@@ -54,6 +55,9 @@ class _Follower(Calls):
         for node, taint in starts:
             self.move(Fact(node, taint, ((node, "named here"),), None), node, taint)
         while self.queue:
+            self.subject.steps_left -= 1
+            if self.subject.steps_left < 0:
+                raise TooCostly
             self.step(self.queue.popleft())
 
     def step(self, fact: Fact) -> None:

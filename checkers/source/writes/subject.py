@@ -1,5 +1,6 @@
 """The done state of one machine, and what ties a type, field or model to its states."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -26,6 +27,7 @@ class Subject:
     triggers: frozenset[str] = frozenset()  # the methods by which a library enters the done state
     code: str | int | None = None  # what the configuration says that the done state is stored as
     mentions: set[Node] = field(default_factory=set)
+    steps_left: float = math.inf  # `init` gives up on a lesser machine that costs too much
 
     def __post_init__(self) -> None:
         spelt = () if self.done.constant else (self.done.name, *self.done.aliases)

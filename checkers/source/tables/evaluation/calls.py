@@ -91,6 +91,8 @@ class Caller(StatementRunner):
             return self.call(method, [], {}, found.node) if is_property(found.node) else method
         if owner.members is not None:
             return enum_attribute(owner, name)
+        if name == "_make":  # of a named tuple
+            return lambda values: self._construct(owner, list(values), {}, owner.node)
         if (
             name == "__init__"
             and isinstance(holder, Instance)

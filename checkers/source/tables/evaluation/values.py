@@ -17,7 +17,7 @@ class Unreadable(Exception):
 
 
 class TooCostly(Exception):
-    """The interpreter ran out of steps."""
+    """A search or an evaluation ran out of steps."""
 
 
 @dataclass(eq=False)
