@@ -29,7 +29,7 @@ def hook_engines(engine: Any) -> None:
         connection.end()
         connection.open("root")
 
-    after(engine.Engine, "__init__", made)
+    after(engine.Connection, "__init__", made)  # create_engine() reads the code of Engine.__init__
     after(engine.Connection, "begin", begun)
 
 

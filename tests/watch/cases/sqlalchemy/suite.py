@@ -27,7 +27,7 @@ def url(on_sqlite, on_postgres):
 
 @pytest.fixture(scope="session")
 def engine():
-    engine = create_engine(url("pysqlite", "psycopg2"))
+    engine = create_engine(url("pysqlite", "psycopg2"), echo=False, hide_parameters=True)
     Base.metadata.create_all(engine)
     with sessionmaker(engine).begin() as session:
         session.add_all([Job(), Run()])
