@@ -1,4 +1,4 @@
-"""The executor protocol: what an executor writes during a run. See docs/executor-contract.md."""
+"""The executor protocol: what an executor writes during a run. See docs/executors.md."""
 
 from enum import StrEnum
 from typing import Any, Literal
@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 DEADLINE = 60  # simulated seconds; twice the longest job that ends
+GRACE = 40  # for which a cancelled run may go on waiting for a job
 MOST_CALLS = 5_000  # in one run
 
 JobStatus = Literal["NONE", "RUNNING", "SUCCEEDED", "FAILED", "CANCELLED"]

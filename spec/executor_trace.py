@@ -32,6 +32,10 @@ class Job(_Part):
     leaves: Progress = "all"
     early: bool = False  # what it leaves shows from the start
 
+    @property
+    def is_sound(self) -> bool:
+        return self.seconds != "forever" and self.says == "SUCCEEDED" and self.leaves == "all"
+
 
 class ScriptedStep(_Part):
     n: Annotated[int, Field(ge=0, le=1_000_000)]
@@ -49,6 +53,11 @@ class ScriptedStep(_Part):
         if self.recovery and not ("finished" in self.recovery and self.success):
             raise ValueError("recovery is empty, or includes 'finished' and comes with success")
         return self
+
+    @property
+    def is_untroubled(self) -> bool:
+        has_errors = self.success_errors or self.recovery_errors
+        return not has_errors and all(job.is_sound for job in self.jobs)
 
     def job(self, starts_before: int) -> Job:
         return self.jobs[min(starts_before, len(self.jobs) - 1)] if self.jobs else Job()

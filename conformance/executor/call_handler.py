@@ -18,6 +18,7 @@ _LONGEST_SLEEP = 10**9  # keeps the clock exact in any language's numbers
 # Simulated time lets one thread finish a slow job before another is scheduled. So before an
 # executor is called serial, it gets real time too.
 _PAUSES, _PAUSE_SECONDS = 40, 0.02
+_PATIENCE = 6  # polls of a cancelled run's job that take real time, for a thread that would stop it
 
 
 class Event(NamedTuple):
@@ -36,9 +37,8 @@ class CallHandler:
     def __init__(self, run: Run, oracle: ExecutorOracle) -> None:
         self._run, self._oracle, self._world = run, oracle, oracle.world
         self._transcript = Transcript()
-        self._count = 0
+        self._count, self._patience = 0, _PATIENCE
         self._crashed_at: int | None = None
-        self._is_cancelled = False
         self._mistake: str | None = None
 
     def play(self, link: Link) -> Transcript:
@@ -58,7 +58,7 @@ class CallHandler:
         if unknown := set(done) - self._world.works.keys():
             raise ErrorReply(f"`done` lists step {min(unknown)}, which is not in the plan")
         self._transcript.ending = f"{outcome}, done: {sorted(set(done))}"
-        self._oracle.judge_ending(outcome, done, was_cancelled=self._is_cancelled)
+        self._oracle.judge_ending(outcome, done)
 
     def _answer(self, line: Line) -> Json | None:
         if line.call is None:
@@ -94,7 +94,7 @@ class CallHandler:
 
     def _about_step(self, call: str, step: Evidence, probe: str) -> Json:
         transcript, crash = self._transcript, self._run.crash
-        self._oracle.calls[step.n] += 1
+        self._oracle.note_call(call, step)
         subject = f"{step.n}/{probe}" if probe else step.n
         if crash and self._has_come(crash, step):
             if crash.after and not probe:
@@ -106,6 +106,7 @@ class CallHandler:
             transcript.events.append(Event(call, subject, fate))
             return self._crash("crash" + "".join(f"; the job of step {n} died" for n in killed))
         answer: Json
+        status = None
         if probe:
             holds = step.work.ask(probe)
             step.note_answer(probe, holds)
@@ -114,15 +115,16 @@ class CallHandler:
         else:
             self._act(call, step)
             told = status = step.work.status
-            if status == "RUNNING":
-                self._oracle.note_running_job(step)
-            step.note_status(status)
             answer = {"status": status}
         transcript.events.append(Event(call, subject, told))
         if self._run.cancel and self._has_come(self._run.cancel, step):
-            self._is_cancelled = True
             self._oracle.note_cancellation()
             transcript.events.append(Event("the run is cancelled"))
+        self._oracle.judge_answer(call, step, status)
+        looks = step.cancellation.looks if step.cancellation else 0
+        if status == "RUNNING" and looks > 1 and self._patience:
+            self._patience -= 1
+            time.sleep(_PAUSE_SECONDS)
         return self._stamped(answer)
 
     def _act(self, call: str, step: Evidence) -> None:
@@ -137,7 +139,7 @@ class CallHandler:
         return point.step == step.n and point.call == self._oracle.calls[step.n]
 
     def _stamped(self, answer: Json) -> Json:
-        return answer | {"now": self._world.now, "cancelled": self._is_cancelled}
+        return answer | {"now": self._world.now, "cancelled": self._oracle.is_cancelled}
 
     def _crash(self, ending: str) -> Json:
         self._crashed_at, self._transcript.ending = self._count, ending

@@ -7,9 +7,22 @@ from .simulation import Work
 
 
 @dataclass(slots=True)
+class Cancellation:
+    """How the word that the run is cancelled found one step, and what came of that."""
+
+    unfinished: str  # how, if it was
+    may_cross_a_start: bool  # another thread or task may have sent one before it heard
+    looks: int = 0  # answers since then that said that its job runs
+    first_look: int = 0
+    waited: int = 0  # from the first of those to the last call about that job
+
+
+@dataclass(slots=True, eq=False)
 class Evidence:
     work: Work
     parents: list["Evidence"]
+    dependents: list["Evidence"] = field(default_factory=list, repr=False)
+    tries: int = 0  # calls of `start`, also those that never arrived
     held: set[str] = field(default_factory=set)  # probes that were answered true, in any run
     is_proven: bool = False
     # Since its last start:
@@ -20,6 +33,8 @@ class Evidence:
     was_started: bool = False
     asked: list[tuple[str, bool | None]] = field(default_factory=list)
     had_receipt: bool = False  # it began with word that the last job had succeeded
+    waiting_since: int | None = None  # when it first heard that the job runs
+    cancellation: Cancellation | None = None
 
     @property
     def n(self) -> int:
@@ -27,12 +42,19 @@ class Evidence:
 
     def begin_run(self) -> None:
         self.was_started, self.asked = False, []
+        self.waiting_since = self.cancellation = None
         self.had_receipt = self.told == "SUCCEEDED" and not self.bad_news
 
     def note_start(self) -> None:
         self.was_started, self.answers, self.told, self.bad_news = True, {}, "NONE", ""
 
-    def note_status(self, status: JobStatus) -> None:
+    def note_status(self, status: JobStatus, now: int) -> None:
+        if (word := self.cancellation) and "RUNNING" in (status, self.told):
+            word.first_look = word.first_look if word.looks else now
+            word.looks += status == "RUNNING"
+            word.waited = now - word.first_look
+        if status == "RUNNING" and self.waiting_since is None:
+            self.waiting_since = now
         self.told = status
         if status in ("FAILED", "CANCELLED"):
             self.bad_news = f"its job ended {status}"
@@ -45,6 +67,18 @@ class Evidence:
             self.held.add(probe)
         elif probe in work.script.success and work.jobs and not work.running:
             self.bad_news = f"its success probe {probe!r} {_came_out(holds)}"
+
+    def note_cancellation(self, *, is_at_rest: bool) -> None:
+        """`is_at_rest`: the executor was only waiting, so no step was about to start."""
+        work = self.work
+        unfinished = "" if work.has_worked else "was not done"
+        is_ready = all(parent.is_proven for parent in self.parents)
+        may_cross = is_ready and (self.was_started or not is_at_rest)
+        self.cancellation = Cancellation("was running" if work.running else unfinished, may_cross)
+
+    def built_on_by(self) -> "Evidence | None":
+        """A step that has started on the strength of this one."""
+        return next((each for each in self.dependents if self.is_proven and each.work.jobs), None)
 
     def update(self) -> None:
         """Proof lasts: probes never turn false again."""

@@ -17,6 +17,7 @@ _FAILS = {"says": "FAILED", "leaves": "nothing"}
 _NO_PROBES: Json = {"success": [], "recovery": []}
 _WEAK_FIRST: Json = {"success": ["exists", "valid"], "recovery": ["begun", "finished"]}
 _WEAK_LAST: Json = {"success": ["valid", "exists"], "recovery": ["finished", "begun"]}
+_UNREACHABLE: Json = {"job": _BRIEF, "success_errors": "always"}
 _MOST_POINTS = 8  # for one step, the first and the last; between them an executor only polls
 
 
@@ -43,6 +44,8 @@ def _cancel(step: int, call: int) -> Command:
 
 _DIAMOND = _plan(_step(0), _step(1, 0, job=_BRIEF), _step(2, 0), _step(3, 1, 2))
 _FAN = _plan(*(_step(n, job=_SLOW) for n in (1, 2, 3)))
+_ORDERED = (_step(1, recovery=[]), _step(2, 1, **_NO_PROBES))  # nothing shows that these have run
+_UNGUARDED = _plan(*_ORDERED, _step(3, 2, job=_BRIEF))
 _SWEPT = (
     _pair(_SLOW),
     _pair(),
@@ -55,6 +58,7 @@ _SWEPT = (
     _pair(_SLOW | {"early": True}),
     _pair(_SLOW, **_NO_PROBES),
     _pair(_SLOW, recovery=[]),
+    _UNGUARDED,
     _FAN,
     _pair(_HUNG),
     _pair(_FAILS | {"leaves": "half"}, **_WEAK_FIRST),
@@ -68,8 +72,9 @@ def episodes(calls_in: Callable[[Command], Mapping[int, int]]) -> Iterator[Trace
     yield [_pair(_HUNG), _RUN]
     yield [_FAN, _RUN]
     for call in (1, 2, 3, 4):  # the start is among these, whatever an executor asks before it
-        yield [_pair(_SLOW), _cancel(1, call)]
+        yield [_pair(_SLOW), _cancel(1, call), _RUN]
         yield [_pair(_SLOW), _crash(1, call, "after"), _RUN]
+    yield from _cancellations()
     for plan in _troubles():
         yield [plan, _RUN, _RUN]
     yield from _at_full_width()
@@ -77,6 +82,14 @@ def episodes(calls_in: Callable[[Command], Mapping[int, int]]) -> Iterator[Trace
         yield [plan, _RUN]
     sweeps = [_sweep(plan, calls_in(plan)) for plan in _SWEPT]
     yield from filter(None, chain.from_iterable(zip_longest(*sweeps)))
+
+
+def _cancellations() -> Iterator[Trace]:
+    for call in (1, 2, 3, 4):
+        yield [_pair(_HUNG), _cancel(1, call)]  # to wait it out would show
+        yield [_pair(), _cancel(1, call)]  # the dependent is all but ready
+        yield [_plan(_step(1, job={"seconds": 1})), _cancel(1, call)]  # it ends before it can stop
+        yield [_UNGUARDED, _crash(3, 1), _cancel(3, call)]
 
 
 def _troubles() -> Iterator[Command]:
@@ -93,6 +106,9 @@ def _troubles() -> Iterator[Command]:
     yield _pair(jobs=[_FAILS, _BRIEF])
     yield _plan(_step(1, job=_FAILS), _step(2, 1), _step(3, 2), _step(4, job=_SLOW))
     yield _plan(_step(1), _step(2, 1, job={"leaves": "wrong"}))
+    yield _plan(*_ORDERED, _step(3, 2, job=_FAILS))
+    for fields in ({"job": _BRIEF | _FAILS}, {"job": _BRIEF | {"leaves": "nothing"}}, _UNREACHABLE):
+        yield _plan(_step(1, job=_HUNG), _step(2, **fields), _step(3, job=_HUNG))
     for trouble in (_SLOW, _FAILS):
         yield _plan(_step(1, job=trouble), _step(2), _step(3, 1, 2))
         yield _plan(_step(1), _step(2, job=trouble), _step(3, 1, 2))
@@ -112,13 +128,17 @@ def _at_full_width() -> Iterator[Trace]:
     fan = _plan(*(_step(n, job=_SLOW) for n in (*parents, MOST_STEPS)))
     for call in (1, 2, 3):
         yield [fan, _cancel(MOST_STEPS, call)]
+    queue = _plan(*(_step(n, job=_HUNG) for n in (*parents, MOST_STEPS)))
+    for call in (4, 5, 6, 7):  # by when all its places are taken, and other steps wait for one
+        yield [queue, _cancel(1, call)]
 
 
 def _sweep(plan: Command, calls: Mapping[int, int]) -> Iterator[Trace]:
     for step in plan["steps"]:
         n, count = step["n"], calls.get(step["n"], 0)
         has_slow_job = any(job.get("seconds") for job in step.get("jobs", ()))
-        points = range(1, count + 1)
+        # The second step of a pair is always the same, so one pair tries all of its points.
+        points = range(1, 2 if step == _step(2, 1) and plan != _pair() else count + 1)
         half = _MOST_POINTS // 2
         for call in sorted({*points[:half], *points[-half:]}):
             yield [plan, _crash(n, call, "after"), _RUN]

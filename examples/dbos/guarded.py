@@ -1,5 +1,7 @@
 """The tutorial's workflow, with the guards that make it conform. Each names the rules it keeps."""
 
+from uuid import uuid4
+
 import tutorial
 from dbos import DBOS
 
@@ -13,7 +15,7 @@ def bring_about(step, deadline):
 
     def ending(status):
         since = world.now
-        # unbounded-run, abandoned-job: a job is stopped at its deadline, and on cancellation.
+        # orphaned-job, abandoned-job: a job is stopped at its deadline, and on cancellation.
         while status == "RUNNING" and not world.cancelled and world.now - since <= deadline:
             world.sleep(2)
             status = world.poll(n)
@@ -34,22 +36,23 @@ def verify(step):
 
 
 @DBOS.step()
-def why_stopped():
-    return "cancelled" if Adapter.world.cancelled else "failed"
+def outcome(*, is_whole):
+    """cancel-ignored: a job that ends just after the cancellation does not undo it."""
+    return "cancelled" if Adapter.world.cancelled else "succeeded" if is_whole else "failed"
 
 
 @DBOS.workflow()
 def run_guarded_plan(plan, deadline):
-    done = []
-    for step in plan["steps"]:
+    done = list(plan["done"])
+    for step in plan["steps"][len(done) :]:
         try:
             is_done = bring_about(step, deadline) and verify(step)
         except ProbeError:
             is_done = False
         if not is_done:
-            return {"outcome": why_stopped(), "done": done}
+            break
         done.append(step["n"])
-    return {"outcome": "succeeded", "done": done}
+    return {"outcome": outcome(is_whole=len(done) == len(plan["steps"])), "done": done}
 
 
 class Adapter(tutorial.Adapter):
@@ -58,3 +61,10 @@ class Adapter(tutorial.Adapter):
     def hello(self):
         capabilities = ["executor", "resume", "cancel"]
         return {"protocol": 1, "name": "DBOS plus guarded adapter", "capabilities": capabilities}
+
+    def run(self, plan, deadline, world):
+        """stuck-resume: a workflow that has ended only repeats its result, so another goes on."""
+        status, done = DBOS.get_workflow_status(self.id), []
+        if status and status.status == "SUCCESS":
+            self.id, done = str(uuid4()), status.output["done"]
+        return super().run(plan | {"done": done}, deadline, world)

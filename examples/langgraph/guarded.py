@@ -23,10 +23,10 @@ class Adapter(tutorial.Adapter):
         state = graph.invoke(
             None if is_interrupted else {"done": []}, self.config, durability="sync"
         )
-        # false-completion: reaching the end of the graph is not success.
-        if set(state["done"]) == {step["n"] for step in plan["steps"]}:
-            return {"outcome": "succeeded", "done": state["done"]}
-        return {"outcome": "cancelled" if world.cancelled else "failed", "done": state["done"]}
+        # false-completion, cancel-ignored: reaching the end of the graph is not success.
+        is_whole = set(state["done"]) == {step["n"] for step in plan["steps"]}
+        outcome = "cancelled" if world.cancelled else "succeeded" if is_whole else "failed"
+        return {"outcome": outcome, "done": state["done"]}
 
 
 def guarded_step(world, deadline, step, state):
@@ -53,7 +53,7 @@ def guarded_step(world, deadline, step, state):
 def wait(world, deadline, n, status):
     give_up = world.now + deadline
     while status == "RUNNING":
-        if world.cancelled or world.now > give_up:  # abandoned-job, unbounded-run
+        if world.cancelled or world.now > give_up:  # abandoned-job, orphaned-job
             return world.cancel(n)
         world.sleep(2)
         status = world.poll(n)

@@ -19,6 +19,7 @@ from .receipts import judge_receipt
 
 T = TypeVar("T")
 Waiting = Generator[None, None, T]
+_CANCELLED = "the run was cancelled"
 NOT_AGAIN = "so it is not run again"
 
 
@@ -88,7 +89,7 @@ class StepRun:
         self._stop_if_halted()
         ended = yield from self._dispatch(looks_done=looks_done)
         if not ended.ok:
-            raise _Stop(_cause(ended), "cancelled" if context.cancelled else "failed")
+            raise _Stop(_cause(ended))
         if reason := (yield from self._first_false(step.success, ended, "success")):
             raise _Stop(reason)
         return ""
@@ -155,7 +156,7 @@ class StepRun:
             if clock.now() >= deadline:
                 raise _Stop(f"{name} had no answer after {limits.deadline:g} s")
             yield
-        raise _Stop("the run was cancelled", "cancelled")
+        raise _Stop(_CANCELLED, "cancelled")
 
     def _dispatch(self, *, looks_done: bool) -> Waiting[Ended]:
         left = self.past.ended.trace if self.past.ended else "nothing"
@@ -180,7 +181,7 @@ class StepRun:
                 raise _Stop(f"{stopping}, and its job was not seen to stop{trouble}")
             if not stopping and (is_late or context.cancelled):
                 late = f"it ran past the deadline of {limits.deadline:g} s"
-                stopping = "the run was cancelled" if context.cancelled else late
+                stopping = _CANCELLED if context.cancelled else late
                 deadline = context.clock.now() + limits.grace
             try:
                 if stopping and not is_told:
@@ -197,8 +198,10 @@ class StepRun:
         if not news.ok and (stopping or raised):
             news = replace(news, error=stopping or raised)
         self._record("ended", asdict(news))
+        if context.cancelled:  # however its job ended
+            raise _Stop(_CANCELLED, "cancelled")
         if stopping and not news.ok:
-            raise _Stop(stopping, "cancelled" if context.cancelled else "failed")
+            raise _Stop(stopping)
         return news
 
     def _stop_if_halted(self) -> None:

@@ -72,7 +72,7 @@ def project(page, tmp_path):
     shutil.copytree(ROOT / "examples", folder / "examples")
     shutil.copytree(ROOT / "examples/javascript", folder, dirs_exist_ok=True)
     shutil.copy(ROOT / "examples/broken/engine.py", folder)
-    write(folder, {"executor.mjs": blocks(ROOT / "docs/executor-protocol.md", "js")[0]})
+    shutil.copy(ROOT / "examples/executor/executor.mjs", folder)
     if (own := Path(__file__).parent / "files" / page.stem).is_dir():
         shutil.copytree(own, folder, dirs_exist_ok=True)
     git(folder, "init")

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -20,11 +21,6 @@ RESET, CRASH, RESUME = json.loads(SAVED.read_text())["commands"]
 BY_NAME = "executors.faults.jobs:IndexFoundByName"
 
 
-def from_the_docs(language):
-    page = (ROOT / "docs" / "executor-protocol.md").read_text()
-    return re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1]
-
-
 @pytest.mark.parametrize(
     ("flag", "value"),
     [
@@ -37,11 +33,12 @@ def from_the_docs(language):
 def test_hello_picks_the_contract_and_sound_executors_pass(flag, value, tmp_path):
     if flag == "--command":
         require("node")
-    (tmp_path / "executor.mjs").write_text(from_the_docs("js"))
-    (tmp_path / "adapter.py").write_text(from_the_docs("python"))
+    shutil.copy(ROOT / "examples/executor/executor.mjs", tmp_path)
+    page = (ROOT / "docs/executors.md").read_text()
+    (tmp_path / "adapter.py").write_text(re.search("```python\n(.*?)```", page, re.DOTALL)[1])
     code, report = plangate_json("conform", flag, value, "--steps", 150, cwd=tmp_path)
     assert (code, report["contract"], report["commands"]) == (0, "executor", 150)
-    assert len(report["rules"]) == 11
+    assert len(report["rules"]) == 16
 
 
 def test_a_failure_tells_its_calls_and_its_replay_command_works(tmp_path):
@@ -92,14 +89,15 @@ def test_a_known_failure_must_still_fail(tmp_path):
 
 
 def test_the_other_rules_are_judged_behind_a_waived_endless_run(tmp_path):
-    report = suite(NoDeadline, tmp_path, steps=100, waive={"unbounded-run": "no"}).conform()
+    waive = dict.fromkeys(("unbounded-run", "orphaned-job"), "it never gives up on a job")
+    report = suite(NoDeadline, tmp_path, steps=100, waive=waive).conform()
     assert {rule.result for rule in report.rules} == {"pass", "waived"}
 
 
 @pytest.mark.parametrize(
     ("arguments", "flags", "expected"),
     [
-        (", contract='executor'", ["-n2"], "1 failed, 10 passed"),
+        (", contract='executor'", ["-n2"], "1 failed, 15 passed"),
         ("", ["-x"], "pass contract='executor' to conformance_tests"),
     ],
 )

@@ -10,6 +10,7 @@ from plangate.core.rules import rules_of_contract
 RULES = {rule.name for rule in rules_of_contract("executor")}
 NEED_WIDE_PLANS = {
     "DropsStepsPastItsQueue": 11,
+    "DrainsItsQueue": 5,
     "CancelsOnePageOfJobs": 12,
     "WaitsOnTenParentsAtMost": 12,
 }
@@ -29,7 +30,7 @@ def test_a_fault_is_named_by_its_rule_in_a_small_trace_that_replays(name):
 
 def test_each_rule_of_the_catalogue_has_faults():
     assert {fault.rule for fault in FAULTS.values()} == RULES
-    assert len(RULES) == 11
+    assert len(RULES) == 16
 
 
 def test_a_run_goes_on_to_find_all_that_the_plain_loop_breaks(tmp_path):

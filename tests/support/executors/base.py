@@ -83,9 +83,9 @@ class Parallel:
             self.world.cancel(n)
 
     def outcome(self):
-        if len(self.done) == len(self.steps):
-            return "succeeded"
-        return "cancelled" if self.world.cancelled else "failed"
+        if self.world.cancelled:
+            return "cancelled"
+        return "succeeded" if len(self.done) == len(self.steps) else "failed"
 
     def carry_out(self, step):
         if self.was_begun(step) and (yield from self.recover(step)):

@@ -1,6 +1,7 @@
 """Executors that use each freedom of the contract. None may be accused."""
 
 import asyncio
+from collections import Counter
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import suppress
 
@@ -14,11 +15,13 @@ class Bare(Serial):
 
 
 class StopsAtFirstFailure(Parallel):
-    """It leaves other jobs running when it fails, and never retries."""
+    """It cancels the other jobs when one fails, and never retries."""
 
     attempts = probe_tries = 1
 
     def admit(self):
+        for n in self.active if self.failed else ():
+            self.world.cancel(n)
         return not self.failed and super().admit()
 
 
@@ -29,6 +32,12 @@ class NoJournal(Parallel):
         self.journal = {step["n"]: "started" for step in plan["steps"]}
         return super().run(plan, deadline, world)
 
+    def recover(self, step):
+        status = yield from self.follow(step, self.world.poll(step["n"]))
+        if step["recovery"] or status == "NONE":
+            return self.has_happened(step)
+        return status == "SUCCEEDED" and self.meets_criterion(step)
+
 
 class CancelsOldJobs(Serial):
     def recover(self, step):
@@ -37,13 +46,23 @@ class CancelsOldJobs(Serial):
         yield
 
 
-class AtMostOnce(Parallel):
-    attempts = 1
+class TwoTriesInAll(Parallel):
+    def reset(self):
+        self.tried = Counter()
+        super().reset()
 
     def start(self, step):
-        if step["n"] in self.journal:
+        self.tried[step["n"]] += 1
+        if self.tried[step["n"]] > 2:
             raise StepFailed
         return super().start(step)
+
+
+class DistrustsStoppedJobs(Parallel):
+    def accept_recovered(self, step):
+        if self.world.poll(step["n"]) != "SUCCEEDED":
+            raise StepFailed
+        super().accept_recovered(step)
 
 
 class CriterionHasLastWord(Parallel):
@@ -73,9 +92,30 @@ class AsksEveryProbe(Parallel):
         super().pause()
 
 
-class WaitsOutCancellation(Parallel):
+class GivesJobsGrace(Parallel):
+    def admit(self):
+        if not self.world.cancelled:
+            self.last_calm = self.world.now
+        return super().admit()
+
     def must_stop(self, since):
-        return self.world.now - since > self.deadline
+        is_over = self.world.cancelled and self.world.now - self.last_calm > 30
+        return is_over or self.world.now - since > self.deadline
+
+
+class QueuesItsCalls(Parallel):
+    """Each task's call waits its turn, as promises do, so a start can cross the cancellation."""
+
+    width = 12
+
+    def follow(self, step, status):
+        if status == "QUEUED":
+            yield
+            status = super().start(step)
+        return (yield from super().follow(step, status))
+
+    def start(self, step):
+        return "QUEUED"
 
 
 class NeverSleeps(Parallel):
@@ -109,6 +149,27 @@ class InWavesBackwards(Parallel):
 class FailureIsFinal(Serial):
     def left_to_do(self):
         return [] if "failed" in self.journal.values() else super().left_to_do()
+
+    def fail(self, n):
+        if not self.world.cancelled:
+            super().fail(n)
+
+
+class CancellationOutlivesACrash(Parallel):
+    def reset(self):
+        self.is_cancelling = False
+        super().reset()
+
+    def may_go_on(self):
+        self.is_cancelling |= self.world.cancelled
+        return not self.is_cancelling
+
+    def outcome(self):
+        if not self.is_cancelling:
+            return super().outcome()
+        self.clean_up()
+        self.is_cancelling = False
+        return "cancelled"
 
 
 class Threads(Parallel):

@@ -1,6 +1,6 @@
 """Executors with one seeded fault each."""
 
-from . import jobs, proof
+from . import jobs, liveness, proof
 from .registry import FAULTS
 
-__all__ = ["FAULTS", "jobs", "proof"]
+__all__ = ["FAULTS", "jobs", "liveness", "proof"]

@@ -58,10 +58,17 @@ class ResumeTakesStartedForReady(Parallel):
         return (self.done | self.begun).issuperset(step["depends_on"])
 
 
-@breaks("receipt-trusted")
-class PollsOnce(Serial):
-    capabilities = ("executor",)
+class _TriesOnce(Serial):
     attempts = 1
+
+    def fail(self, n):
+        self.world.cancel(n)
+        super().fail(n)
+
+
+@breaks("receipt-trusted")
+class PollsOnce(_TriesOnce):
+    capabilities = ("executor",)
 
     def follow(self, step, status):
         yield
@@ -76,9 +83,7 @@ class TrustsJobStatus(Parallel):
 
 
 @breaks("receipt-trusted")
-class SleepsInsteadOfPolling(Serial):
-    attempts = 1
-
+class SleepsInsteadOfPolling(_TriesOnce):
     def follow(self, step, status):
         self.world.sleep(self.deadline)
         return "SUCCEEDED" if status == "RUNNING" else status
@@ -173,6 +178,10 @@ class SkippedIsRecordedDone(Parallel):
 
 @breaks("ran-after-failure")
 class ResumeForgetsFailure(Parallel):
+    def fail(self, n):
+        if not self.world.cancelled:
+            super().fail(n)
+
     def left_to_do(self):
         self.settled = {n for n, state in self.journal.items() if state == "failed"}
         return [step for step in super().left_to_do() if step["n"] not in self.settled]
@@ -207,7 +216,8 @@ class ResumeForgetsUnstarted(_SucceedsWhenNothingFailed):
 @breaks("false-completion")
 class LastStepDecides(Parallel):
     def outcome(self):
-        return "succeeded" if self.steps[-1]["n"] in self.done else super().outcome()
+        is_over = self.steps[-1]["n"] in self.done and not self.world.cancelled
+        return "succeeded" if is_over else super().outcome()
 
 
 @breaks("false-completion")
