@@ -14,6 +14,22 @@ if TYPE_CHECKING:
     from ..conformance.suite import Suite
 
 
+def is_own_engine(
+    config: Config,
+    *,
+    engine: str | Callable[[], object] | None = None,
+    command: str | None = None,
+    **_: object,
+) -> bool:
+    """Whether this is the engine that the configuration is about, however it was named."""
+    from ..conformance.targets import REFERENCES, name_of
+
+    options, name = config.options.conform, engine and name_of(engine)
+    if options.engine or options.command:
+        return (name, command) in ((None, None), (options.engine, options.command))
+    return name not in REFERENCES
+
+
 def suite_for(
     config: Config,
     *,

@@ -2,19 +2,24 @@
 
 import sys
 import zlib
+from functools import partial
 from typing import Any
 
 import click
 import msgspec
 import pytest
 
+from ..conformance.driver.outcome import Outcome
+from ..conformance.driver.runner import SHARDS, ConformRun
+from ..conformance.suite import Suite
 from ..core.finding import Report
 from ..core.rules import rule_named
 from ..spec.errors import CannotCheck
+from .commands.conform import under_coverage
 from .config import load_config
-from .engine_options import suite_for
+from .engine_options import is_own_engine, suite_for
 from .render.text import explained, printable
-from .shards import CHANNEL, share
+from .shards import CHANNEL, Channel, share
 
 
 class SharedRun:
@@ -31,7 +36,8 @@ class SharedRun:
             except CannotCheck as error:
                 self._report = Report(summary="nothing checked", unchecked=[str(error)])
         report = self._report
-        if findings := [explained(each) for each in report.findings if each.rule == rule]:
+        errors = (each for each in report.findings if each.severity == "error")
+        if findings := [explained(each) for each in errors if each.rule == rule]:
             pytest.fail(click.unstyle("\n\n".join(findings)), pytrace=False)
         if report.unchecked:
             pytest.fail(printable("could not check: " + "\n".join(report.unchecked)), pytrace=False)
@@ -42,44 +48,52 @@ class SharedRun:
         if result is None:
             pytest.skip(f"unsupported: the engine does not declare {rule_named(rule).profile}")
         request.node.user_properties.append(("witnesses", result.witnesses))
-        reason = printable(f"{result.result}: {result.reason}")
+        reason = printable(f"{result.result}: {result.reason or 'the run ended early'}")
         if result.result == "known-failure":
             pytest.xfail(reason)
         if result.result in ("unsupported", "waived"):
             pytest.skip(reason)
-        if result.result != "pass":
+        if result.result == "inconclusive":
             pytest.fail(reason, pytrace=False)
 
     def check_others(self, tested: list[str], request: pytest.FixtureRequest) -> None:
         """A rule that has no test of its own must not fail unseen."""
         __tracebackhide__ = True
-        for each in self._report.rules if self._report else ():
+        for each in self._report.results() if self._report else ():
             if each.rule not in tested and each.result in ("fail", "inconclusive"):
                 self.check(each.rule, request)
 
     def _run(self, request: pytest.FixtureRequest) -> Report:
-        from ..conformance.driver.outcome import Outcome
-        from ..conformance.driver.runner import SHARDS
-
-        config = request.config
-        flags = {"seed": _seed(config), "steps": config.getoption("plangate_steps", None)}
-        suite = suite_for(
-            load_config(start=request.path.parent),
-            folder=config.rootpath,
-            import_path=[str(request.path.parent), *sys.path],
-            **self._arguments | {name: value for name, value in flags.items() if value is not None},
-        )
-        channel = getattr(config, "workerinput", {}).get(CHANNEL)
+        config = load_config(start=request.path.parent)
+        given = {
+            "seed": _seed(request.config),
+            "steps": request.config.getoption("plangate_steps", None),
+        }
+        flags = self._arguments | {
+            name: value for name, value in given.items() if value is not None
+        }
+        flags |= {
+            "folder": request.config.rootpath,
+            "import_path": [str(request.path.parent), *sys.path],
+        }
+        coverage = config.options.conform.coverage
+        if coverage and coverage.enforce and is_own_engine(config, **flags):
+            # Not shared out, as the lines that ran are known only to the worker that ran them.
+            return under_coverage(config, Suite.conform, **flags)
+        suite = suite_for(config, **flags)
+        channel = getattr(request.config, "workerinput", {}).get(CHANNEL)
         if channel is None:
             return suite.conform()
-        stale = suite.stale_known_failures()
-        results = share(
-            channel,
-            request.node.nodeid.rpartition("[")[0],
-            SHARDS,
-            lambda numbers: map(msgspec.json.encode, suite.run().shards(numbers)),
+        return suite.conform(
+            shards=partial(_shared, channel, request.node.nodeid.rpartition("[")[0])
         )
-        return suite.report([msgspec.json.decode(each, type=Outcome) for each in results], stale)
+
+
+def _shared(channel: Channel, key: str, run: ConformRun) -> list[Outcome]:
+    results = share(
+        channel, key, SHARDS, lambda numbers: map(msgspec.json.encode, run.shards(numbers))
+    )
+    return [msgspec.json.decode(each, type=Outcome) for each in results]
 
 
 def _seed(config: pytest.Config) -> int | None:

@@ -1,10 +1,10 @@
 """The contracts, and which of them an engine asks for in its `hello`."""
 
 from collections.abc import Collection
+from difflib import get_close_matches
 from typing import Any
 
 from ..spec.commands import PROTOCOL
-from ..spec.errors import did_you_mean
 from ..spec.replies import Hello
 from .driver.contract import Contract
 from .driver.link import EngineBroke
@@ -12,6 +12,7 @@ from .executor.contract import ExecutorContract
 from .lifecycle.contract import LifecycleContract
 
 CONTRACTS = (LifecycleContract, ExecutorContract)
+_SLIP = 0.82  # how like a capability a name must be, to be taken for a slip
 
 
 def contract_of(capabilities: Collection[str]) -> Contract[Any, Any]:
@@ -30,9 +31,9 @@ def contract_for(hello: Hello) -> Contract[Any, Any]:
         raise EngineBroke(f"the engine must declare the capability {' or '.join(names)}{both}")
     contract = contract_of(hello.capabilities)
     known = contract.capabilities
-    stems = {each.rstrip("s") for each in known}
     for name in hello.capabilities:
         # Other names may be later capabilities, but a slip would switch checks off unseen.
-        if name not in known and name.lower().replace("_", "-").rstrip("s") in stems:
-            raise EngineBroke(f"there is no capability {name!r}{did_you_mean(name, known)}")
+        spelt = name.strip().lower().replace("_", "-")
+        if name not in known and (near := get_close_matches(spelt, known, 1, _SLIP)):
+            raise EngineBroke(f"there is no capability {name!r}; did you mean {near[0]!r}?")
     return contract

@@ -3,24 +3,31 @@
 import json
 import os
 import shlex
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
 from ..core.finding import Finding, Report, RuleResult
+from ..core.options.conform import ConformOptions
 from ..core.results import Unwitnessed, rule_results
-from ..core.rules import rule_named, rules_of_contract
+from ..core.rules import rule_named
+from ..core.words import counted
 from ..machine.model import Edge
 from .contracts import contract_of
 from .driver.outcome import Breakdown, Outcome, Trace
+from .driver.symptoms import NO_EXCUSES, Blamed, Excuses
 from .driver.target import Target
 from .driver.trace_file import save_trace
 
 _FLAKY = (
     "it did not fail again on a new engine: is it settled when it replies, and does reset work?"
 )
+_NOT_KNOWN = (
+    "no known failure of this rule shows in this way."
+    " If it is the same bug, add this trace to that entry's `trace` list"
+)
+_NEEDLESS = "; it never fired, so this waiver can go"
 
 
 class ConformResult(Struct, frozen=True, omit_defaults=True):
@@ -39,104 +46,123 @@ class ConformResult(Struct, frozen=True, omit_defaults=True):
         return by_machine
 
 
-@dataclass(frozen=True, slots=True)
 class Reporter:
-    target: Target
-    traces: Path | None  # the folder to save them in, if any
-    waived: Mapping[str, str] = field(default_factory=dict)  # each rule with its reason
-    known: Mapping[str, str] = field(default_factory=dict)
-    steps: int | None = 0  # a run that sent fewer passes nothing; None for the contract's default
+    """Without `options` it reports a replay, which answers only for the rules that it met."""
+
+    def __init__(
+        self,
+        target: Target,
+        outcome: Outcome,
+        options: ConformOptions | None = None,
+        traces: Path | None = None,
+    ) -> None:
+        self._target, self._outcome, self._options = target, outcome, options
+        self._traces = traces  # the folder to save them in
+        self._contract = contract_of(outcome.capabilities)
+        self._steps = (options.steps or self._contract.default_steps) if options else 0
 
     def report(
-        self, outcome: Outcome, *, seed: int | None, extra: Collection[Finding] = ()
+        self, excuses: Excuses = NO_EXCUSES, stale: Collection[Finding] = ()
     ) -> Report[ConformResult]:
-        """Without a seed it is a replay, which answers only for the rules that it met."""
-        contract = contract_of(outcome.capabilities)
-        findings = [*self._findings(outcome), *extra]
-        rules = self._results(outcome, {finding.rule for finding in findings})
-        if seed is None:
+        outcome = self._outcome
+        findings = [*self._findings(excuses), *stale]
+        rules = self._results({finding.rule for finding in findings})
+        if self._options is None:
             rules = [rule for rule in rules if rule.witnesses or rule.result == "fail"]
-        summary = f"{outcome.engine}, {outcome.commands:,} commands"
-        if seed is not None:
-            summary += f", seed {seed}"
-        lacking = [each for each in contract.capabilities if each not in outcome.capabilities]
-        if lacking and outcome.capabilities:
-            summary += f"; not declared, so not checked: {', '.join(lacking)}"
-        unchecked = [self._explain(outcome.breakdown, contract.name)] if outcome.breakdown else []
+        unchecked = [self._explain(outcome.breakdown)] if outcome.breakdown else []
         if not findings and all(rule.result in ("waived", "unsupported") for rule in rules):
             unchecked = unchecked or ["no rule was checked"]
         edges = sorted((name, *edge) for name, taken in outcome.taken.items() for edge in taken)
-        declared = sorted(outcome.capabilities)
         result = ConformResult(
-            outcome.engine, contract.name, declared, outcome.commands, seed, tuple(edges)
+            engine=outcome.engine,
+            contract=self._contract.name,
+            capabilities=sorted(outcome.capabilities),
+            commands=outcome.commands,
+            seed=self._options.seed if self._options else None,
+            edges=tuple(edges),
         )
         return Report(
-            summary=summary, findings=findings, rules=rules, unchecked=unchecked, result=result
+            summary=self._summary(),
+            findings=findings,
+            rules=rules,
+            unchecked=unchecked,
+            result=result,
         )
 
-    def _findings(self, outcome: Outcome) -> Iterator[Finding]:
-        contract = contract_of(outcome.capabilities)
-        told: set[str] = set()
-        for failure in sorted(
-            outcome.failures, key=lambda each: next(iter(each.breaches)) in contract.fallbacks
-        ):
-            untold = [rule for rule in failure.breaches if rule not in told]
-            told.update(untold)
-            replay = self._replay_notes(untold[0], failure.trace, contract.name) if untold else {}
-            for rule in untold:
+    def _summary(self) -> str:
+        outcome = self._outcome
+        summary = f"{outcome.engine}, {counted(outcome.commands, 'command')}"
+        if self._options:
+            if outcome.has_toured and outcome.commands > self._steps:
+                summary += f" (the whole tour, which does not fit in {self._steps:,})"
+            summary += f", seed {self._options.seed}"
+        if outcome.capabilities and (lacking := self._contract.lacking()):
+            summary += f"; not declared, so not checked: {', '.join(lacking)}"
+        return summary
+
+    def _findings(self, excuses: Excuses) -> Iterator[Finding]:
+        blamed, fallbacks = Blamed(excuses), self._contract.fallbacks
+        known = {symptom.rule for symptom in excuses.known}
+        failures = self._outcome.failures
+        for failure in sorted(failures, key=lambda each: next(iter(each.breaches)) in fallbacks):
+            news = blamed.news(failure.trace, failure.breaches)
+            blamed.add(failure.trace, failure.breaches)
+            replay = self._replay_notes(news[0], failure.trace) if news else {}
+            for rule in news:
                 breach = failure.breaches[rule]
                 notes = {"due": breach.due, "happened": breach.happened}
                 notes |= {"why": rule_named(rule).why} | replay
                 if not failure.reproduced:
                     notes["flaky"] = _FLAKY
+                if rule in known:
+                    notes["new"] = _NOT_KNOWN
                 yield Finding(
                     rule=rule,
-                    message=f"{rule_named(rule).fires} ({len(failure.trace)} commands)",
+                    message=f"{rule_named(rule).fires} ({counted(len(failure.trace), 'command')})",
                     trace=failure.trace,
                     story=failure.story,
                     notes=notes,
                 )
 
-    def _results(self, outcome: Outcome, failed: set[str]) -> list[RuleResult]:
-        contract = contract_of(outcome.capabilities)
-        rules = rules_of_contract(contract.name, outcome.capabilities)
-        names = [rule.name for rule in rules]
-        steps = contract.default_steps if self.steps is None else self.steps
-        ended_early = outcome.breakdown or outcome.commands < steps
+    def _results(self, failed: set[str]) -> list[RuleResult]:
+        outcome, options = self._outcome, self._options or ConformOptions.model_validate({})
+        names = [rule.name for rule in self._contract.rules]
+        is_cut = self._options and not (outcome.has_toured and outcome.commands >= self._steps)
+        is_whole = not (is_cut or outcome.breakdown)
+        why_cut = "" if failed or outcome.breakdown else "the tour was cut short; try more --steps"
         advice = "failures ended every trace too soon" if failed else "try more --steps"
         return rule_results(
             names,
             failed=failed,
             witnesses=outcome.witnesses,
             unwitnessed=Unwitnessed("inconclusive", f"no witness; {advice}"),
-            waived=self.waived,
-            unsupported={
-                rule.name: f"needs {' or '.join(rule.needs)}"
-                for rule in rules
-                if rule.needs and contract.declared and contract.declared.isdisjoint(rule.needs)
+            waived={
+                rule: reason + (_NEEDLESS if is_whole and rule not in outcome.excused else "")
+                for rule, reason in options.waive.items()
             },
-            inconclusive=dict.fromkeys(names if ended_early else (), ""),
-            known=self.known,
+            unsupported=self._contract.unsupported,
+            inconclusive={} if is_whole else dict.fromkeys(names, why_cut),
+            known={each.rule: each.reason for each in options.known_failures},
         )
 
-    def _explain(self, breakdown: Breakdown, contract: str) -> str:
+    def _explain(self, breakdown: Breakdown) -> str:
         lines = [breakdown.message]
         if breakdown.trace:
             last = json.dumps(breakdown.trace[-1], ensure_ascii=False, separators=(",", ":"))
             lines.append(f"last command: {last}")
-            notes = self._replay_notes("breakdown", breakdown.trace, contract)
+            notes = self._replay_notes("breakdown", breakdown.trace)
             lines += [f"{label}: {note}" for label, note in notes.items()]
         return "\n".join(lines)
 
-    def _replay_notes(self, label: str, trace: Trace, contract: str) -> dict[str, str]:
-        if self.traces is None:
+    def _replay_notes(self, label: str, trace: Trace) -> dict[str, str]:
+        if self._traces is None:
             return {}
         try:
-            path = save_trace(self.traces, label, trace, contract)
+            path = save_trace(self._traces, label, trace, self._contract.name)
         except OSError as error:
-            return {"unsaved": f"{self.traces}: {error.strerror}"}
-        folder = self.target.folder
-        replay = f"plangate replay {shlex.quote(os.path.relpath(path, folder))} {self.target.flag}"
+            return {"unsaved": f"{self._traces}: {error.strerror}"}
+        folder = self._target.folder
+        replay = f"plangate replay {shlex.quote(os.path.relpath(path, folder))} {self._target.flag}"
         if folder.resolve() != Path.cwd():
             replay = f"cd {shlex.quote(os.path.relpath(folder))} && {replay}"
         return {"replay": replay}

@@ -1,26 +1,26 @@
 """The suite as a whole: conform an engine, or replay a trace on it."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-from msgspec.structs import replace
 
 from ..core.finding import Finding, Report
-from ..core.options.conform import ConformOptions, KnownFailure
+from ..core.options.conform import ConformOptions
+from ..core.rules import catalogue
 from ..spec.errors import CannotCheck
 from .driver.blame import failure_of
 from .driver.link import EngineBroke
 from .driver.outcome import Breakdown, Outcome, merged
 from .driver.runner import ConformRun
 from .driver.session import Session
+from .driver.symptoms import Excuses, Symptom
 from .driver.target import Target
 from .driver.trace_file import load_trace
 from .reporter import ConformResult, Reporter
 
 TRACES = Path(".plangate", "traces")
+_STALE = "this known failure no longer fails; remove it from known-failures"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,65 +29,62 @@ class Suite:
     options: ConformOptions
     root: Path  # that the options' paths are relative to
 
-    def conform(self, **how: Any) -> Report[ConformResult]:
-        """Takes the keywords of `run`."""
-        stale = self.stale_known_failures()
-        return self.report(self.run(**how).shards(), stale)
-
-    def run(
+    def conform(
         self,
         *,
         fail_fast: bool = False,
         progress: Callable[[int], object] = int,
         expect: Callable[[int], object] = int,
-    ) -> ConformRun:
+        shards: Callable[[ConformRun], Iterable[Outcome]] = ConformRun.shards,
+    ) -> Report[ConformResult]:
+        """`shards` may have other processes take a share of the run."""
         options = self.options
-        tolerated = {*options.waive, *(known.rule for known in options.known_failures)}
-        return ConformRun(
-            self.target, options.seed, options.steps, tolerated, fail_fast, progress, expect
+        known, stale = self._known_failures()
+        excuses = Excuses(options.waive, known)
+        run = ConformRun(
+            self.target, options.seed, options.steps, excuses, fail_fast, progress, expect
         )
-
-    def report(self, shards: Iterable[Outcome], stale: Sequence[Finding]) -> Report[ConformResult]:
-        known = {each.rule: each.reason for each in self.options.known_failures}
-        reporter = Reporter(
-            self.target, self.root / TRACES, self.options.waive, known, self.options.steps
-        )
-        return reporter.report(merged(shards), seed=self.options.seed, extra=stale)
-
-    def stale_known_failures(self) -> list[Finding]:
-        """A known failure that is fixed must leave the list, or it would hide a relapse."""
-        return [
-            Finding(
-                rule=known.rule,
-                path=os.path.relpath(self.root / known.trace),
-                message="this known failure no longer fails; remove it from known-failures",
-            )
-            for known in self.options.known_failures
-            if not self._still_fails(known)
-        ]
+        reporter = Reporter(self.target, merged(shards(run)), options, self.root / TRACES)
+        return reporter.report(excuses, stale)
 
     def replay(self, path: Path) -> Report[ConformResult]:
         """Every rule counts here, waived or known: the point is to see the trace fail."""
-        return Reporter(self.target, None).report(self._replayed(path), seed=None)
-
-    def _still_fails(self, known: KnownFailure) -> bool:
-        others = set(self.run().tolerated) - {known.rule}
-        outcome = self._replayed(self.root / known.trace, others)
-        if outcome.breakdown:
-            raise CannotCheck(f"replaying {known.trace}: {outcome.breakdown.message}")
-        return any(known.rule in failure.breaches for failure in outcome.failures)
-
-    def _replayed(self, path: Path, tolerated: Iterable[str] = ()) -> Outcome:
         saved = load_trace(path)
-        with Session(self.target, set(tolerated)) as session:
-            trace = saved.commands_for(session.contract)
-            oracle = session.new_oracle()
+        with Session(self.target) as session:
+            trace, oracle = saved.commands_for(session.contract), session.new_oracle()
+            failure = breakdown = None
             try:
                 failure = failure_of(session, trace, oracle)
             except EngineBroke as error:
                 breakdown = Breakdown(str(error), session.episode)
-                return replace(session.outcome(oracle), breakdown=breakdown)
             except CannotCheck as error:
                 raise CannotCheck(f"{path}: {error}") from None
-        commands, failures = (failure.trace, [failure]) if failure else (trace, [])
-        return replace(session.outcome(oracle), commands=len(commands), failures=failures)
+        outcome = session.outcome(oracle)
+        outcome.failures, outcome.breakdown = [failure] if failure else [], breakdown
+        outcome.commands = len(
+            failure.trace if failure else session.episode if breakdown else trace
+        )
+        return Reporter(self.target, outcome).report()
+
+    def _known_failures(self) -> tuple[set[Symptom], list[Finding]]:
+        """How they show today. A fixed one must leave the list, or it would hide a relapse."""
+        known, stale = set(), []
+        for entry in self.options.known_failures:
+            for path in (self.root / name for name in entry.traces):
+                symptoms = {each for each in self._symptoms(path) if each.rule == entry.rule}
+                known |= symptoms
+                if not symptoms:
+                    stale.append(
+                        Finding(rule=entry.rule, path=os.path.relpath(path), message=_STALE)
+                    )
+        return known, stale
+
+    def _symptoms(self, path: Path) -> set[Symptom]:
+        saved = load_trace(path)
+        try:
+            with Session(self.target, Excuses(waived=catalogue())) as session:
+                trace = saved.commands_for(session.contract)
+                failure_of(session, trace, session.new_oracle(), clamp=True)
+        except EngineBroke as error:
+            raise CannotCheck(f"replaying {os.path.relpath(path)}: {error}") from None
+        return session.excused

@@ -15,11 +15,17 @@ from .driver.methods import Factory
 from .driver.process import ProcessLink
 from .driver.target import Target
 
-_REFERENCES = {
+REFERENCES = {
     "reference": "plangate.reference_impl.adapter:Adapter",
     "reference-executor": "plangate.reference_impl.executor.adapter:Adapter",
 }
 _HOST = f"{__package__}.host"
+
+
+def name_of(engine: str | Factory) -> str:
+    if isinstance(engine, str):
+        return engine
+    return f"{engine.__module__}:{getattr(engine, '__qualname__', 'FACTORY')}"
 
 
 def target_of(
@@ -37,16 +43,15 @@ def target_of(
             " a program, or --engine reference (or reference-executor) for plangate's own"
         )
     if python_arguments and not isinstance(engine, str):
-        raise CannotCheck("coverage needs a Python adapter, named as MODULE:FACTORY")
+        raise CannotCheck('coverage needs a Python adapter, named by the text "MODULE:FACTORY"')
     if command:
         start = partial(ProcessLink, ["/bin/sh", "-c", command], timeout=timeout, cwd=folder)
         return Target(start, contract_for, f"--command {shlex.quote(command)}", folder)
     if callable(engine):
-        name = f"{engine.__module__}:{getattr(engine, '__qualname__', 'FACTORY')}"
-        flag = f"--engine {shlex.quote(name)}"
+        flag = f"--engine {shlex.quote(name_of(engine))}"
         link = partial(InProcessLink, partial(PythonAdapter, engine), timeout=timeout)
         return Target(link, contract_for, flag, folder)
-    name = _REFERENCES.get(str(engine), str(engine))
+    name = REFERENCES.get(str(engine), str(engine))
     if ":" not in name:
         raise CannotCheck(f"--engine {engine}: write MODULE:FACTORY, such as adapter:Adapter")
     inherited = filter(None, [*import_path, os.environ.get("PYTHONPATH")])

@@ -8,7 +8,8 @@ from ..spec.commands import Json
 from ..spec.lifecycle import OUTCOMES
 from .flaws import BLANKS, FLAWS, MALFORMATIONS, Flaw, Malformation, flawed, malformed
 
-# Some differ only in case, or begin another, to catch engines that match criteria loosely.
+# Some differ only in case, blanks or accents' form, or begin another,
+# to catch engines that match criteria loosely.
 CRITERIA = (
     "tests pass",
     "report shows currency",
@@ -16,20 +17,26 @@ CRITERIA = (
     "tests pass on arm64",
     'the "total" row isn\'t empty',
     "größe ≤ 5 MB",
+    "gro\u0308ße ≤ 5 MB",
+    " tests pass\t",
 )
 EVIDENCE = (
     "seen",
     "row 1 reads EUR",
     "0",
+    "  12 Passed \r\n",
+    "cafe\u0301 ﬁle 🎉",
     'log:\n  "✓" 12 passed\\0 failed',
     "passed; " * 40 + ".",
 )
-OPTIONS = {"d1": ("eur", "usd"), "d2": ("keep", "drop", "defer")}
-_ARTIFACTS = ("report.sql", "out/résumé final.md")
+# Trimming, folding case, normalising or a narrow encoding makes one of these into another.
+SPELLINGS = ("é1", "É1", " é1", "é1 ", "e\u03011", "é1🎉")
+OPTIONS = {"d1": ("eur", "usd"), "d2": ("keep", "Keep", " différer ")}
+_ARTIFACTS = ("report.sql", "out/Résumé final.md", " notes.txt ")
 
 
 def criteria(*, min_size: int = 0, max_size: int = 4) -> st.SearchStrategy[list[str]]:
-    """Lists of distinct success criteria, of at most six."""
+    """Lists of distinct success criteria, of at most eight."""
     sizes = st.integers(min_size, min(max_size, len(CRITERIA)))
     return st.builds(lambda order, size: order[:size], st.permutations(CRITERIA), sizes)
 

@@ -131,5 +131,7 @@ def _results(rule: str, checked: int, missed: list[Finding], enforced: bool) -> 
 def measuring(lint: Report[LintResult], options: CoverageOptions) -> Iterator[Reach]:
     if unread := [each for each in lint.findings if each.rule == "unreadable"]:
         raise CannotCheck(f"coverage needs lint to read the source: {unread[0].message}")
+    if lint.unchecked and "unexecuted-write" in options.enforce:
+        raise CannotCheck(f"coverage needs lint to find every write: {lint.unchecked[0]}")
     with tempfile.TemporaryDirectory(prefix="plangate-") as folder:
         yield Reach(lint.result.machines if lint.result else {}, lint.root, options, Path(folder))

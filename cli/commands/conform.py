@@ -1,6 +1,5 @@
 """`plangate conform` and `plangate replay`."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -16,9 +15,10 @@ from ...core.options.conform import (
     DEFAULT_TIMEOUT,
     CoverageOptions,
 )
+from ...core.progress import progress_bar
 from ...spec.errors import CannotCheck
 from ..config import Config, load_config
-from ..engine_options import suite_for
+from ..engine_options import is_own_engine, suite_for
 from ..render.conform import diagrams
 from ..reporting import config_option, reports
 from .explore import replay_schedule
@@ -68,32 +68,28 @@ def conform(config_path: Path | None, **flags: Any) -> Report:
 def run_conform(
     config: Config, *, fail_fast: bool = False, coverage: bool = False, **flags: Any
 ) -> Report:
-    options = config.options.conform.coverage
-    is_configured_engine = not (flags.get("engine") or flags.get("command"))
-    if not coverage and not (options and is_configured_engine):
-        return _with_progress(suite_for(config, **flags), fail_fast)
+    def run(suite: "Suite") -> "Report[ConformResult]":
+        with progress_bar("commands") as bar:
+            expect = partial(setattr, bar, "total")
+            return _drawn(suite.conform(fail_fast=fail_fast, progress=bar.update, expect=expect))
+
+    is_configured = config.options.conform.coverage and is_own_engine(config, **flags)
+    if coverage or is_configured:
+        return under_coverage(config, run, **flags)
+    return run(suite_for(config, **flags))
+
+
+def under_coverage(
+    config: Config, run: "Callable[[Suite], Report[ConformResult]]", **flags: Any
+) -> "Report[ConformResult]":
     from ...watch.coverage import measuring
 
-    with measuring(run_lint(config), options or CoverageOptions.model_validate({})) as reach:
-        suite = suite_for(config, python_arguments=reach.python_arguments, **flags)
-        run = _with_progress(suite, fail_fast)
-        if run.result is None or run.result.contract != "lifecycle":
+    options = config.options.conform.coverage or CoverageOptions.model_validate({})
+    with measuring(run_lint(config), options) as reach:
+        report = run(suite_for(config, python_arguments=reach.python_arguments, **flags))
+        if report.result is None or report.result.contract != "lifecycle":
             raise CannotCheck("coverage is for engines of the lifecycle contract")
-        return reach.joined(run, run.result.taken)
-
-
-def _with_progress(suite: "Suite", fail_fast: bool) -> Report:
-    from tqdm import tqdm
-
-    on_terminal = sys.stderr.isatty()
-    with tqdm(
-        unit=" commands",
-        delay=1 if on_terminal else 5,
-        mininterval=0.2 if on_terminal else 5,
-        leave=not on_terminal,
-    ) as bar:
-        expect = partial(setattr, bar, "total")
-        return _drawn(suite.conform(fail_fast=fail_fast, progress=bar.update, expect=expect))
+        return reach.joined(report, report.result.taken)
 
 
 def _drawn(report: "Report[ConformResult]") -> "Report[ConformResult]":

@@ -1,25 +1,24 @@
 """Turns an episode that went wrong into the shortest trace that goes wrong on a new engine."""
 
-from collections.abc import Set as AbstractSet
-
 from .contract import Oracle
 from .link import EngineBroke, ErrorReply
 from .outcome import Breaches, Breakdown, Failure, Trace
 from .reducer import Attempt, Reducer
 from .session import Session
+from .symptoms import Blamed
 
 
 def shortest_failure(
-    session: Session, previous: Trace, episode: Trace, breaches: Breaches, blamed: AbstractSet[str]
+    session: Session, previous: Trace, episode: Trace, breaches: Breaches, blamed: Blamed
 ) -> Failure:
-    """Reduce an episode, keeping a breach of some rule that is not yet `blamed`.
+    """Reduce an episode, keeping some breach that is not yet `blamed`.
 
-    That rule may differ from the one first seen: the simplest symptom is nearest to the fault.
+    Its rule may differ from the one first seen: the simplest symptom is nearest to the fault.
     """
 
     def attempt(trace: Trace) -> Trace | None:
         failure = failure_of(session, trace, session.new_oracle(), clamp=True)
-        return failure.trace if failure and failure.breaches.keys() - blamed else None
+        return failure.trace if failure and blamed.news(failure.trace, failure.breaches) else None
 
     def attempt_afresh(trace: Trace) -> Trace | None:
         session.restart()
@@ -31,7 +30,7 @@ def shortest_failure(
             reduced = _reduced(session, trace, run)
             session.restart()
             failure = failure_of(session, reduced, session.new_oracle(), clamp=True)
-            if failure and failure.breaches.keys() - blamed:
+            if failure and blamed.news(failure.trace, failure.breaches):
                 return failure
     return Failure(episode, breaches, session.contract.tell(episode), reproduced=False)
 

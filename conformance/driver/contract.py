@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Generic, Protocol, TypeVar
 
+from ...core.rules import rules_of_contract
 from ...spec.commands import Command
 from .link import Link
 from .outcome import Breaches, Trace
@@ -42,13 +43,23 @@ class Contract(ABC, Generic[OracleT, ReplyT]):
     name: str  # also the capability by which an engine asks for it
     capabilities: Sequence[str]  # all that an engine may declare
     default_steps: int
-    tour_steps: int  # above what the whole tour takes
+    tour_steps: int  # the share of a run that is kept for the tour
     fallbacks: Collection[str] = ()  # rules that are told after the others
     # Whether the driver sends each command as it is, and so can do that before it judges the last.
     sends_ahead = False
 
     def __init__(self, declared: Iterable[str]) -> None:
         self.declared = frozenset(declared).intersection(self.capabilities)
+        self.rules = rules_of_contract(self.name, self.declared)
+        self.unsupported = {
+            rule.name: f"needs {' or '.join(rule.needs)}"
+            for rule in self.rules
+            if rule.needs and self.declared and self.declared.isdisjoint(rule.needs)
+        }
+
+    def lacking(self) -> list[str]:
+        """The capabilities to tell the engine's author of."""
+        return [each for each in self.capabilities if each not in self.declared]
 
     @abstractmethod
     def new_oracle(self) -> OracleT: ...

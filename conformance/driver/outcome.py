@@ -29,9 +29,11 @@ class Breakdown(Struct, frozen=True):
 class Outcome(Struct):
     engine: str = "engine"
     capabilities: frozenset[str] = frozenset()
-    commands: int = 0
     witnesses: dict[str, int] = field(default_factory=dict)
     taken: dict[str, set[tuple[str, str]]] = field(default_factory=dict)  # edges, by machine
+    excused: set[str] = field(default_factory=set)  # rules that fired, and were let pass
+    commands: int = 0
+    has_toured: bool = False  # to the end
     failures: list[Failure] = field(default_factory=list)
     breakdown: Breakdown | None = None
 
@@ -46,6 +48,8 @@ def merged(parts: Iterable[Outcome]) -> Outcome:
         witnesses.update(part.witnesses)
         for machine, edges in part.taken.items():
             whole.taken.setdefault(machine, set()).update(edges)
+        whole.excused |= part.excused
+        whole.has_toured |= part.has_toured
         whole.failures += part.failures
         whole.breakdown = whole.breakdown or part.breakdown
     whole.witnesses = dict(witnesses)

@@ -1,6 +1,7 @@
 """An engine in a child process, spoken to on its standard input and output."""
 
 import os
+import re
 import select
 import signal
 import subprocess
@@ -19,13 +20,22 @@ from .link import EngineBroke, ErrorReply, timed_out
 T = TypeVar("T")
 
 MOST_REPLY_BYTES = 16 * 2**20
-_LOG_BYTES, _LOG_LINES = 2_000, 12
+_LOG_CHARACTERS, _LOG_LINES = 2_000, 12
 _CHUNK = 2**16
 _SECONDS_TO_EXIT = 2.0
 
 
 class _Error(msgspec.Struct):
     error: Any = None
+
+
+# Neither of these cuts within a URL, as half of one would slip past the masking of passwords.
+def _start_of(text: str, most: int) -> str:
+    return text if len(text) <= most else re.sub(r"(?<=://)\S*$", "", text[:most]) + "..."
+
+
+def _end_of(text: str, most: int) -> str:
+    return text if len(text) <= most else "..." + re.sub(r"^\S*@", "", text[-most:])
 
 
 class ProcessLink:
@@ -120,7 +130,7 @@ class ProcessLink:
 
     def _bad_reply(self, data: bytes, error: Exception) -> EngineBroke:
         line, _, rest = data.partition(b"\n")
-        shown = repr(line[:200].decode(errors="replace"))
+        shown = repr(_start_of(line.decode(errors="replace"), 200))
         try:
             said = msgspec.json.decode(line, type=_Error).error
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
@@ -129,7 +139,7 @@ class ProcessLink:
                 " Standard output is for replies, one a line; logs go to standard error"
             )
         if said is not None:
-            return ErrorReply(f"the adapter reported an error: {str(said)[-4_000:]}")
+            return ErrorReply(f"the adapter reported an error: {_end_of(str(said), 4_000)}")
         if rest.strip() and not isinstance(error, msgspec.ValidationError):
             return self._broke(f"the engine wrote more than one line; the first was {shown}")
         return self._broke(f"the reply is not in the protocol's form: {error}. It began {shown}")
@@ -150,7 +160,9 @@ class ProcessLink:
     def _broke(self, what: str) -> EngineBroke:
         self._kill()
         self._log_reader.join(_SECONDS_TO_EXIT)
-        log = self._log.decode(errors="replace").splitlines()[-_LOG_LINES:]
+        log = _end_of(self._log.decode(errors="replace"), _LOG_CHARACTERS).splitlines()[
+            -_LOG_LINES:
+        ]
         if log:
             what += "\nthe end of its standard error:" + "".join(f"\n  {line}" for line in log)
         return EngineBroke(what)
@@ -164,4 +176,4 @@ class ProcessLink:
     def _keep_end_of_log(self) -> None:
         with self._pipes[2] as log:
             while chunk := log.read(_CHUNK):
-                self._log = (self._log + chunk)[-_LOG_BYTES:]
+                self._log = (self._log + chunk)[-_CHUNK:]

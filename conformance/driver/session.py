@@ -1,6 +1,6 @@
 """A conversation with one engine, in which the oracle judges every reply."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 from ...core.rules import rule_named
@@ -10,6 +10,7 @@ from ...spec.replies import Hello
 from .contract import Oracle, Walk
 from .link import EngineBroke, Link
 from .outcome import Breaches, Outcome, Trace
+from .symptoms import NO_EXCUSES, Excuses, Symptom, symptom_of
 from .target import Target
 
 _HELLO = {"op": "hello"}
@@ -19,13 +20,12 @@ Stretch = tuple[int, Breaches]
 
 
 class Session:
-    """Use it as a context manager: the engine runs for as long as the block does.
+    """Use it as a context manager: the engine runs for as long as the block does."""
 
-    Rules in `tolerated` are judged but not reported, and the others go on being judged.
-    """
-
-    def __init__(self, target: Target, tolerated: Collection[str] = ()) -> None:
-        self._tolerated = tolerated
+    def __init__(self, target: Target, excuses: Excuses = NO_EXCUSES) -> None:
+        self.excused: set[Symptom] = set()
+        self._excuses = excuses
+        self._excused_in_episode: set[Symptom] = set()
         self.episode: Trace = []  # the commands since the last reset, the latest too
         self.previous_episode: Trace = []
         self._target = target
@@ -102,7 +102,8 @@ class Session:
     def outcome(self, oracle: Oracle) -> Outcome:
         """What the oracle has seen so far, with no failure yet."""
         taken = {machine: set(edges) for machine, edges in self.contract.taken(oracle).items()}
-        return Outcome(self.name, self.contract.declared, 0, dict(oracle.witnesses), taken)
+        excused = {symptom.rule for symptom in self.excused}
+        return Outcome(self.name, self.contract.declared, dict(oracle.witnesses), taken, excused)
 
     def _send(self, command: Command) -> None:
         if self.contract.sends_ahead:
@@ -111,8 +112,15 @@ class Session:
     def _judge(self, command: Command, reply: object, oracle: Oracle) -> Breaches:
         if not (breaches := self.contract.judge(command, reply, oracle)):
             return breaches
-        ranked = sorted(breaches, key=lambda rule: rule_named(rule).rank)
-        return {rule: breaches[rule] for rule in ranked if rule not in self._tolerated}
+        reported = {}
+        for rule in sorted(breaches, key=lambda rule: rule_named(rule).rank):
+            symptom = symptom_of(rule, breaches[rule], self.episode)
+            if self._excuses.cover(symptom, self._excused_in_episode):
+                self._excused_in_episode.add(symptom)
+                self.excused.add(symptom)
+            else:
+                reported[rule] = breaches[rule]
+        return reported
 
     def _discard_reply(self, command: Command, oracle: Oracle) -> None:
         """A command sent to an engine already in breach proves nothing, even if it breaks it."""
@@ -131,6 +139,7 @@ class Session:
     def _record(self, command: Command) -> None:
         if command["op"] == "reset":
             self.previous_episode, self.episode = self.episode, []
+            self._excused_in_episode.clear()
         self.episode.append(command)
 
     def _stop(self) -> None:

@@ -30,19 +30,20 @@ _PLAIN_WALKS = 4  # for each with profiles on
 
 class LifecycleContract(Contract[ProfileOracle, Reply]):
     name = Capability.LIFECYCLE.value
-    capabilities = tuple(each.value for each in Capability)
+    capabilities = tuple(each.value for each in (*Capability, *Profile))
     default_steps = DEFAULT_STEPS
     tour_steps = 5_000
     fallbacks = FALLBACKS
     sends_ahead = True
 
     def __init__(self, declared: Collection[str]) -> None:
-        # A name that is spelt nearly right counts, so that the slip is then reported.
-        self._has_profiles = any(name.lower().replace("_", "-") in [*Profile] for name in declared)
-        if self._has_profiles:
-            self.capabilities += tuple(each.value for each in Profile)
-            self.default_steps, self.tour_steps = DEFAULT_PROFILE_STEPS, 6_000
         super().__init__(declared)
+        self._has_profiles = not self.declared.isdisjoint(Profile)
+        if self._has_profiles:
+            self.default_steps, self.tour_steps = DEFAULT_PROFILE_STEPS, 6_000
+
+    def lacking(self) -> list[str]:
+        return [each for each in super().lacking() if self._has_profiles or each in [*Capability]]
 
     def new_oracle(self) -> ProfileOracle:
         return ProfileOracle(LifecycleOracle(self.declared))

@@ -27,7 +27,9 @@ def tell(
         for name, after in reply.state.items():
             news = ", ".join(_news(state.get(name), after)) if command["op"] != "reset" else ""
             if news:
-                results.append(news if name == command.get("initiative") else f"in {name}: {news}")
+                results.append(
+                    news if name == command.get("initiative") else f"in {_name(name)}: {news}"
+                )
         lines.append(line + (f" -> {'; '.join(results)}" if results else ""))
         state = reply.state
     return lines
@@ -38,11 +40,13 @@ def _said(command: Command) -> str:
     words = [op]
     if "initiative" in command:
         plan = f"/{command['plan']}" if "plan" in command else ""
-        words.append(command["initiative"] + plan)
+        words.append(_name(command["initiative"]) + plan)
     if op in POSITIONS:
         words.append(f"#{command[POSITIONS[op][0]]}")
     words += [
-        command[key] for key in ("collaborator", "item", "option", "status") if key in command
+        _name(command[key])
+        for key in ("collaborator", "item", "option", "status")
+        if key in command
     ]
     if "approve" in command:
         words.append("approve" if command["approve"] else "reject")
@@ -65,13 +69,20 @@ def _said(command: Command) -> str:
 def _item(item: Json) -> str:
     listed = "artifacts" if item["kind"] == "work" else "options"
     plain = item[listed] and all(each.strip() for each in item[listed])
-    return str(item["id"]) if plain else f"{item['id']}({listed}={_quoted(item[listed])})"
+    name = _name(item["id"])
+    return name if plain else f"{name}({listed}={_quoted(item[listed])})"
 
 
 def _entry(entry: Json) -> str:
     outcome = entry["outcome"] if entry["outcome"].isalpha() else _quoted(entry["outcome"])
-    evidence = "" if entry["evidence"].strip() else " with blank evidence"
+    evidence = (
+        "" if entry["evidence"] == "seen" else f" with evidence {_quoted(entry['evidence']):.60}"
+    )
     return f"{_quoted(entry['criterion'])}: {outcome}{evidence}"
+
+
+def _name(text: str) -> str:
+    return text if text.isidentifier() else _quoted(text)
 
 
 def _quoted(value: object) -> str:

@@ -9,8 +9,12 @@ from ..driver.outcome import Breaches
 
 Context = TypeVar("Context")
 
-# Each is reported only when no rule before it fires.
+# Each is reported only when no other rule explains it.
 FALLBACKS = ("wrong-reply", "side-effect")
+# These judge records alone. They explain no fallback, so to waive one hides none.
+_ON_RECORDS = frozenset(
+    {"forbidden-edge", "ledger-gap", "project-mirror", "orphaned-work", "replan-generation"}
+)
 
 
 class Tally:
@@ -41,7 +45,7 @@ class Tally:
             return {}
         fired, self.breaches = self.breaches, {}
         kept = [rule for rule in fired if rule not in FALLBACKS]
-        was_unsettled, self.is_unsettled = self.is_unsettled, bool(kept)
-        if not (kept or was_unsettled):
-            kept = [rule for rule in FALLBACKS if rule in fired][:1]
+        was_unsettled, self.is_unsettled = self.is_unsettled, not _ON_RECORDS.issuperset(kept)
+        if not (self.is_unsettled or was_unsettled):
+            kept += [rule for rule in FALLBACKS if rule in fired][:1]
         return {rule: fired[rule] for rule in kept}

@@ -9,6 +9,7 @@ from itertools import product
 from ...spec.commands import Command, Json, Settings
 from ...spec.lifecycle import LIVE_BLOCKS, TaskStatus
 from ...strategies.flaws import FLAWS, MALFORMATIONS, flawed, malformed
+from ...strategies.values import SPELLINGS
 from ..driver.outcome import Trace
 from .preconditions import collaborators_of
 
@@ -118,7 +119,7 @@ def tour(capabilities: frozenset[str]) -> Iterator[Trace]:
     for situation in _SITUATIONS:
         for poke in _POKES:
             yield [reset, *situation, *poke]
-    for episode in (*_late_answers(), *_second_rounds(), *_caps(), *_twins()):
+    for episode in (*_late_answers(), *_second_rounds(), *_caps(), *_twins(), *_texts()):
         yield [reset, *episode]
     if "degraded" in capabilities:
         for late in wired:
@@ -179,6 +180,34 @@ def _twins() -> Iterator[Trace]:
     for situation, poke in product(_SITUATIONS, (_POKES[0], *_POKES[-2:])):
         twin = [command | {"initiative": "b"} for command in situation]
         yield [*twin, *situation, *poke]
+
+
+def _texts() -> Iterator[Trace]:
+    """Each text that an engine must keep, in each spelling, and beside the others."""
+    for text in SPELLINGS:
+        entries = [{"criterion": text, "outcome": "met", "evidence": text}]
+        begun = [
+            submit([WORK[0] | {"id": text}], [text]),
+            APPROVE,
+            RESTART,
+            task("COMPLETED", text),
+        ]
+        judged = [assembly("COMPLETED"), verdict(verdicts=entries), RESTART]
+        yield [
+            command | {"initiative": text} if "initiative" in command else command
+            for command in (*begun, *judged)
+        ]
+        decision = {"id": "d1", "kind": "decision", "options": list(SPELLINGS)}
+        yield [submit([decision]), APPROVE, to_plan("choose", item="d1", option=text), RESTART]
+    yield [submit() | {"initiative": text} for text in SPELLINGS]
+    entries = [{"criterion": text, "outcome": "met", "evidence": "seen"} for text in SPELLINGS]
+    yield [
+        submit([WORK[0] | {"id": text} for text in SPELLINGS], list(SPELLINGS)),
+        APPROVE,
+        *(task("COMPLETED", text) for text in SPELLINGS),
+        assembly("COMPLETED"),
+        verdict(verdicts=entries),
+    ]
 
 
 def _inputs() -> Iterator[Trace]:

@@ -18,8 +18,12 @@ class KnownFailure(Table):
     """A fault that the team knows of, pinned to a trace that must go on showing it."""
 
     rule: RuleName
-    trace: str
+    trace: str | Annotated[tuple[str, ...], Field(min_length=1)]  # one for each way that it shows
     reason: Reason
+
+    @property
+    def traces(self) -> tuple[str, ...]:
+        return (self.trace,) if isinstance(self.trace, str) else self.trace
 
 
 class CoverageOptions(Table):

@@ -1,7 +1,8 @@
 """`conform --coverage` joins lint's view with the run's."""
 
-import pytest
-from programs import plangate, plangate_json
+import sys
+
+from programs import plangate, plangate_json, run
 from shop import ENUMS, WRITER, shop, write
 
 ADAPTER = """\
@@ -47,17 +48,26 @@ def test_an_engine_whose_paths_all_ran_is_clean(tmp_path):
     assert "1 of 1 writes executed" in report["summary"]
 
 
-@pytest.mark.parametrize(
-    ("enforce", "expected"), [("", 0), (ENFORCE, 1)], ids=["shown", "enforced"]
-)
-def test_paths_that_never_ran_are_shown_and_can_fail_the_gate(enforce, expected, tmp_path):
-    write(project(tmp_path, CONFIG + enforce), HOTFIX)
+def test_paths_that_never_ran_are_shown_and_fail_the_gate_where_enforced(tmp_path):
+    write(project(tmp_path, CONFIG + 'enforce = ["untaken-edge"]\n'), HOTFIX)
     code, report = plangate_json(cwd=tmp_path)
-    assert code == expected
+    assert (code, [each["severity"] for each in report["findings"]]) == (1, ["error", "warning"])
     assert [(each["rule"], each["path"], each["line"]) for each in report["findings"]] == [
         ("untaken-edge", "shop/enums.py", 11),
         ("unexecuted-write", "shop/evaluate.py", 9),
     ]
+
+
+def test_enforced_coverage_holds_in_pytest_and_when_the_engine_is_named_again(tmp_path):
+    tests = (
+        "from plangate.cli.plugin import *\ntest_it = conformance_tests(engine='adapter:Adapter')"
+    )
+    write(
+        project(tmp_path, CONFIG + ENFORCE),
+        {"shop/evaluate.py": HOTFIX["shop/evaluate.py"], "test_it.py": tests},
+    )
+    output = run(sys.executable, "-m", "pytest", cwd=tmp_path).stdout
+    assert "1 failed, 31 passed" in output and "error[unexecuted-write]" in output
 
 
 def test_coverage_needs_a_python_adapter(tmp_path):

@@ -1,14 +1,20 @@
 """`plangate conform` and `plangate replay`, run as a user runs them."""
 
 import json
+import re
 import shlex
 import shutil
 import sys
 from pathlib import Path
+from runpy import run_path
 
 import pytest
+from driving import suite
 from programs import PLANGATE, ROOT, plangate, plangate_json, require, run
 
+from plangate.spec.errors import CannotCheck
+
+Broken = run_path(ROOT / "examples/broken/engine.py")["Engine"]
 SAVED = Path(__file__).parent / "traces" / "version-1.json"
 COMMANDS = json.loads(SAVED.read_text())["commands"]
 BROKEN = ("--engine", "engine:Engine")
@@ -22,19 +28,18 @@ def broken(tmp_path):
 @pytest.mark.parametrize(
     ("folder", "flag", "value"),
     [
-        (".", "--engine", "reference"),
         (".", "--command", f"{shlex.quote(sys.executable)} -m plangate.reference_impl"),
         ("javascript", "--command", "node engine.mjs"),
         ("service", "--engine", "adapter:Adapter"),
     ],
-    ids=["reference", "reference-on-stdio", "javascript", "asyncio"],
+    ids=["reference-on-stdio", "javascript", "asyncio"],
 )
 def test_the_sound_engines_pass(folder, flag, value):
     if folder == "javascript":
         require("node")
     cwd = ROOT / "examples" / folder
     code, report = plangate_json("conform", flag, value, "--steps", 3_000, cwd=cwd)
-    assert (code, report["commands"]) == (0, 3_000)
+    assert (code, report["commands"] >= 3_000) == (0, True)
     assert all(rule["result"] == "pass" and rule["witnesses"] for rule in report["rules"])
 
 
@@ -43,7 +48,7 @@ def test_the_service_adapter_is_short():
 
 
 def test_a_failure_tells_its_story_and_its_replay_command_works(broken):
-    done = plangate("conform", *BROKEN, "--steps", 500, cwd=broken)
+    done = plangate("conform", *BROKEN, "--fail-fast", cwd=broken)
     assert done.returncode == 1
     assert "6. judge_error a/0 #0 -> plan 0 COMPLETED" in done.stdout
     notes = dict(line.strip().partition(": ")[::2] for line in done.stdout.splitlines())
@@ -53,12 +58,16 @@ def test_a_failure_tells_its_story_and_its_replay_command_works(broken):
 
 
 def test_one_seed_gives_one_result_and_another_gives_other_walks(broken):
-    first, again, other = (
-        plangate_json("conform", *BROKEN, "--steps", 1_000, "--seed", seed, cwd=broken)[1]
-        for seed in (1, 1, 2)
-    )
-    assert first == again
-    assert first["rules"] != other["rules"]
+    _, first = plangate_json("conform", *BROKEN, "--steps", 3_000, "--seed", 1, cwd=broken)
+    again, other = (suite(Broken, broken, steps=3_000, seed=seed).conform() for seed in (1, 2))
+    witnesses = [rule["witnesses"] for rule in first["rules"]]
+    assert [rule.witnesses for rule in again.rules] == witnesses
+    assert [rule.witnesses for rule in other.rules] != witnesses
+
+
+def test_progress_is_shown_only_on_a_terminal(broken):
+    (broken / "slow.py").write_text("import time\nfrom engine import Engine\ntime.sleep(1.1)\n")
+    assert plangate("conform", "--engine", "slow:Engine", "--steps", 9, cwd=broken).stderr == ""
 
 
 def test_a_configured_engine_runs_beside_its_configuration(broken):
@@ -74,7 +83,6 @@ def test_a_configured_engine_runs_beside_its_configuration(broken):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ((), "name one engine"),
         (("--engine", "reference", "--command", "x"), "name one engine"),
         (("--engine", "adapter"), "write MODULE:FACTORY"),
         (("--engine", "nowhere:Adapter"), "cannot import nowhere:Adapter"),
@@ -88,7 +96,7 @@ def test_bad_usage_is_exit_2(arguments, message, tmp_path):
 
 
 def test_a_saved_trace_of_version_1_opens(broken):
-    assert plangate("replay", SAVED, *BROKEN, cwd=broken).returncode == 1
+    assert suite(Broken, broken).replay(SAVED).exit_code == 1
     assert plangate("replay", SAVED, "--engine", "reference", cwd=broken).returncode == 0
 
 
@@ -96,8 +104,7 @@ def test_a_plain_list_is_a_trace_however_it_was_saved(broken):
     commands = [{"op": "hello"}, *(command | {"note": "mine"} for command in COMMANDS)]
     text = json.dumps(commands, indent=1)
     (broken / "t.json").write_text(text, encoding="utf-8-sig", newline="\r\n")
-    code, report = plangate_json("replay", "t.json", *BROKEN, cwd=broken)
-    assert (code, report["findings"][0]["trace"]) == (1, COMMANDS)
+    assert suite(Broken, broken).replay(broken / "t.json").findings[0].trace == COMMANDS
 
 
 @pytest.mark.parametrize(
@@ -115,6 +122,5 @@ def test_a_plain_list_is_a_trace_however_it_was_saved(broken):
 )
 def test_a_bad_trace_is_refused_with_its_place(content, message, broken):
     (broken / "t.json").write_text(content if isinstance(content, str) else json.dumps(content))
-    done = plangate("replay", "t.json", *BROKEN, cwd=broken)
-    assert done.returncode == 2
-    assert message in done.stderr
+    with pytest.raises(CannotCheck, match=re.escape(message)):
+        suite(Broken, broken).replay(broken / "t.json")

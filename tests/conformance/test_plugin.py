@@ -11,7 +11,7 @@ USER_TESTS = """
 from plangate.cli.plugin import conformance_tests
 from engine import Engine
 
-test_rules = conformance_tests(engine=%s, steps=1200)
+test_rules = conformance_tests(engine=%s, steps=5200)
 """
 
 
@@ -31,17 +31,12 @@ def witnesses(folder):
     return {case.get("name"): [p.get("value") for p in case.iter("property")] for case in cases}
 
 
-@pytest.mark.parametrize("engine", ["Engine", "'engine:Engine'"])
-def test_there_is_one_test_for_each_rule(engine, project):
-    (project / "test_mine.py").write_text(USER_TESTS % engine)
+def test_each_rule_has_a_test_and_workers_that_share_the_run_give_the_same_witnesses(project):
     output = pytest_in(project).stdout
     assert "1 failed, 26 passed, 5 skipped" in output
     assert "test_rules[missing-verdict]" in output and "6. judge_error" in output
-
-
-def test_workers_share_one_run_and_merge_its_witnesses(project):
-    pytest_in(project)
     alone = witnesses(project)
+    (project / "test_mine.py").write_text(USER_TESTS % "'engine:Engine'")
     # Separate gateways, as for separate machines.
     output = pytest_in(project, "--dist=load", "--tx=popen", "--tx=popen").stdout
     assert "1 failed, 26 passed, 5 skipped" in output

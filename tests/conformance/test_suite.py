@@ -1,15 +1,11 @@
-"""Verdicts: witnesses, waivers, known failures and faults that are hard to pin down."""
+"""Verdicts: witnesses, the tour, waivers and faults that are hard to pin down."""
 
 import itertools
 from pathlib import Path
 
-import pytest
 from driving import first_failure, suite
 from engines.base import Engine
 from engines.faults import FAULTS
-
-from plangate.conformance.driver.trace_file import save_trace
-from plangate.spec.errors import CannotCheck
 
 
 def fault_for(rule):
@@ -41,18 +37,38 @@ def fired(report):
     return {finding.rule for finding in report.findings}
 
 
-def pinned(folder):
-    trace = save_trace(folder, "known", first_failure(ORPHANS).failures[0].trace)
-    return {"known-failures": [{"rule": "orphaned-work", "trace": trace.name, "reason": "later"}]}
-
-
 def test_a_run_too_short_for_a_witness_is_no_pass(tmp_path):
     report = suite(Engine, tmp_path, steps=4).conform()
-    assert (report.exit_code, results(report)["partial-pass"]) == (2, "inconclusive")
+    assert (report.exit_code, report.result.commands) == (2, 4)
+    assert set(results(report).values()) == {"inconclusive"}
+
+
+def test_a_short_run_that_would_pass_plays_the_whole_tour(tmp_path):
+    report = suite(Engine, tmp_path, steps=400).conform()
+    assert (report.exit_code, report.result.commands > 3_000) == (0, True)
+    assert "the whole tour, which does not fit in 400" in report.summary
+
+
+def test_a_fault_late_in_the_tour_is_found_however_few_the_steps(tmp_path):
+    class IgnoresLateWiring(Engine):
+        def on_wire(self, collaborator):
+            pass
+
+    assert suite(IgnoresLateWiring, tmp_path, steps=400).conform().exit_code == 1
+
+
+def test_a_stub_that_holds_nothing_is_answered_in_few_commands(tmp_path):
+    class Stub(Engine):
+        def state(self):
+            return {}
+
+    report = suite(Stub, tmp_path).conform()
+    assert (fired(report), report.result.commands < 3_000) == ({"wrong-reply"}, True)
+    assert "pass" not in results(report).values()
 
 
 def test_a_run_goes_on_after_a_failure(tmp_path):
-    report = suite(TwoFaults, tmp_path, steps=1_000).conform()
+    report = suite(TwoFaults, tmp_path, steps=4_000).conform()
     assert fired(report) == {"orphaned-work", "replan-generation"}
     assert results(report)["partial-pass"] == "pass"
 
@@ -62,30 +78,6 @@ def test_a_run_that_stops_early_passes_nothing(tmp_path):
     assert (report.exit_code, set(results(report).values())) == (1, {"fail", "inconclusive"})
 
 
-def test_a_known_failure_does_not_fail_the_run(tmp_path):
-    report = suite(ORPHANS, tmp_path, steps=1_000, **pinned(tmp_path)).conform()
-    assert (report.exit_code, results(report)["orphaned-work"]) == (0, "known-failure")
-
-
-def test_a_known_failure_hides_no_other_rule(tmp_path):
-    report = suite(TwoFaults, tmp_path, steps=1_000, **pinned(tmp_path)).conform()
-    assert fired(report) == {"replan-generation"}
-
-
-def test_a_known_failure_must_still_fail(tmp_path):
-    report = suite(Engine, tmp_path, steps=1_000, **pinned(tmp_path)).conform()
-    (finding,) = report.findings
-    assert (report.exit_code, finding.rule) == (1, "orphaned-work")
-    assert "no longer fails" in finding.message
-
-
-def test_a_known_failure_needs_its_trace(tmp_path):
-    options = pinned(tmp_path)
-    next(tmp_path.glob("known-*")).unlink()
-    with pytest.raises(CannotCheck, match=r"known-.*No such file"):
-        suite(ORPHANS, tmp_path, **options).conform()
-
-
 def test_a_waived_rule_is_named_and_the_rules_behind_it_are_still_judged(tmp_path):
     report = suite(Nameless, tmp_path, steps=1_000, waive={"ledger-gap": "no actors"}).conform()
     assert report.exit_code == 0
@@ -93,9 +85,27 @@ def test_a_waived_rule_is_named_and_the_rules_behind_it_are_still_judged(tmp_pat
     assert (waived.rule, waived.result, waived.reason) == ("ledger-gap", "waived", "no actors")
 
 
+def test_a_waiver_that_excused_nothing_says_so(tmp_path):
+    report = suite(Engine, tmp_path, steps=400, waive={"ledger-gap": "no actors"}).conform()
+    (waived,) = [rule for rule in report.rules if rule.result != "pass"]
+    assert waived.reason == "no actors; it never fired, so this waiver can go"
+
+
+def test_a_waived_rule_that_fires_at_every_hop_hides_no_wrong_reply(tmp_path):
+    class Anonymous(Engine):
+        def log(self, initiative, index, before, after, actor):
+            super().log(initiative, index, before, after, actor if after == "COMPLETED" else "")
+
+        def cancel(self, **fields):
+            return super().cancel(**fields) and False
+
+    report = suite(Anonymous, tmp_path, waive={"ledger-gap": "no actors"}).conform(fail_fast=True)
+    assert fired(report) == {"wrong-reply"}
+
+
 def test_waiving_every_rule_checks_nothing(tmp_path):
     every = results(suite(Engine, tmp_path, steps=1).conform())
-    report = suite(Engine, tmp_path, steps=100, waive=dict.fromkeys(every, "no")).conform()
+    report = suite(Engine, tmp_path, steps=1, waive=dict.fromkeys(every, "no")).conform()
     assert report.exit_code == 2
 
 

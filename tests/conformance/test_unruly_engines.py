@@ -10,9 +10,12 @@ import sys
 import time
 
 import pytest
+from click import unstyle
 from driving import suite
 from engines.base import Engine
 from programs import PLANGATE, plangate
+
+from plangate.cli.render.text import full
 
 PREAMBLE = """
 import os, subprocess, sys, time
@@ -42,7 +45,7 @@ UNRULY = {
 
 def command_for(folder, body):
     (folder / "engine.py").write_text(PREAMBLE + body)
-    return f"exec {shlex.quote(sys.executable)} engine.py"
+    return f"exec {shlex.quote(sys.executable)} -S engine.py"
 
 
 def survivors(folder):
@@ -55,19 +58,18 @@ def survivors(folder):
 def test_a_broken_engine_is_exit_2_with_the_last_command(name, tmp_path):
     body, message = UNRULY[name]
     command = command_for(tmp_path, body)
-    done = plangate("conform", "--command", command, "--timeout", 2, cwd=tmp_path)
-    assert done.returncode == 2
-    assert message in done.stdout
-    assert 'last command: {"op":"submit"' in done.stdout
-    assert "\x1b" not in done.stdout and len(done.stdout) < 5_000
+    report = suite(command, tmp_path, timeout=2 if "no reply" in message else 60).conform()
+    shown = unstyle(full(report))
+    assert (report.exit_code, message in shown) == (2, True)
+    assert 'last command: {"op":"submit"' in shown
+    assert "\x1b" not in shown and len(shown) < 5_000
     assert survivors(tmp_path) == []
 
 
 def test_an_engine_that_accepts_all_and_does_nothing_fails(tmp_path):
     command = command_for(tmp_path, "while True: print(OK, flush=True); input()")
-    done = plangate("conform", "--command", command, "--steps", 300, cwd=tmp_path)
-    assert done.returncode == 1
-    assert "happened: no plan was added" in done.stdout
+    findings = suite(command, tmp_path, steps=2).conform().findings
+    assert "no plan was added" in [each.notes["happened"] for each in findings]
     assert survivors(tmp_path) == []
 
 
@@ -86,15 +88,24 @@ def test_ending_plangate_ends_the_engine(tmp_path):
         ({"protocol": 2, "capabilities": ["lifecycle"]}, "speaks protocol 2"),
         ({"protocol": 1, "capabilities": []}, "must declare the capability 'lifecycle'"),
         ({"protocol": 1, "capabilities": ["lifecycle", "auto_replan"]}, "mean 'auto-replan'"),
+        ({"protocol": 1, "capabilities": ["lifecycle", "regresion"]}, "mean 'regression'"),
     ],
 )
 def test_a_wrong_hello_is_explained(hello, message, tmp_path):
-    done = plangate("conform", "--command", f"echo '{json.dumps(hello)}'", cwd=tmp_path)
-    assert (done.returncode, message in done.stdout) == (2, True)
+    report = suite(f"echo '{json.dumps(hello)}'", tmp_path).conform()
+    assert (report.exit_code, message in report.unchecked[0]) == (2, True)
 
 
 @pytest.mark.parametrize(
-    ("body", "code"), [("print('x' * 9999); return super().state()", 0), ("os._exit(0)", 2)]
+    "body", ["print('x' * 175, URL, 'y' * 99)", "sys.exit(URL + ' ' + 'y' * 1975)"]
+)
+def test_output_is_not_cut_so_that_half_a_url_keeps_its_password(body, tmp_path):
+    command = command_for(tmp_path, f"URL = 'pg://app:Hunter2pw-and-more@db/t'\n{body}")
+    assert "Hunter2pw" not in full(suite(command, tmp_path).conform())
+
+
+@pytest.mark.parametrize(
+    ("body", "code"), [("print('x' * 99); return super().state()", 0), ("os._exit(0)", 2)]
 )
 def test_an_adapter_may_print_but_cannot_exit_its_way_to_a_pass(body, code, tmp_path):
     (tmp_path / "mine.py").write_text(

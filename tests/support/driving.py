@@ -1,4 +1,4 @@
-"""Short ways to run the suite on an adapter in this process."""
+"""Short ways to run the suite in this process."""
 
 from pathlib import Path
 
@@ -11,12 +11,14 @@ from plangate.conformance.targets import target_of
 from plangate.core.options.conform import DEFAULT_STEPS, ConformOptions
 
 
-def target(factory, timeout=60):
-    return target_of(engine=factory, command=None, timeout=timeout, folder=Path.cwd())
+def target(engine, timeout=60, folder=None):
+    """`engine` is an adapter's factory, or a shell command."""
+    factory, command = (None, engine) if isinstance(engine, str) else (engine, None)
+    return target_of(engine=factory, command=command, timeout=timeout, folder=folder or Path.cwd())
 
 
-def suite(factory, folder, *, timeout=60, **options):
-    return Suite(target(factory, timeout), ConformOptions.model_validate(options), folder)
+def suite(engine, folder, *, timeout=60, **options):
+    return Suite(target(engine, timeout, folder), ConformOptions.model_validate(options), folder)
 
 
 def first_failure(factory, *, seed=0, steps=DEFAULT_STEPS):

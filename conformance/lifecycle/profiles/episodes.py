@@ -14,6 +14,7 @@ from ....strategies.profile_values import (
     TREE_FLAWS,
     UNSOUND_RUNS,
 )
+from ....strategies.values import SPELLINGS
 from ...driver.outcome import Trace
 from ..tour import (
     APPROVE,
@@ -102,6 +103,8 @@ def review_gate() -> Iterator[Trace]:
 def assembly_shape() -> Iterator[Trace]:
     yield [*EXECUTING, RESTART, DONE, *SECOND_ROUND]
     yield [*INTEGRATING, REPLAN, APPROVE, DONE, *(e | {"initiative": "b"} for e in INTEGRATING)]
+    for text in SPELLINGS:
+        yield [submit(criteria=[text]), APPROVE, DONE]
     for one, other in product(Stakes, (Stakes.LOW, Stakes.HIGH)):
         items = [_work("w1", stakes=one.value), _work("w2", stakes=other.value)]
         yield [submit(items), APPROVE, DONE, task("COMPLETED", "w2")]
@@ -141,6 +144,10 @@ def judge_sandbox() -> Iterator[Trace]:
             yield [*begun, *calls[start : start + figures.JUDGE_TURNS], look]
     yield [*begun, *[look | {"cost": 0.5}] * 2, RESTART, look | {"cost": 0.125}, look]
     yield [*begun, *_outlast(_JUDGEMENT, figures.JUDGE_SECONDS) * 3, look]
+    for text in SPELLINGS:
+        declared = submit([WORK[0] | {"artifacts": [text]}], [text]) | {"objective": text}
+        tested = to_plan("test_run", **_ITEM, command=text, passed=True)
+        yield [declared, APPROVE, tested, RESTART, *EVALUATING[2:]]
     runs = range(figures.JUDGE_TEST_RUNS + 2)
     tests = [to_plan("test_run", **_ITEM, command=f"test {n}", passed=n % 3 > 0) for n in runs]
     others = [each | {"initiative": "b"} for each in (*EXECUTING, tests[0])]

@@ -10,6 +10,7 @@ from ....spec.replies import Decision, Initiative, Request
 from ..context import InitiativeContext, StepContext
 from ..plan_context import PlanContext
 from ..terms import holds
+from .ledger import ledger_gap, project_mirror
 from .registry import on_initiative, on_plan, on_step
 
 _LISTS = ("assemblies", "judgements", "reports", "requests", "decisions")
@@ -57,6 +58,8 @@ def stray_initiative_change(context: InitiativeContext) -> Ruling:
     called_for += _PROJECT_MAY_ENTER.get(context.op, ())
     for row in context.rows:
         if row.entity == "project" and row.to not in called_for:
+            if any(isinstance(rule(context), Breach) for rule in (ledger_gap, project_mirror)):
+                return False
             return Breach("the project moves only with its plan", f"it passed through {row.to}")
     return True
 

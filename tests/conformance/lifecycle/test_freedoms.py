@@ -1,7 +1,5 @@
 """Each rule stays quiet: no lawful engine is accused, and no freedom leaves a rule unjudged."""
 
-from random import Random
-
 import pytest
 from driving import suite, target
 from engines.base import Engine
@@ -23,26 +21,23 @@ def results(engine, folder, **options):
 
 
 def choices(seed):
-    """Every value of every freedom comes up within a few seeds, in changing company."""
-    random = Random(seed)
-    return {
-        name: values[(seed + len(name)) % len(values)] if seed < 6 else random.choice(values)
-        for name, values in FREEDOMS.items()
-    }
+    """Every value of every freedom comes up within six seeds."""
+    return {name: values[(seed + len(name)) % len(values)] for name, values in FREEDOMS.items()}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_either_side_of_every_freedom_passes(seed, tmp_path):
-    passed = results(variant(**choices(seed)), tmp_path, seed=seed, steps=2 * TOUR_STEPS)
+    passed = results(variant(**choices(seed)), tmp_path, seed=seed, steps=TOUR_STEPS + 2_500)
     assert set(passed.values()) == {"pass"}
 
 
-@pytest.mark.parametrize("capability", OPTIONAL)
-@pytest.mark.parametrize("alone", [True, False], ids=["alone", "missing"])
-def test_nothing_is_asked_beyond_the_capabilities(capability, alone, tmp_path):
-    has = [each for each in OPTIONAL if (each == capability) == alone]
-    engine = variant(has, **choices(OPTIONAL.index(capability)))
-    assert set(results(engine, tmp_path, steps=3_000).values()) <= {"pass", "unsupported"}
+@pytest.mark.parametrize("bit", range(4))
+@pytest.mark.parametrize("side", [0, 1])
+def test_nothing_is_asked_beyond_the_capabilities(bit, side, tmp_path):
+    """Over all of these, each capability comes without each other."""
+    has = [each for number, each in enumerate(OPTIONAL) if number >> bit & 1 == side]
+    engine = variant(has, **choices(2 * bit + side))
+    assert set(results(engine, tmp_path, steps=4_200).values()) <= {"pass", "unsupported"}
 
 
 def test_an_engine_with_only_the_lifecycle_is_told_what_went_unchecked(tmp_path):

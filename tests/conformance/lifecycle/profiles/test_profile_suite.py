@@ -2,11 +2,13 @@
 
 import json
 import sys
+from itertools import islice, takewhile
 from random import Random
 
 import msgspec
 import pytest
 from driving import first_failure, replayed, suite, target
+from engines.base import Engine
 from profile_faults import FAULTS, declaring
 from programs import run
 
@@ -15,6 +17,7 @@ from plangate.conformance.driver.runner import SHARDS
 from plangate.conformance.driver.session import Session
 from plangate.conformance.lifecycle.contract import LifecycleContract
 from plangate.conformance.lifecycle.profiles.tour import tour
+from plangate.conformance.lifecycle.tour import HIGHLIGHTS
 from plangate.core.rules import rule_named
 from plangate.spec.commands import Settings
 from plangate.spec.errors import CannotCheck
@@ -30,7 +33,7 @@ RUN = PLAN | {"op": "hand_in", "item": "w1", "author": "a", "reviewer": "b", "to
 
 
 def test_an_engine_with_no_profile_meets_none_of_their_rules_or_commands(tmp_path):
-    class Plain(declaring()):
+    class Plain(Engine):
         def reset(self, **fields):
             assert fields.keys() == {"settings", "wired"}
             return super().reset(**fields)
@@ -43,11 +46,16 @@ def test_an_engine_with_no_profile_meets_none_of_their_rules_or_commands(tmp_pat
 
 
 @pytest.mark.parametrize("profile", Profile)
-def test_a_profile_on_the_smallest_engine_is_conclusive_in_a_short_run(profile, tmp_path):
-    engine = declaring(profile, capabilities=["lifecycle"])
-    report = suite(engine, tmp_path, steps=200).conform()
-    assert {rule.result for rule in report.rules} == {"pass", "unsupported"}
-    assert {rule_named(rule.rule).profile for rule in report.rules} == {None, profile}
+def test_on_the_smallest_engine_each_rule_of_a_profile_soon_has_a_witness(profile):
+    with Session(target(declaring(profile, capabilities=["lifecycle"]))) as session:
+        contract, oracle = session.contract, session.new_oracle()
+        for episode in takewhile(
+            lambda each: "profiles" in each[0], islice(contract.tour(oracle), len(HIGHLIGHTS), None)
+        ):
+            assert not any(each[2] for each in session.play(episode, oracle, clamp=True))
+    own = {rule.name for rule in contract.rules if rule.profile}
+    assert {rule_named(rule).profile for rule in own} == {profile}
+    assert own <= {*oracle.witnesses, *contract.unsupported}
 
 
 def test_a_default_run_has_the_whole_tour_and_50_000_commands_of_plain_walks():
