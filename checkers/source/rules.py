@@ -13,7 +13,7 @@ from .declared import flow_of, writer_of
 from .findings import MOST_SOURCE, Checked, InConfiguration, Located, finding_in, located
 from .job import LintJob
 from .lapses.fallbacks import fallbacks
-from .lapses.guards import idleness
+from .lapses.guards import idle_guard_at
 from .lapses.terminal import TerminalTests
 from .machine import Problem, SourceMachine
 from .must_call import reaches
@@ -73,18 +73,17 @@ def fallback_done(machine: SourceMachine) -> Checked:
 @on_machine("idle-guard")
 def idle_guard(machine: SourceMachine) -> Checked:
     repair = "make the test stop the write, or list the function in `reopens`"
-    tests, found = list(TerminalTests(machine.subject, machine.model)), []
+    tests, found = TerminalTests(machine.subject, machine.model), []
     reopens = tuple(f"{each}." for each in machine.options.reopens)
-    for test in (each for each in tests if not f"{qualified(each.guard)}.".startswith(reopens)):
-        if idle := idleness(machine.subject, machine.references, test):
+    guards = [each for each in tests.candidates() if not f"{qualified(each)}.".startswith(reopens)]
+    for guard in guards:
+        if idle := idle_guard_at(tests, machine.references, guard):
             flag, write = idle
             how = f"behind `{flag.text}`, which nothing sets" if flag else "and goes on"
             flow = [FlowStep(write.module.path, write.line, "the status is written anyway")]
             fault = f"tests for a terminal state {how}"
-            found.append(
-                _of_function(machine, flag or test.guard, "idle-guard", fault, flow, repair)
-            )
-    return Checked(len(tests), found)
+            found.append(_of_function(machine, flag or guard, "idle-guard", fault, flow, repair))
+    return Checked(len(guards), found)
 
 
 def _of_function(

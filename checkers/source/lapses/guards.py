@@ -11,13 +11,14 @@ from ..writes.guards import Condition, conditions, parts_of
 from ..writes.subject import Subject
 from ..writes.vocabulary import is_criterion, keeps_a_code, sounds_like_read, sounds_like_write
 from .flags import is_always
-from .terminal import TerminalTest
+from .terminal import TerminalTest, TerminalTests
 from .vocabulary import STATUS, does_nothing, is_same, words_in
 
 _ALARM = re.compile("(?i)warn|error|critical|already|cannot|can't|ignor|illegal|invalid|refus")
 _INTENT = re.compile(r"(?i)\bre-?(?:tr[yi]|start|open|sum|queu|run|set|activat)|\bforc|overrid")
 _SETS = re.compile(r"(?is)\bset\b.*\bstat(?:us|e) *=")
 _EXPECTS = re.compile(r"(?is)\bwhere\b.*\bstat(?:us|e)\b")
+_EXITS = ("raise", "return", "continue")
 _FILTERS = ("exclude", "filter", "filter_by", "where")
 
 
@@ -26,24 +27,34 @@ class IdleGuard(NamedTuple):
     write: Node
 
 
-def idleness(subject: Subject, references: References, test: TerminalTest) -> IdleGuard | None:
-    if (write := _write_after(subject, test)) is None:
-        return None
-    statements = list(_in_all_branches(test.branch))
-    if effective := [each for each in statements if not does_nothing(each)]:
-        flags = [_dead_flag(references, each) for each in effective]
-        stops = any(each.kind in ("raise", "return", "continue") for each in effective)
-        return IdleGuard(flags[0], write) if stops and all(flags) else None
-    if all(each.kind == "pass" for each in statements) and all(
-        test.guard.kids[at].kids for at in (1, 2)
-    ):
-        return None  # it only makes way for the other branch
-    said = " ".join(node.text for each in statements for node in each.walk())
-    # A plain note before a named live state is how work is started again.
-    written = filter(None, map(subject.state_of, (write.inside("assign") or write).walk()))
-    is_restart = any(state.name not in test.terminal for state in written)
-    is_meant = _INTENT.search(said) or (is_restart and not _ALARM.search(said))
-    return None if is_meant else IdleGuard(None, write)
+def idle_guard_at(tests: TerminalTests, references: References, guard: Node) -> IdleGuard | None:
+    """What needs other files to be read is asked last."""
+    _, then, otherwise = guard.kids
+    for branch, other in ((then, otherwise), (otherwise, then)):
+        statements = list(_in_all_branches(branch))
+        effective = [each for each in statements if not does_nothing(each)]
+        if effective and not any(each.kind in _EXITS for each in effective):
+            continue
+        if all(each.kind == "pass" for each in statements) and (other.kids or not statements):
+            continue  # it only makes way for the other branch
+        switches = [list(_switches(each)) for each in effective]
+        test = tests.asked_by(guard, branch is then) if all(switches) else None
+        if not (write := test and _write_after(tests.subject, test)):
+            continue
+        flags = [
+            next((f for f, off in each if is_always(references, f, off)), None) for each in switches
+        ]
+        if all(flags) if effective else not _is_meant(tests, statements, write):
+            return IdleGuard(next(iter(flags), None), write)
+    return None
+
+
+def _is_meant(tests: TerminalTests, logs: list[Node], write: Node) -> bool:
+    """By what it logs. A plain note before a named live state is how work is started again."""
+    said = " ".join(node.text for each in logs for node in each.walk())
+    written = filter(None, map(tests.subject.state_of, (write.inside("assign") or write).walk()))
+    is_restart = any(state.name not in tests.terminal for state in written)
+    return bool(_INTENT.search(said)) or (is_restart and not _ALARM.search(said))
 
 
 def _in_all_branches(block: Node) -> Iterator[Node]:
@@ -54,13 +65,13 @@ def _in_all_branches(block: Node) -> Iterator[Node]:
             yield statement
 
 
-def _dead_flag(references: References, statement: Node) -> Node | None:
-    """One term that always comes out the other way is enough to skip a statement."""
+def _switches(statement: Node) -> Iterator[Condition]:
+    """The flags that are each enough to skip a statement, with the value that does."""
     for test, outcome in (e for e in conditions(statement) if e.test.parent.holds(statement)):
         for term, skips in parts_of(Condition(test, not outcome), decisive=True):
-            if term.kind in ("name", "attr") and is_always(references, term, skips):
-                return term
-    return None
+            is_own = term.kind == "attr" and (term.text.isupper() or term.kids[0].text == "self")
+            if term.kind == "name" or is_own:
+                yield Condition(term, skips)
 
 
 def _write_after(subject: Subject, test: TerminalTest) -> Node | None:
@@ -88,7 +99,7 @@ def _following(statement: Node) -> Iterator[Node]:
 
 
 def _sets_status(subject: Subject, node: Node, test: TerminalTest) -> bool:
-    status, record = test.status, test.record
+    _, status, record = test
     if node.kind in ("attr", "sub") and is_target(node):
         is_own = record is None or is_same(node.kids[0], record)
         return is_own and subject.is_status_field(node.text or node.kids[1].text)

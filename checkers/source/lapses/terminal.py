@@ -7,18 +7,13 @@ from typing import NamedTuple
 from ....machine.model import Machine
 from ..names.scopes import returned, value_of
 from ..names.words import word_set, words
-from ..reading.tree import Module, Node
+from ..reading.tree import Node
 from ..writes.guards import DIFFERENT, SAME, Condition, constants, parts_of
 from ..writes.subject import Subject
+from .outlines import outlined_lines
 from .vocabulary import FAILING, STATUS, words_in
 
-_ABOUT = re.compile(rb"(?i)stat(?:us|e)|phase|terminal|final|finished|ended|done|complete")
-_IF = re.compile(
-    rb"\n([ \t]++)(?:el)?if (?=([^:]{0,400}+):((?:.*+\n(?=\1[ \t]|\1else|\s*?\n)){0,20}+.*))"
-)
-_LOGS = re.compile(rb"(?i)\n\s*(?:pass\b|[\w.]*(?:log|warn|print))")
-_EXITS = re.compile(rb"\b(?:raise|return|continue)\b")
-_FLAG = re.compile(rb"(?:^|\bif |\band )(?:not )?(?:\w+\.)?(\w++)(?=:|$| and )")
+_ENDED = re.compile(r"(?i)^(?:is|has)_(?:terminal|final|finished|ended|done)|_stat(?:us)?es$")
 _PREDICATE = re.compile("terminal|final|finished|ended|done|complete|closed")
 _NEW = word_set("desired new next requested target to update")
 _CURRENT = word_set("cur current existing old prev previous")
@@ -27,10 +22,8 @@ _FETCHES = word_set("fetch get load read")
 
 class TerminalTest(NamedTuple):
     guard: Node
-    branch: Node  # which runs if the state is terminal
     status: Node  # what it tests
     record: Node | None  # whose status that is, if the code shows it
-    terminal: set[str]
 
 
 class TerminalTests:
@@ -39,29 +32,24 @@ class TerminalTests:
         ends = machine.ends() or {machine.done, *filter(FAILING.search, machine.states)}
         self.terminal = {name for name in subject.states.by_name if machine.state(name) in ends}
 
-    def __iter__(self) -> Iterator[TerminalTest]:
-        guards = (node for each in self._modules() for node in each.nodes if node.kind == "if")
-        for guard in guards:
-            test, then, otherwise = guard.kids
-            for branch, outcome in ((then, True), (otherwise, False)):
-                statuses = self._tested(Condition(test, outcome)) if branch.kids else ()
-                if status := next(filter(self._is_current, statuses), None):
-                    yield TerminalTest(guard, branch, status, self._record(status), self.terminal)
+    def asked_by(self, guard: Node, outcome: bool) -> TerminalTest | None:
+        statuses = self._tested(Condition(guard.kids[0], outcome))
+        status = next(filter(self._is_current, statuses), None)
+        return TerminalTest(guard, status, self._record(status)) if status else None
 
-    def _modules(self) -> Iterator[Module]:
-        """Those that name the states, or a constant or predicate that stands beside them."""
+    def candidates(self) -> Iterator[Node]:
+        """In files that name the states, or a constant or predicate that stands beside them."""
         states, project = self.subject.states, self.names.project
         if states.enum:
-            near = states.enum.module.by_text
-            clues = {states.symbol.text if states.symbol else "", "is_terminal"}
-            clues |= {w for w in near if _PREDICATE.search(w.lower()) and "_" in w}
+            clues = set(filter(_ENDED.search, states.enum.module.by_text))
+            clues.add(states.symbol.text if states.symbol else "")
         else:
             clues = {*self.terminal, *(str(each.value) for each in states.by_name.values())}
         files = {file for clue in clues if clue.isidentifier() for file in project.holders(clue)}
         for file in sorted(files, key=lambda each: each.path):
-            # Only a file with the outline of an idle guard is worth parsing.
-            if _has_outline(project.data(file)) and (module := project.load(file)):
-                yield module
+            lines = {line for each in outlined_lines(project.data(file)) for line in each}
+            if lines and (module := project.load(file)):
+                yield from (n for n in module.nodes if n.kind == "if" and n.line in lines)
 
     def _tested(self, condition: Condition) -> Iterator[Node]:
         """The statuses whose being terminal favours a condition."""
@@ -125,17 +113,3 @@ class TerminalTests:
         bindings = self.names.scopes.reaching(node, node.text) if node.kind == "name" else []
         value = value_of(bindings[0]) if len(bindings) == 1 else None
         return value if value and value.index < node.index else None
-
-
-def _has_outline(data: bytes) -> bool:
-    """Whether an `if` on a status only logs, or has an exit and a flag with a constant value."""
-    for _, test, body in _IF.findall(data):
-        if not _EXITS.search(body):
-            if _ABOUT.search(test) and _LOGS.search(body):
-                return True
-        elif _ABOUT.search(test + body):
-            for flag in (*_FLAG.findall(test), *_FLAG.findall(body)):
-                default = rb"%s(?::[^=\n]*)? ?= ?(?:False|True|None)" % flag
-                if flag.isupper() or re.search(default, data):
-                    return True
-    return False

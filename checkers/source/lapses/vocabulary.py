@@ -6,7 +6,9 @@ from ..names.words import word_set, words
 from ..reading.tree import Node
 from ..writes.subject import Subject
 
-FAILING = re.compile("(?i)fail|err|reject|crash|dead|cancel|abort|kill|revoke|expire|timed?_?out")
+FAILING = re.compile(
+    "(?i)fail|error|(?<![a-z])err|reject|crash|dead|cancel|abort|kill|revoke|expire|timed?_?out"
+)
 STATUS = word_set("status state phase")
 # What is asked in order to learn how the work went.
 JUDGEMENT = word_set(

@@ -1,12 +1,15 @@
 """States on their way to and from storage: tables and branches that swap each for a code."""
 
 from ....machine.model import folded
+from ..names.words import word_set, words
 from ..reading.tree import DISPLAYS, Node
 from .guards import branch_of, constants
 from .subject import Subject
-from .vocabulary import is_for_people, is_status
+from .vocabulary import is_for_people, is_status, nouns
 
 _FEWEST_DECODED = 3  # a choice between two states may as well be a verdict
+_LOADING = word_set("decode deserialize from load parse")
+_STORED = word_set("code db proto sql stored wire")
 _READ_ONLY = ("MappingProxyType", "frozendict")
 
 
@@ -16,7 +19,10 @@ def encodes(subject: Subject, table: Node) -> bool:
         return False
     table = _written_out(subject, table)
     if table.kind == "dict":
-        return any(_is_done(subject, key) and _is_code(subject, code) for key, code in _rows(table))
+        return any(
+            _is_done(subject, key) and _is_code(subject, code)
+            for key, code in _rows(subject, table)
+        )
     # It is computed, as by numbering the states or by turning a table of codes round.
     if (table.kind, table.text) == ("comp", "dict"):
         return table.kids[0].kids[1].kind in ("name", "binop", "call")
@@ -33,9 +39,8 @@ def code_chosen_by(subject: Subject, test: Node, compared: Node) -> Node | None:
 def is_loaded(subject: Subject, table: Node, key: Node) -> bool:
     """Whether a lookup only turns a stored code into its state, so that it chooses none."""
     is_chosen = key.kind in ("num", "str", "binop", "unary") or key.label.isupper()
-    if is_chosen or not _lists_each_state(subject, table):
-        return False
-    return _is_stored(subject, key, [code for code, _ in _rows(_written_out(subject, table))])
+    rows = [] if is_chosen else _rows(subject, _written_out(subject, table))
+    return _is_total(subject, rows) and _is_stored(subject, key, [code for code, _ in rows])
 
 
 def is_decoded(subject: Subject, mention: Node) -> bool:
@@ -54,12 +59,6 @@ def is_decoded(subject: Subject, mention: Node) -> bool:
     return _is_total(subject, rows) and _is_stored(subject, key, [code for code, _ in rows])
 
 
-def _lists_each_state(subject: Subject, table: Node) -> bool:
-    table = _written_out(subject, table)
-    rows = [(table, each) for each in table.kids] if table.kind in DISPLAYS else _rows(table)
-    return _is_total(subject, rows)
-
-
 def _is_total(subject: Subject, rows: list[tuple[Node, Node]]) -> bool:
     """Whether codes lead to all the states, and each to its own."""
     if len(rows) != len(subject.states.by_name):
@@ -71,18 +70,21 @@ def _is_total(subject: Subject, rows: list[tuple[Node, Node]]) -> bool:
 
 
 def _is_stored(subject: Subject, key: Node, codes: list[Node]) -> bool:
-    """By the key's name, or by codes that no judge would give: numbers, letters, the states."""
+    """By the names round it, or by codes that no judge would give: numbers, letters, the states."""
     names = tuple(map(folded, subject.states.by_name))
     are_plain = len(codes) >= _FEWEST_DECODED and all(
         each.kind == "num" or len(each.text) == 1 or folded(each.text).endswith(names)
         for each in (_written_out(subject, code) for code in codes)
     )
-    return are_plain or any(is_status(node.text) for node in key.walk())
+    is_loader = not _LOADING.isdisjoint(words((key.inside("def") or key).text))
+    return are_plain or is_loader or any(is_status(node.text) for node in key.walk())
 
 
 def _is_code(subject: Subject, value: Node) -> bool:
-    """A number, or one word that is not another state."""
+    """A number, a word that is not another state, or a member of an enum such as `DbStatus`."""
     value = _written_out(subject, value)
+    if value.kind == "attr" and value.text.isupper():
+        return not _STORED.isdisjoint(nouns(value.kids[0].label))
     is_word = value.kind == "str" and value.text.replace("-", "").replace("_", "").isalnum()
     return value.kind == "num" or (is_word and subject.state_of(value) in (None, subject.done))
 
@@ -91,7 +93,14 @@ def _is_done(subject: Subject, node: Node) -> bool:
     return [subject.state_of(each) for each in constants(subject, node)] == [subject.done]
 
 
-def _rows(table: Node) -> list[tuple[Node, Node]]:
+def _rows(subject: Subject, table: Node) -> list[tuple[Node, Node]]:
+    """Keys and values. A sequence has no key written, and stands for each itself."""
+    if table.kind in DISPLAYS:
+        return [(table, each) for each in table.kids]
+    source = table.kids[1].kids[1] if table.kind == "comp" else table
+    if (source.kind, source.label) == ("call", "items") and source.kids[0].kids:
+        turned = _written_out(subject, source.kids[0].kids[0])  # as in `{v: k for k, v in ...}`
+        return [(each.kids[1], each.kids[0]) for each in turned.kids if each.kind == "pair"]
     return [(each.kids[0], each.kids[1]) for each in table.kids if each.kind == "pair"]
 
 

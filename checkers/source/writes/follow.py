@@ -215,6 +215,8 @@ class _Follower(Calls):
                 self.move(fact, subscript, fact.taint.as_member())
             elif fact.taint.is_member and encodes(self.subject, owner):
                 self.move(fact, subscript, fact.taint.encoded())
+        elif not fact.taint.wraps:
+            self.move(fact, subscript, fact.taint.encoded())  # as in `DONE.value[0]`
         elif index.kind == "slice":
             self.move(fact, subscript, fact.taint.shuffled())
         elif not self._is_loaded(fact, index):

@@ -66,6 +66,8 @@ class Stores(Worklist):
         names, receiver, holder = self.names, use.kids[0], taint.holder
         if holder is None or scope not in names.lineage(holder):
             holder = scope
+        if receiver.label in ("type", "__class__"):
+            receiver = receiver.kids[-1]
         if names.is_self(receiver):
             is_inherited = any(base.holds(use) for base in [*names.lineage(holder)][1:])
             return replace(taint, holder=holder) if is_inherited else taint

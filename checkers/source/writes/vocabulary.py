@@ -22,8 +22,9 @@ DISCARDS = word_set(
 )
 # These give a function or a future that has the same result.
 RELAYS = word_set(
-    "async_to_sync asyncify cache create_task database_sync_to_async ensure_future lru_cache "
-    "partial run_coroutine_threadsafe run_until_complete shield sync_to_async wrap_future"
+    "as_completed async_to_sync asyncify cache create_task database_sync_to_async "
+    "ensure_future lru_cache partial run_coroutine_threadsafe run_until_complete shield "
+    "sync_to_async wrap_future"
 )
 COLLECTS = word_set("chain cycle deque filter frozenset islice iter list reversed set sorted tuple")
 PICKS = word_set("choice max min next")
