@@ -10,8 +10,10 @@ _WRITE = re.compile(
 _IF = re.compile(
     rb"\n([ \t]++)(?:el)?if (?=([^:]{0,400}+):((?:.*+\n(?=\1[ \t]|\1else|\s*?\n)){0,20}+.*))"
 )
-_ABOUT = re.compile(rb"(?i)stat(?:us|e)|phase|terminal|final|finished|ended|done|complete")
-_LOGS = re.compile(rb"(?i)\s(?:pass\b|[\w.]*(?:log|warn|print)[\w.]*\()")
+_ABOUT = re.compile(rb"(?i)(?:stat(?:us|e)|phase)\b|terminal|final|finished|ended|done|complete")
+_LOGS = re.compile(
+    rb"(?i)(?:\s|#.*+)*+(?:(?:pass|if|else|message|msg|text)\b|[\w.()]*(?:log|warn|print|inc))"
+)
 _EXITS = re.compile(rb"\s(?:raise|return|continue)\b")
 _TESTS = re.compile(rb"\sif ([^:]*):")
 _FLAG = re.compile(
@@ -30,9 +32,9 @@ def outlined_lines(data: bytes) -> Iterator[range]:
 
 
 def _may_be_idle(data: bytes, test: bytes, body: bytes) -> bool:
-    """It logs and has no exit, or it has a flag that is somewhere given a constant."""
+    """It begins by logging and has no exit, or it has a flag that is somewhere given a constant."""
     if not _EXITS.search(body):
-        return bool(_ABOUT.search(test) and _LOGS.search(body))
+        return bool(_ABOUT.search(test) and _LOGS.match(body))
     tests = [test, *_TESTS.findall(body)]
     flags = [flag for each in tests for flag in _FLAG.findall(each)]
     return any(map(_ABOUT.search, tests)) and any(
