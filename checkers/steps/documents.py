@@ -111,7 +111,9 @@ class Node:
         return [self[at] for at in range(len(self.value or ()))]
 
     def id(self) -> int | str:
-        if isinstance(self.value, float):  # as written: 3.10 is not 3.1
+        if (
+            isinstance(self.value, float) and not self.value.is_integer()
+        ):  # as written: 3.10 is not 3.1
             file, span = self.document.place(self.pointer)
             return file.text[span.start : span.end]
         try:

@@ -8,6 +8,7 @@ from typing import Any
 from .documents import MOST_DEPTH, Document, Span
 
 UNFENCED = "text stands beside the JSON; give one plan alone, or put it in a Markdown fence"
+OPENINGS = ("[", "{", "//", "/*", "<<<<<<<")  # of what is meant for JSON, though some are not
 _BETWEEN = re.compile(r"[\s,:]*")
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder()
@@ -36,16 +37,12 @@ class JsonDocument(Document):
             if text[at] in "}],:":
                 problem = f"{text[at]!r} follows its end, so a brace or bracket is one too many"
                 raise self.error(at, f"not valid JSON: {problem}")
-            if text[at] not in "[{":
+            if not text.startswith(OPENINGS, at):
                 raise self.error(at, UNFENCED)
             try:
                 value, end = decoder.raw_decode(text, at)
             except json.JSONDecodeError as error:
-                is_cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
-                problem = (
-                    "it ends with a brace, bracket or quote still open" if is_cut else error.msg
-                )
-                raise self.error(error.pos, f"not valid JSON: {problem}") from None
+                raise self.error(error.pos, f"not valid JSON: {_cause(error)}") from None
             except RecursionError:
                 raise self.error(at, f"nested deeper than the limit of {MOST_DEPTH}") from None
             except ValueError:
@@ -76,6 +73,19 @@ class JsonDocument(Document):
     def _skip(self, at: int) -> int:
         found = _BETWEEN.match(self.text, at)
         return found.end() if found else at
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    if not rest or error.msg.startswith("Unterminated"):
+        return "it ends with a brace, bracket or quote still open"
+    if rest.startswith(("//", "/*")):
+        return "it has no comments; remove this one"
+    if rest.startswith("<<<<<<<"):
+        return "a merge conflict is left in it"
+    if before.endswith(",") and rest[0] in "}]":
+        return "the comma before this has nothing after it"
+    return error.msg
 
 
 def _too_deep(data: Any) -> bool:

@@ -19,7 +19,7 @@ class Checklist(Document):
     is_checklist = True
 
     def __init__(self, text: str, name: str) -> None:
-        super().__init__(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), name)
+        super().__init__(text, name)
         self.data, self.root = [], Span(0, 0, len(self.text))
         self._spans: dict[int | str, Span] = {}
         around: list[dict[str, Any] | None] = [None]  # the box that each open list item is in

@@ -2,11 +2,12 @@
 
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 from ...core.files import read_text
 from ...spec.errors import CannotCheck
 from .documents import MOST_BYTES, Document, Folder, refuse_lfs_pointer
-from .json_documents import UNFENCED, JsonDocument
+from .json_documents import OPENINGS, UNFENCED, JsonDocument
 from .yaml_documents import NotYaml, YamlDocument
 
 # On a line of its own; or opening at the end of a sentence, or closing straight after the JSON.
@@ -15,7 +16,7 @@ _FENCE = re.compile(
     re.MULTILINE,
 )
 _NO_PLAN = "holds no plan in JSON or YAML, and no Markdown checklist"
-_LANGUAGES = ("", "json", "jsonc", "json5", "yaml", "yml")
+_LANGUAGES = ("", "json", "jsonc", "jsonl", "json5", "yaml", "yml")
 _STARTS_AS_YAML = re.compile(r"^(steps|tasks):[ \t]*(#.*)?\s+- +\w+:", re.MULTILINE)
 _JSON_PLAN = re.compile(r'^\{\s*"steps"', re.MULTILINE)
 _YAML_KEY = re.compile(r"^ *(steps|tasks|task_nodes|phases) *:", re.MULTILINE)
@@ -48,7 +49,7 @@ def read_document(text: str, name: str) -> Document:
     start = end - len(text[start:end].removeprefix("\ufeff"))
     if not (body := text[start:end].lstrip()):
         raise CannotCheck(f"{name}: the plan is empty")
-    if not is_yaml and body[0] in "[{":
+    if not is_yaml and body.startswith(OPENINGS):
         return JsonDocument(text, name, end - len(body), end)
     if not is_yaml and body[0] not in "#-" and _JSON_PLAN.search(body):
         raise Document(text, name).error(end - len(body), UNFENCED)
@@ -62,7 +63,8 @@ def read_document(text: str, name: str) -> Document:
 
 def _checklist(text: str, name: str) -> Document | None:
     """None if it has no boxes, or if they stand beside a plan or in its strings."""
-    if not _CHECKBOX.search(text.removeprefix("\ufeff")):
+    text = re.sub(r"\r\n?", "\n", normalize("NFKC", text.removeprefix("\ufeff")))
+    if not _CHECKBOX.search(text):
         return None
     from .markdown_documents import Checklist
 

@@ -11,6 +11,7 @@ from ...core.finding import Finding, Report
 from ...core.results import Reasons, Unwitnessed, rule_results
 from ...db.urls import redact
 from ...spec.errors import did_you_mean
+from ...spec.steps import Step
 from .documents import Node, Pointer
 from .formats.unread import unread_dependencies
 from .graph import Doubt, PlanFault
@@ -107,15 +108,21 @@ def _finding(root: Node, plan: Subject, rule: str, fault: PlanFault) -> Finding:
 
 def _identity(plan: Subject, fault: PlanFault) -> str:
     """The steps at fault and what they do, so that a step which is rewritten is a new fault."""
-    words = [plan.outline.tag or ""]
+    words = [plan.outline.tag]
     for at in (fault.at, fault.edge_from):
         if at is not None:
-            words.append(plan.graph.name(at))
-        if at is not None and plan.steps:
-            keys = {"tool", "effect", "args", "reads", "writes", *map(str, fault.key[:1])}
-            step = plan.steps[at].step.model_dump(
-                include=keys - {"depends_on"}, exclude_defaults=True
-            )
-            text = re.sub(r"(\s|\\[nrt])+", " ", json.dumps(step, sort_keys=True, default=str))
-            words.append(f"({sha256(redact(text).encode()).hexdigest()[:12]})")
+            words += [
+                plan.graph.name(at),
+                _digest(plan.steps[at].step, fault) if plan.steps else "",
+            ]
     return " ".join(filter(None, [*words, ".".join(map(str, fault.key)), fault.about]))
+
+
+def _digest(step: Step, fault: PlanFault) -> str:
+    content = [step.tool, step.effect, step.args, step.reads, step.writes]
+    if len(fault.key) > 1 and fault.key[0] in ("success", "recovery"):
+        content.append(
+            getattr(step, str(fault.key[0]))[fault.key[1]].model_dump(exclude_defaults=True)
+        )
+    text = re.sub(r"(?:\s|\\[nrt]){2,}|\\[nrt]", " ", json.dumps(content, default=str))
+    return f"({sha256(redact(text).encode()).hexdigest()[:12]})"

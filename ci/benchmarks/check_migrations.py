@@ -1,14 +1,17 @@
-"""How much of other projects' PostgreSQL migrations is understood. Exits 1 under 97%.
-
-Usage: check_migrations.py FOLDER...   (each holds one project's .sql files, in the order of names)
-"""
+"""How much of published PostgreSQL migrations `check` understands. Exits 1 under 97%."""
 
 import sys
 from collections import Counter
-from pathlib import Path
+
+from published import source_of
 
 from plangate.checkers.steps import World, footprints, parse_plan
 from plangate.sql.cursor import statements, tokenize
+
+MIGRATIONS = {
+    "procrastinate==3.10.0": "procrastinate/sql/migrations",
+    "litellm-proxy-extras==0.4.126.post2": "litellm_proxy_extras/migrations",
+}
 
 
 def measure(folder):
@@ -18,7 +21,7 @@ def measure(folder):
     found = [each for script in scripts for each in statements(tokenize(world.grammar, script))]
     steps = [
         {"n": n, "tool": "run_sql", "effect": "write", "args": {"q": each.text()}}
-        | {"depends_on": [n - 1] * (n > 0)}
+        | {"depends_on": [n - 1] if n else []}
         for n, each in enumerate(found)
     ]
     counts = Counter()
@@ -30,17 +33,17 @@ def measure(folder):
     return counts
 
 
-def main(folders):
+def main():
     print("| Migrations | Statements understood | `DO` blocks understood | Names not found |")
     print("|---|---|---|---|")
     shares = []
-    for folder in map(Path, folders):
-        counts = measure(folder)
+    for package, folder in MIGRATIONS.items():
+        counts = measure(source_of(package) / folder)
         plain, blocks = (f"{counts[k, 'understood']} of {counts[k]}" for k in ("plain", "do"))
-        print(f"| {folder} | {plain} | {blocks} | {counts['missing']} |")
+        print(f"| {package.replace('==', ' ')} | {plain} | {blocks} | {counts['missing']} |")
         shares.append(counts["plain", "understood"] / counts["plain"])
     return min(shares) < 0.97
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]) if sys.argv[1:] else __doc__)
+    sys.exit(main())

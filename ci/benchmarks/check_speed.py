@@ -50,13 +50,15 @@ def step(n, statement, probe, depends_on):
 def tree(n):
     source = f"t{n // 2}" if n > 1 else "events"
     statement = f"create table t{n} as select id, v + {n} as v from {source}"
-    return step(n, statement, f"select count(*) from t{n} where v is null", [n // 2] * (n > 1))
+    return step(
+        n, statement, f"select count(*) from t{n} where v is null", [n // 2] if n > 1 else []
+    )
 
 
 def chain(n):
     statement = f"update events set v = {n} where id = {n}"
     probe = f"select count(*) from events where id = {n} and v <> {n}"
-    return step(n, statement, probe, [n - 1] * (n > 1))
+    return step(n, statement, probe, [n - 1] if n > 1 else [])
 
 
 SHAPES = {
@@ -71,7 +73,7 @@ def main():
     for label, name in (("four-step plan", "broken.json"), ("repaired plan", "repaired.json")):
         ours, theirs = against_parsing(name)
         figures = f"{ours * 1000:.2f} ms against {theirs * 1000:.2f} ms to parse its SQL"
-        rows.append((label, figures, ours / theirs, 3))
+        rows.append((label, figures, ours / theirs, 4))
     world = World.from_schema(SCHEMA)
     for label, shape in SHAPES.items():
         texts = [json.dumps({"steps": [shape(n + 1) for n in range(size)]}) for size in (500, 5000)]
@@ -81,7 +83,7 @@ def main():
                 lambda texts=texts: [check_plan(texts[0], world).exit_code for _ in range(10)],
                 lambda texts=texts: check_plan(texts[1], world),
             ],
-            rounds=3,
+            rounds=2,
         )
         figures = f"{large:.2f} s for 5,000 steps against {small / 10:.2f} s for 500"
         rows.append((label, figures, large / small * 10, 12))

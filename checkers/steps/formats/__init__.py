@@ -9,7 +9,7 @@ from .calls import call_lists, calls, references
 from .checklists import kiro, spec_kit
 from .claude_code import claude_code
 from .outline import Outline
-from .own import outline_of, validated
+from .own import is_own_step, outline_of, validated
 from .task_master import task_master
 
 __all__ = ["outline_of", "outlines", "references"]
@@ -19,14 +19,14 @@ _READERS = (spec_kit, kiro, task_master, claude_code, beads, auto_claude)
 
 def outlines(root: Node) -> list[Outline]:
     name = root.document.name
+    if any(map(is_own_step, root["steps"].objects())):
+        return [outline_of(validated(root))]
     _refuse_misplaced_steps(root)
     fitting = [found for reader in _READERS if (found := list(reader(root)))]
     if not fitting or not isinstance(root.value, list):  # a task's words may look like a reference
         fitting += [[outline] for outline in calls(root)]
-    is_read = any(
-        each.tasks[0].pointer[0] == "steps" for each, *_ in fitting if each.noun == "step"
-    )
-    if root["steps"].value not in (None, []) and not is_read:
+    pointers = (task.pointer for found in fitting for task in found[0].tasks[:1])
+    if root["steps"].value and not any(pointer[0] == "steps" for pointer in pointers):
         return [outline_of(validated(root))]
     if len(fitting) > 1:
         one, other = (found[0].format for found in fitting[:2])
@@ -43,8 +43,7 @@ def outlines(root: Node) -> list[Outline]:
 
 def _refuse_misplaced_steps(root: Node) -> None:
     """Read as another format, most rules would not see them."""
-    others = [root[key] for key in root.names() if key != "steps"]
-    for listed in () if root["steps"].objects() and not root.has("tasks") else (root, *others):
+    for listed in (root, *(root[key] for key in root.names())):
         for item in (*listed.objects(), *listed["tasks"].objects()):
             if item["tool"].value == SQL_TOOL or (item.has("tool") and item.has("effect")):
                 raise listed.error("these are plangate's steps, which stand under the key 'steps'")

@@ -11,7 +11,7 @@ from .outline import Id, Outline, PlanTask, State
 _TAG = r"\[(?:P|US\d+)\]"
 _SPEC_KIT_ID = r"T-?\d{1,9}(?:[A-Za-z]\d*|[.-](?:\d+|[a-z]))?\b"
 _KIRO_ID = r"[A-Z]?\d{1,9}[a-z]?(?:\.\d{1,9}[a-z]?){0,9}"
-_MARKUP = r"[\s*_~`\\✅]*"
+_MARKUP = r"(?:[\s*_~`\\]|[^\w\0-\x7f])*+"  # emphasis and emoji
 _SPEC_KIT = re.compile(rf"{_MARKUP}(?:{_TAG} *)*\[?({_SPEC_KIT_ID})")
 _KIRO = re.compile(rf"{_MARKUP}(?:Task )?({_KIRO_ID})([.:]?)[*_~\\]*(?:\s|$)")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
+from unicodedata import normalize
 
 from ....spec.steps import StepPlan
 from ..documents import Node, Pointer
@@ -72,4 +73,4 @@ def task_of(item: Node, waits_key: str, id_key: str = "id") -> PlanTask:
 
 
 def state_of(status: object) -> State:
-    return _STATES.get(re.sub(r"[\W_]", "", str(status).lower()), "unclear")
+    return _STATES.get(re.sub(r"[\W_]", "", normalize("NFKC", str(status)).lower()), "unclear")

@@ -53,7 +53,7 @@ comment on table odd.parent is E'a\\\\b\\n\\\\connect'; grant select on odd.pare
 insert into odd."Mixed Case" ("a b") values ('it''s');
 """
 
-# docs/check-sql.md lists these.
+# A DO block with EXECUTE; ALTER SCHEMA RENAME and GRANT, which touch tables that they do not lock.
 UNREADABLE = {161}
 OTHER_RELATIONS = {122, 172}
 WEAKER_FIRST_LOCK = {154, 155, 156}  # VACUUM: only the first lock that it waited for was seen

@@ -116,6 +116,7 @@ def test_each_format_gives_its_counts_and_its_fault_on_its_own_line(text, counts
     ("text", "expected"),
     [
         ("- [ ] T1 a\n- [ ] T1 b\n- [ ] T1 c", [("duplicate-step", "T1")]),
+        ("- [ ]\u00a0🔴 T1 a\r-[x] T2 (depends on T1)", early("T2")),
         ("- [ ] T1 a (depends on T9)", [("unknown-dependency", "T1")]),
         ("- [ ] T1 a. Depends on T2.\n- [ ] T2 b (after T1)", [("dependency-cycle", "T1")]),
         ("- [x] T1\n- [ ] T2\n- [x] T3\n- [x] T4 (depends on T1\u2013T3)", early("T4")),
@@ -183,6 +184,7 @@ def test_trackers(plan, expected):
         ({"tasks": [{"id": 1, "name": "a", "needs": [1]}]}, "fits no known format"),
         ({"spec": "a", "qa_signoff": {}}, "fits no known format"),
         (claude("1", "pending"), "give the folder"),
+        (BEADS + "<<<<<<< HEAD\n", "plan:4:1: .*a merge conflict"),
         (BEADS + "{oops}\n", "plan:4:2: not valid JSON"),
         (lines(issue("a", "open", dependencies=["b"])), "an object with a 'depends_on_id'"),
     ],
