@@ -53,8 +53,9 @@ def call(session: Session, node: exp.Anonymous) -> None:
         function = session.mention(parts, "function")
         if not (is_read := function and follow(session, function.body)):
             session.footprint.unknown_calls.append(".".join(parts))
-        # A bare name that is not in the schema is taken to be built in.
-        is_ours = len(parts) > 1 and session.grammar.name != "duckdb" and parts[0] != "pg_catalog"
+        # A bare name that a whole schema lacks is built in. DuckDB writes f(x) as x.f() too.
+        is_qualified = len(parts) > 1 and session.grammar.name != "duckdb"
+        is_ours = parts[0] != "pg_catalog" and (is_qualified or not session.catalog.complete)
         if (function.problem or (function.body and not is_read)) if function else is_ours:
             session.footprint.unfollowed.append(f"the function {'.'.join(parts)}")
 

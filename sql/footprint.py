@@ -75,7 +75,7 @@ class Rerun(NamedTuple):
     reason: str = ""
 
 
-class Turn(NamedTuple):
+class Presence(NamedTuple):
     """Whether something is there before a step and after it."""
 
     before: bool | None  # None if we cannot see
@@ -101,7 +101,7 @@ class Footprint:
     side_effects: list[str] = field(default_factory=list)  # beyond tables: "calls set_config"
     unknown_calls: list[str] = field(default_factory=list)
     unfollowed: list[str] = field(default_factory=list)  # code that it runs, and we cannot read
-    turns: dict[Key, Turn] = field(default_factory=dict)  # of all that it makes or removes
+    presence: dict[Key, Presence] = field(default_factory=dict)  # of all that it makes or removes
     refused: str | None = None  # such as "VACUUM inside a transaction"
     empty: set[Key] = field(default_factory=set)  # tables and columns made with nothing in them
     results: list[Name] = field(default_factory=list)  # its return value, if a later step uses it

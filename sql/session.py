@@ -16,8 +16,8 @@ from .footprint import (
     Footprint,
     Lock,
     Missing,
+    Presence,
     Rerun,
-    Turn,
 )
 from .reruns import Hazard, ObjectChange, Reruns
 
@@ -217,11 +217,14 @@ class Session:
             self.reruns.note_hazard(risk if isinstance(risk, Hazard) else Hazard(risk))
 
     def event(self, entry: Entry, part: Part | None, *, makes: bool, guarded: bool) -> None:
-        name, turns = entry.name, self.footprint.turns
-        before = turns[name, part].before if (name, part) in turns else self._is_there(name, part)
-        if (name, part) not in turns and not (guarded or self.guarded or self.conditional):
+        name, presence = entry.name, self.footprint.presence
+        if (name, part) in presence:
+            before = presence[name, part].before
+        elif guarded or self.guarded or self.conditional:
+            before = self._is_there(name, part)
+        else:
             before = not makes
-        turns[name, part] = Turn(before, makes, None if entry.absent else entry.kind)
+        presence[name, part] = Presence(before, makes, None if entry.absent else entry.kind)
         if part is None or name not in self.reruns.renewed:
             self.reruns.note_event((name, part), ObjectChange(makes, guarded or self.guarded))
         if makes and (guarded or self.guarded or self.conditional):
@@ -238,8 +241,8 @@ class Session:
         dropped_here = name in self.catalog.removed and (name, None) in self.reruns.events
         if entry.kind != "index" or entry.parent not in self.reruns.renewed:
             self.event(entry, None, makes=True, guarded=if_absent or or_replace)
-        if or_replace and self.footprint.turns.get((name, None), (False,))[0] is None:
-            del self.footprint.turns[name, None]  # it does its work even if the name is taken
+        if or_replace and not (existing or self.catalog.complete):
+            self.footprint.presence.pop((name, None), None)  # the name may well be there already
         if existing and not or_replace and (if_absent or self.guarded or self.conditional):
             self.touch(Action.MAKES if existing.planned else Action.ANNOTATES, name)
             return

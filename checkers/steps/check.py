@@ -13,13 +13,13 @@ from ...spec.errors import CannotCheck
 from ...spec.steps import StepPlan
 from ...sql.footprint import Footprint
 from .analysis import analyse_plan
-from .documents import Node
+from .documents import Located
 from .formats import outline_of, outlines
 from .formats.outline import Outline
 from .graph import Graph
 from .reading import read_document, read_path
 from .rules import RULES, answerable
-from .rules.subject import Subject
+from .rules.analysed_plan import AnalysedPlan
 from .tally import CheckedPlan, CheckResult, Tally
 from .world import World
 
@@ -38,7 +38,7 @@ def check_plan(
     root, found = read_plan(plan, name)
     tally, opaque = Tally(), []
     for outline in found:
-        subject = Subject(outline, world or World.unknown(), tools, protected)
+        subject = AnalysedPlan(outline, world or World.unknown(), tools, protected)
         opaque += [each.step.n for each in subject.steps if each.is_opaque]
         tally.add(root, subject)
     tally.findings.sort(key=lambda each: (each.path, each.line, each.column))
@@ -76,7 +76,8 @@ def merged(found: Sequence[Report[CheckResult]]) -> Report[CheckResult]:
         if all(each.result == "unsupported" for each in results):
             unsupported[results[0].rule] = results[0].reason or ""
     plans = [plan for report in found if report.result for plan in report.result.plans]
-    summary = f"{len(found)} plans, {counted(sum(plan.steps for plan in plans), 'step')}"
+    noun = "step" if any(plan.done is None for plan in plans) else "task"
+    summary = f"{len(found)} plans, {counted(sum(plan.steps for plan in plans), noun)}"
     return tally.report(summary, unsupported, plans)
 
 
@@ -103,7 +104,7 @@ def footprints(plan: StepPlan, world: World) -> dict[int | str, Footprint]:
     return {each.step.n: each.footprint for each in steps}
 
 
-def read_plan(plan: Plan, name: str) -> tuple[Node, list[Outline]]:
+def read_plan(plan: Plan, name: str) -> tuple[Located, list[Outline]]:
     if isinstance(plan, StepPlan):
         plan = plan.model_dump(mode="json", by_alias=True, exclude_unset=True)
     try:
@@ -112,7 +113,7 @@ def read_plan(plan: Plan, name: str) -> tuple[Node, list[Outline]]:
         raise CannotCheck(f"{name}: not JSON data: {error}") from None
     try:
         document = read_path(given) if isinstance(given, Path) else read_document(given, name)
-        root = Node(document, (), document.data)
+        root = Located(document, (), document.data)
         return root, outlines(root)
     except CannotCheck as error:
         raise CannotCheck(redact(str(error))) from None

@@ -12,7 +12,7 @@ from .check import Plan, read_plan
 from .graph import Graph, PlanFault
 from .ordering import unordered_pairs
 from .rules import faults
-from .rules.subject import Subject
+from .rules.analysed_plan import AnalysedPlan
 from .world import World
 
 LABEL_WIDTH = 60
@@ -23,7 +23,7 @@ def plan_diagram(plan: Plan, world: World | None = None, *, name: str = "plan") 
     nodes: list[Node] = []
     edges: list[Edge] = []
     for outline in read_plan(plan, name)[1]:
-        subject = Subject(outline, world or World.unknown())
+        subject = AnalysedPlan(outline, world or World.unknown())
         found = faults(subject)
         prefix = f"{outline.tag}, " if outline.tag else ""
         links = list(_links(subject, found))
@@ -43,7 +43,7 @@ def plan_diagram(plan: Plan, world: World | None = None, *, name: str = "plan") 
     return Diagram(nodes, edges)
 
 
-def _links(subject: Subject, found: list[tuple[str, PlanFault]]) -> Iterator[Edge]:
+def _links(subject: AnalysedPlan, found: list[tuple[str, PlanFault]]) -> Iterator[Edge]:
     """Edges between places in the graph's order."""
     graph, count = subject.graph, len(subject.graph.tasks)
     is_recovered = subject.outline.format == "argument references"

@@ -79,16 +79,16 @@ class Folder(Document):
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class Located:
     """A value that knows where it stands. One that is not there is None."""
 
     document: Document
     pointer: Pointer
     value: Any
 
-    def __getitem__(self, key: int | str) -> "Node":
+    def __getitem__(self, key: int | str) -> "Located":
         is_there = isinstance(key, int) if isinstance(self.value, list) else self.has(key)
-        return Node(self.document, (*self.pointer, key), self.value[key] if is_there else None)
+        return Located(self.document, (*self.pointer, key), self.value[key] if is_there else None)
 
     def names(self) -> list[str]:
         return list(self.value) if isinstance(self.value, dict) else []
@@ -100,12 +100,12 @@ class Node:
     def first_of(self, *keys: str) -> str:
         return next(filter(self.has, keys), keys[0])
 
-    def objects(self) -> list["Node"]:
+    def objects(self) -> list["Located"]:
         """The objects in it, if it is a list."""
         values = enumerate(self.value) if isinstance(self.value, list) else ()
         return [self[at] for at, value in values if isinstance(value, dict)]
 
-    def items(self) -> list["Node"]:
+    def items(self) -> list["Located"]:
         if self.value is not None and not isinstance(self.value, list):
             raise self.error(f"{self.pointer[-1]} must be a list")
         return [self[at] for at in range(len(self.value or ()))]

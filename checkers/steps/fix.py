@@ -13,7 +13,7 @@ from .documents import MOST_BYTES, Document, Span
 from .graph import Graph
 from .json_documents import JsonDocument
 from .rules import faults
-from .rules.subject import Subject
+from .rules.analysed_plan import AnalysedPlan
 from .world import World
 
 MOST_INDENT = 200
@@ -33,7 +33,7 @@ def add_missing_edges(
     while True:
         root, (outline, *_) = read_plan(text, name)
         if outline.plan is None or not (
-            edges := _proven(Subject(outline, world or World.unknown()))
+            edges := _proven(AnalysedPlan(outline, world or World.unknown()))
         ):
             return text, added
         text = _edited(root.document, edges)
@@ -64,7 +64,7 @@ def fix_file(path: Path, world: World) -> list[tuple[int | str, int | str]]:
     return edges
 
 
-def _proven(plan: Subject) -> Edges:
+def _proven(plan: AnalysedPlan) -> Edges:
     graph, found = plan.graph, faults(plan)
     edges: dict[int, list[int | str]] = {}
     if any(rule in ("duplicate-step", "dependency-cycle") for rule, _ in found):

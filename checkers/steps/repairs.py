@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from ...sql.catalog import TEMPORARY, Name, Part
 from ...sql.dialects import grammar
-from ...sql.footprint import ROW_CHANGES, Access, Action, Turn
+from ...sql.footprint import ROW_CHANGES, Access, Action, Presence
 from .analysis import Analysed
 from .world import World
 
@@ -33,14 +33,18 @@ def probe_advice(each: Analysed, world: World, first_users: Mapping[Name, int]) 
         sum(change.action != Action.INDEXES for change in footprint.changes(direct=True)) == 1
     )
     for _, name, part in reversed(changes):
-        turn = footprint.turns.get((name, part))
-        if not turn or turn.before == turn.after or (turn.before is None and not is_alone):
+        presence = footprint.presence.get((name, part))
+        if (
+            not presence
+            or presence.before == presence.after
+            or (presence.before is None and not is_alone)
+        ):
             continue
-        if part and (name, None) in footprint.turns:  # its table may be another one by the end
+        if part and (name, None) in footprint.presence:  # its table may be another one by the end
             continue
         is_named = (part or name).name.lower() in words  # or else the server chooses the name
-        if is_named and (rows := _catalog_rows(name, part, turn, world.dialect)):
-            return _use(sql=f"select count(*) from {rows}", equals=int(turn.after))
+        if is_named and (rows := _catalog_rows(name, part, presence, world.dialect)):
+            return _use(sql=f"select count(*) from {rows}", equals=int(presence.after))
     action, name, _ = changes[-1]
     if name.kind == "file":
         is_read = Access(Action.READS, name) in footprint.accesses
@@ -68,7 +72,7 @@ def _file_advice(path: str, *, is_new: bool) -> str:
     return _use(file=path, contains="<text that only the new file has>")
 
 
-def _catalog_rows(name: Name, part: Part | None, turn: Turn, dialect: str) -> str | None:
+def _catalog_rows(name: Name, part: Part | None, presence: Presence, dialect: str) -> str | None:
     """A system table and a condition that finds one row if the thing is there."""
     if name.kind not in ("relation", "index"):
         return None
@@ -76,13 +80,13 @@ def _catalog_rows(name: Name, part: Part | None, turn: Turn, dialect: str) -> st
         return _part_rows(name, part, dialect)
     if dialect == "postgres":
         valid = f"pg_index where indexrelid = {_regclass(name)} and indisvalid"
-        is_built = turn.kind == "index" and turn.after
+        is_built = presence.kind == "index" and presence.after
         return valid if is_built else f"pg_class where oid = {_regclass(name)}"
     if dialect == "sqlite":
         master = _spelt(name._replace(name="sqlite_master"), dialect)
         return f"{master} where lower(name) = {_text(name.name)}"
-    if turn.kind != "index":
-        return _listing("tables", name, dialect) if turn.kind in ("table", "view") else None
+    if presence.kind != "index":
+        return _listing("tables", name, dialect) if presence.kind in ("table", "view") else None
     if dialect == "duckdb":
         return f"duckdb_indexes() where lower(index_name) = {_text(name.name)}"
     if dialect != "mysql":

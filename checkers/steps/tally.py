@@ -12,11 +12,11 @@ from ...core.results import Reasons, Unwitnessed, rule_results
 from ...db.urls import redact
 from ...spec.errors import did_you_mean
 from ...spec.steps import Step
-from .documents import Node, Pointer
+from .documents import Located, Pointer
 from .formats.unread import unread_dependencies
 from .graph import Doubt, PlanFault
 from .rules import RULES, rulings
-from .rules.subject import Subject
+from .rules.analysed_plan import AnalysedPlan
 
 LONGEST_SOURCE_LINE = 240
 MOST_UNREAD = 10
@@ -44,10 +44,10 @@ class Tally:
     unchecked: dict[str, None] = field(default_factory=dict)
     doubted: set[str] = field(default_factory=set)  # the rules that `unchecked` bears on
 
-    def add(self, root: Node, plan: Subject) -> None:
+    def add(self, root: Located, plan: AnalysedPlan) -> None:
         for rule, ruling in rulings(plan):
             if isinstance(ruling, Doubt):
-                where = Node(root.document, _pointer(plan, ruling), None).error(ruling.message)
+                where = Located(root.document, _pointer(plan, ruling), None).error(ruling.message)
                 self.unchecked[redact(str(where))] = None
                 self.doubted.add(rule)
                 continue
@@ -84,11 +84,11 @@ class Tally:
         )
 
 
-def _pointer(plan: Subject, ruling: PlanFault | Doubt) -> Pointer:
+def _pointer(plan: AnalysedPlan, ruling: PlanFault | Doubt) -> Pointer:
     return ("steps",) if ruling.at is None else (*plan.graph.tasks[ruling.at].pointer, *ruling.key)
 
 
-def _finding(root: Node, plan: Subject, rule: str, fault: PlanFault) -> Finding:
+def _finding(root: Located, plan: AnalysedPlan, rule: str, fault: PlanFault) -> Finding:
     file, span = root.document.place(_pointer(plan, fault))
     line, column = file.position(span.key)
     source = file.line(line, longest=LONGEST_SOURCE_LINE)
@@ -106,7 +106,7 @@ def _finding(root: Node, plan: Subject, rule: str, fault: PlanFault) -> Finding:
     )
 
 
-def _identity(plan: Subject, fault: PlanFault) -> str:
+def _identity(plan: AnalysedPlan, fault: PlanFault) -> str:
     """The steps at fault and what they do, so that a step which is rewritten is a new fault."""
     words = [plan.outline.tag]
     for at in (fault.at, fault.edge_from):

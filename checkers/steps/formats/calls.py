@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..documents import Node
+from ..documents import Located
 from .outline import GRAPH_RULES, Outline, PlanTask
 from .own import is_own_step
 
@@ -24,14 +24,14 @@ def references(value: Any) -> Iterator[int | str]:
             yield from references(item)
 
 
-def call_lists(root: Node) -> Iterator[tuple[Node, Node]]:
+def call_lists(root: Located) -> Iterator[tuple[Located, Located]]:
     """Each list of objects that could be a plan's calls, and what holds it."""
     places = [(root, root), *((root[key], root) for key in _CALL_LISTS)]
     places.append((root["result"]["task_nodes"], root["result"]))  # a model's answer in TaskBench
     return ((listed, holder) for listed, holder in places if listed.objects())
 
 
-def calls(root: Node) -> Iterator[Outline]:
+def calls(root: Located) -> Iterator[Outline]:
     for listed, holder in call_lists(root):
         items = listed.objects()
         if len(items) < len(listed.value) or any(map(is_own_step, items)):
@@ -46,7 +46,7 @@ def calls(root: Node) -> Iterator[Outline]:
             yield Outline("argument references", tasks, rules, "step", read_keys=["task_links"])
 
 
-def _call(call: Node, at: int) -> PlanTask:
+def _call(call: Located, at: int) -> PlanTask:
     key = call.first_of("arguments", "args", "parameters")
     tool = str(call[call.first_of(*_TOOL_KEYS)].value or "")
     named = next((call[k] for k in ("label", "n", "id") if call[k].value is not None), None)
@@ -59,7 +59,7 @@ def _call(call: Node, at: int) -> PlanTask:
     return PlanTask(own, waits, call.pointer, key, tool, None if tool == "var_result" else tool)
 
 
-def _add_links(tasks: list[PlanTask], links: Node) -> bool:
+def _add_links(tasks: list[PlanTask], links: Located) -> bool:
     """TaskBench links calls by their tools' names. Returns whether a link goes against the list."""
     first = {task.label: at for at, task in reversed(list(enumerate(tasks)))}
     last = {task.label: at for at, task in enumerate(tasks)}

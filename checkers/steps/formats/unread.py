@@ -6,7 +6,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from ..documents import Node
+from ..documents import Located
 from .outline import Outline
 
 _SURELY = re.compile(r"deps?|depends(_?on)?|dependencies|blocked_?by", re.IGNORECASE)
@@ -18,7 +18,7 @@ _PERHAPS = re.compile(
 _QUANTITY = re.compile(r"(count|seconds|minutes|_ms)$", re.IGNORECASE)
 
 
-def unread_dependencies(root: Node, outline: Outline) -> Iterator[Node]:
+def unread_dependencies(root: Located, outline: Outline) -> Iterator[Located]:
     ids = {str(task.id) for task in outline.tasks}
     for task in outline.tasks:
         item = reduce(getitem, task.pointer, root)
@@ -35,8 +35,8 @@ def unread_dependencies(root: Node, outline: Outline) -> Iterator[Node]:
 
 
 def _keys(
-    item: Node, read: Collection[str], holders: Collection[object] = ()
-) -> Iterator[tuple[str, Node]]:
+    item: Located, read: Collection[str], holders: Collection[object] = ()
+) -> Iterator[tuple[str, Located]]:
     for key in item.names():
         if key in read or (node := item[key]).pointer in holders:
             continue

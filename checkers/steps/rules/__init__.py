@@ -7,7 +7,7 @@ from ....core.rules import rules_of
 from ..formats.outline import Outline
 from ..graph import Doubt, PlanFault
 from . import criteria, dependencies, flow, policy, progress, protection, shape  # noqa: F401
-from .subject import Subject, on_step_plan
+from .analysed_plan import AnalysedPlan, on_step_plan
 
 RULES = [rule.name for rule in rules_of("check")]
 require_whole(rules_of("check"), on_step_plan)
@@ -18,11 +18,11 @@ def answerable(outline: Outline) -> list[str]:
     return [rule for rule in outline.rules or RULES if has_statuses or rule != "done-too-early"]
 
 
-def rulings(plan: Subject) -> Iterator[tuple[str, PlanFault | Doubt | bool]]:
+def rulings(plan: AnalysedPlan) -> Iterator[tuple[str, PlanFault | Doubt | bool]]:
     """What each rule that the plan's format can answer says of each of its occasions."""
     for rule in answerable(plan.outline):
         yield from ((rule, ruling) for ruling in on_step_plan[rule](plan) if ruling)
 
 
-def faults(plan: Subject) -> list[tuple[str, PlanFault]]:
+def faults(plan: AnalysedPlan) -> list[tuple[str, PlanFault]]:
     return [(rule, ruling) for rule, ruling in rulings(plan) if isinstance(ruling, PlanFault)]

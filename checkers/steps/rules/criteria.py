@@ -10,19 +10,21 @@ from ..analysis import Analysed, Seen
 from ..documents import Pointer
 from ..graph import PlanFault
 from ..repairs import probe_advice
-from .subject import Rulings, Subject, on_step_plan
+from .analysed_plan import AnalysedPlan, Rulings, on_step_plan
 
 _RECEIPTS = (JobProbe, ReturnedProbe)
 
 
-def _fault(plan: Subject, each: Analysed, key: Pointer, problem: str, also: str = "") -> PlanFault:
+def _fault(
+    plan: AnalysedPlan, each: Analysed, key: Pointer, problem: str, also: str = ""
+) -> PlanFault:
     who = f"the {key[0]} probe of step" if len(key) > 1 else "step"
     message = f"{who} {each.step.n} {problem}"
     return PlanFault(each.at, key, message, probe_advice(each, plan.world, plan.first_users) + also)
 
 
 @on_step_plan("missing-success")
-def missing_success(plan: Subject) -> Rulings:
+def missing_success(plan: AnalysedPlan) -> Rulings:
     for each in plan.steps:
         if each.step.effect != "read":
             problem = "has no success criterion, so it counts as done when its call returns"
@@ -30,7 +32,7 @@ def missing_success(plan: Subject) -> Rulings:
 
 
 @on_step_plan("receipt-as-success")
-def receipt_as_success(plan: Subject) -> Rulings:
+def receipt_as_success(plan: AnalysedPlan) -> Rulings:
     for each in plan.steps:
         if each.step.effect != "read" and each.success:
             looks = not all(isinstance(probe, _RECEIPTS) for probe in each.step.success)
@@ -39,7 +41,7 @@ def receipt_as_success(plan: Subject) -> Rulings:
 
 
 @on_step_plan("missing-recovery")
-def missing_recovery(plan: Subject) -> Rulings:
+def missing_recovery(plan: AnalysedPlan) -> Rulings:
     for each in plan.steps:
         verdict, reason = each.footprint.rerun
         if verdict == "same" or not all(isinstance(p, ReturnedProbe) for p in each.step.recovery):
@@ -53,7 +55,9 @@ def missing_recovery(plan: Subject) -> Rulings:
 Problems = Iterable[tuple[int, str]]  # which probe of a list, and what is wrong with it
 
 
-def _by_probe_list(plan: Subject, judge: Callable[[Analysed, Sequence[Seen]], Problems]) -> Rulings:
+def _by_probe_list(
+    plan: AnalysedPlan, judge: Callable[[Analysed, Sequence[Seen]], Problems]
+) -> Rulings:
     for each in plan.steps:
         said = set()  # one probe often serves as both
         for key, seen in (("success", each.success), ("recovery", each.recovery)):
@@ -66,7 +70,7 @@ def _by_probe_list(plan: Subject, judge: Callable[[Analysed, Sequence[Seen]], Pr
 
 
 @on_step_plan("unevaluable-probe")
-def unevaluable_probe(plan: Subject) -> Rulings:
+def unevaluable_probe(plan: AnalysedPlan) -> Rulings:
     def judge(_: Analysed, seen: Sequence[Seen]) -> Problems:
         for index, (probe, sight) in enumerate(seen):
             if isinstance(probe, Prose):
@@ -81,7 +85,7 @@ def unevaluable_probe(plan: Subject) -> Rulings:
 
 
 @on_step_plan("probe-writes")
-def probe_writes(plan: Subject) -> Rulings:
+def probe_writes(plan: AnalysedPlan) -> Rulings:
     def judge(_: Analysed, seen: Sequence[Seen]) -> Problems:
         for index, (probe, sight) in enumerate(seen):
             if isinstance(probe, HttpProbe) and not _only_reads(probe):
@@ -93,7 +97,7 @@ def probe_writes(plan: Subject) -> Rulings:
 
 
 @on_step_plan("name-only-probe")
-def name_only_probe(plan: Subject) -> Rulings:
+def name_only_probe(plan: AnalysedPlan) -> Rulings:
     def judge(each: Analysed, seen: Sequence[Seen]) -> Problems:
         if found := _index_by_name(each, seen):
             problem = f"finds the index {found[1]} by name"
@@ -103,7 +107,7 @@ def name_only_probe(plan: Subject) -> Rulings:
 
 
 @on_step_plan("vacuous-probe")
-def vacuous_probe(plan: Subject) -> Rulings:
+def vacuous_probe(plan: AnalysedPlan) -> Rulings:
     def judge(each: Analysed, seen: Sequence[Seen]) -> Problems:
         for index, (_, sight) in enumerate(seen):
             if sight and sight.fixed and not (sight.writes or sight.unreadable):

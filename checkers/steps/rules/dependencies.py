@@ -2,11 +2,11 @@
 
 from ....spec.errors import did_you_mean
 from ..graph import MOST_HINTED, PlanFault
-from .subject import Rulings, Subject, on_step_plan
+from .analysed_plan import AnalysedPlan, Rulings, on_step_plan
 
 
 @on_step_plan("duplicate-step")
-def duplicate_step(plan: Subject) -> Rulings:
+def duplicate_step(plan: AnalysedPlan) -> Rulings:
     graph, said = plan.graph, set()
     for at, task in enumerate(graph.tasks):
         if graph.places[task.id] == at or task.id in said:
@@ -19,7 +19,7 @@ def duplicate_step(plan: Subject) -> Rulings:
 
 
 @on_step_plan("unknown-dependency")
-def unknown_dependency(plan: Subject) -> Rulings:
+def unknown_dependency(plan: AnalysedPlan) -> Rulings:
     graph = plan.graph
     for at, task, wanted in graph.edges():
         if wanted in graph.places:
@@ -38,7 +38,7 @@ def unknown_dependency(plan: Subject) -> Rulings:
 
 
 @on_step_plan("forward-dependency")
-def forward_dependency(plan: Subject) -> Rulings:
+def forward_dependency(plan: AnalysedPlan) -> Rulings:
     graph = plan.graph
     for at, task, wanted in graph.edges() if graph.order_matters else ():
         if wanted not in graph.places or graph.ranks[graph.places[wanted]] < graph.ranks[at]:
@@ -51,7 +51,7 @@ def forward_dependency(plan: Subject) -> Rulings:
 
 
 @on_step_plan("dependency-cycle")
-def dependency_cycle(plan: Subject) -> Rulings:
+def dependency_cycle(plan: AnalysedPlan) -> Rulings:
     graph = plan.graph
     for first, *others in graph.groups:
         if not others and (graph.order_matters or first not in graph.parents[first]):

@@ -7,12 +7,12 @@ from ....sql.footprint import STRUCTURAL, Access, Action
 from ..analysis import Analysed
 from ..graph import PlanFault
 from ..ordering import QUIET
-from .subject import Rulings, Subject, on_step_plan
+from .analysed_plan import AnalysedPlan, Rulings, on_step_plan
 
 _KEY = ("depends_on",)
 
 
-def _by_step(plan: Subject, faults: Sequence[PlanFault]) -> Rulings:
+def _by_step(plan: AnalysedPlan, faults: Sequence[PlanFault]) -> Rulings:
     """The faults, and as witnesses the other steps that are known to touch something."""
     yield from dict.fromkeys(faults)
     faulty = {fault.at for fault in faults}
@@ -20,19 +20,19 @@ def _by_step(plan: Subject, faults: Sequence[PlanFault]) -> Rulings:
 
 
 @on_step_plan("missing-producer")
-def missing_producer(plan: Subject) -> Rulings:
+def missing_producer(plan: AnalysedPlan) -> Rulings:
     return _by_step(plan, plan.existence.absent)
 
 
 @on_step_plan("unknown-world")
-def unknown_world(plan: Subject) -> Rulings:
+def unknown_world(plan: AnalysedPlan) -> Rulings:
     names = ", ".join(sorted(map(str, plan.existence.assumed)))
     message = f"no schema was given, so these are taken to exist, with any column: {names}"
     yield not names or PlanFault(None, (), message, "pass --schema or --db", about=names)
 
 
 @on_step_plan("missing-dependency")
-def missing_dependency(plan: Subject) -> Rulings:
+def missing_dependency(plan: AnalysedPlan) -> Rulings:
     graph, faults = plan.graph, list(plan.existence.too_late)
     for pair in plan.pairs:
         if pair.feeds:
@@ -49,7 +49,7 @@ def missing_dependency(plan: Subject) -> Rulings:
 
 
 @on_step_plan("unordered-conflict")
-def unordered_conflict(plan: Subject) -> Rulings:
+def unordered_conflict(plan: AnalysedPlan) -> Rulings:
     graph, faults = plan.graph, []
     for pair in plan.pairs:
         if pair.clashes:

@@ -6,14 +6,14 @@ from ....spec.errors import did_you_mean
 from ....spec.steps import SQL_TOOL
 from ....sql.catalog import TEMPORARY
 from ..graph import PlanFault
-from .subject import Rulings, Subject, on_step_plan
+from .analysed_plan import AnalysedPlan, Rulings, on_step_plan
 
 # Side effects that outlive the connection.
 _LASTS = re.compile(r"calls (nextval|setval|pg_\w+_backend)|alters (system|default privileges)")
 
 
 @on_step_plan("unreadable-sql")
-def unreadable_sql(plan: Subject) -> Rulings:
+def unreadable_sql(plan: AnalysedPlan) -> Rulings:
     for each in plan.steps:
         step, why = each.step, each.footprint.unreadable
         if step.tool == SQL_TOOL and why and (step.sql is None or not each.is_declared):
@@ -25,7 +25,7 @@ def unreadable_sql(plan: Subject) -> Rulings:
 
 
 @on_step_plan("effect-mismatch")
-def effect_mismatch(plan: Subject) -> Rulings:
+def effect_mismatch(plan: AnalysedPlan) -> Rulings:
     for each in plan.steps:
         step, footprint = each.step, each.footprint
         does = list(footprint.destroys.values())
@@ -44,7 +44,7 @@ def effect_mismatch(plan: Subject) -> Rulings:
 
 
 @on_step_plan("unknown-tool")
-def unknown_tool(plan: Subject) -> Rulings:
+def unknown_tool(plan: AnalysedPlan) -> Rulings:
     for at, task in enumerate(plan.graph.tasks):
         if (tools := plan.tools) is None or task.tool is None or task.tool in tools:
             yield tools is not None and task.tool is not None
@@ -55,7 +55,7 @@ def unknown_tool(plan: Subject) -> Rulings:
 
 
 @on_step_plan("needs-autocommit")
-def needs_autocommit(plan: Subject) -> Rulings:
+def needs_autocommit(plan: AnalysedPlan) -> Rulings:
     for each in plan.steps:
         if refused := each.footprint.refused:
             message = f"step {each.step.n} runs {refused}, which the database always refuses"

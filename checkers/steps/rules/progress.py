@@ -1,11 +1,11 @@
 """The rule about what a task file calls done."""
 
 from ..graph import Doubt, PlanFault
-from .subject import Rulings, Subject, on_step_plan
+from .analysed_plan import AnalysedPlan, Rulings, on_step_plan
 
 
 @on_step_plan("done-too-early")
-def done_too_early(plan: Subject) -> Rulings:
+def done_too_early(plan: AnalysedPlan) -> Rulings:
     graph = plan.graph
     for at, task in enumerate(graph.tasks):
         if task.state not in ("done", "unclear"):
@@ -28,4 +28,4 @@ def done_too_early(plan: Subject) -> Rulings:
                 )
                 message = f"{graph.name(at)} is done while {name}, {link}, {state}"
                 repair = f"finish or cancel {name}, or reopen {graph.name(at)}"
-                yield PlanFault(at, (), message, repair, about=str(other.id))
+                yield PlanFault(at, (), message, repair, about=f"before {name}")

@@ -10,13 +10,13 @@ from ....sql.files import looks_like_file
 from ....sql.footprint import Access, Action
 from ..analysis import Analysed
 from ..graph import MOST_HINTED, Doubt, PlanFault
-from .subject import Rulings, Subject, on_step_plan
+from .analysed_plan import AnalysedPlan, Rulings, on_step_plan
 
 _HARMLESS_TO_COLUMNS = (Action.ANNOTATES, Action.INDEXES, Action.INSERTS, Action.ALTERS)
 
 
 @on_step_plan("protected-target")
-def protected_target(plan: Subject) -> Rulings:
+def protected_target(plan: AnalysedPlan) -> Rulings:
     unmatched = dict.fromkeys(plan.protected)
     for each in plan.steps if plan.protected else ():
         key, changes = ("args", "q") if each.step.sql else ("writes",), each.footprint.changes()
@@ -48,7 +48,7 @@ def _unseen(each: Analysed) -> str | None:
     return next((f"it runs {what}, which was not read" for what in footprint.unfollowed), None)
 
 
-def _guards_nothing(plan: Subject, pattern: str) -> str | None:
+def _guards_nothing(plan: AnalysedPlan, pattern: str) -> str | None:
     if not plan.world.catalog.complete:
         changed = {c.name for each in plan.steps for c in each.footprint.changes()}
         bare = pattern.lower().replace('"', "").rpartition(".")[2]
@@ -66,7 +66,7 @@ def _guards_nothing(plan: Subject, pattern: str) -> str | None:
     return f"matches nothing in the schema{hint or f'; write a folder as ./{pattern}'}"
 
 
-def _everything(plan: Subject) -> Iterator[Access]:
+def _everything(plan: AnalysedPlan) -> Iterator[Access]:
     """A change to each thing in the schema. A table with unknown columns may have any."""
     for name, entry in plan.world.catalog.entries.items():
         yield Access(Action.REMOVES if entry.open else Action.ALTERS, name)

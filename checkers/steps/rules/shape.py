@@ -8,11 +8,11 @@ from ....sql.catalog import TEMPORARY, Name
 from ....sql.footprint import Action
 from ..analysis import Analysed
 from ..graph import PlanFault
-from .subject import Rulings, Subject, on_step_plan
+from .analysed_plan import AnalysedPlan, Rulings, on_step_plan
 
 
 @on_step_plan("shared-probe")
-def shared_probe(plan: Subject) -> Rulings:
+def shared_probe(plan: AnalysedPlan) -> Rulings:
     steps, graph = plan.steps, plan.graph
     probes = [_identities(each) for each in steps]
     for each in steps:
@@ -46,7 +46,7 @@ def _identities(each: Analysed) -> set[str]:
 
 
 @on_step_plan("coarse-step")
-def coarse_step(plan: Subject) -> Rulings:
+def coarse_step(plan: AnalysedPlan) -> Rulings:
     for each in plan.steps:
         if not (missed := _unprobed(each)):
             yield bool(each.success)
@@ -95,7 +95,7 @@ def _unprobed(each: Analysed) -> list[Name]:
 
 
 @on_step_plan("flat-chain")
-def flat_chain(plan: Subject) -> Rulings:
+def flat_chain(plan: AnalysedPlan) -> Rulings:
     steps, graph = plan.steps, plan.graph
     if len(steps) < 3 or any(at - 1 not in graph.parents[at] for at in range(1, len(steps))):
         return

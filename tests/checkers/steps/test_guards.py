@@ -68,6 +68,10 @@ def test_a_protected_name_that_guards_nothing_is_no_pass(name, where, hint):
     assert hint in report.unchecked[0]
 
 
+def test_with_no_schema_any_unknown_function_may_be_the_users_own():
+    assert guarded(sql(UPDATE + "wipe()"), where=World.unknown())[0] == "inconclusive"
+
+
 def test_a_live_schema_hides_no_way_to_a_protected_table(postgres_url):
     ddl = """
     create table note (a int primary key); create table queue (a int); create table cache (a int);

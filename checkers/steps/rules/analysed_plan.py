@@ -13,7 +13,7 @@ from ..ordering import unordered_pairs
 from ..world import World
 
 
-class Subject:
+class AnalysedPlan:
     """One plan, with all that is worked out once for several rules."""
 
     def __init__(
@@ -37,4 +37,4 @@ class Subject:
 
 # For each occasion: a fault or a doubt; or True, a witness; or False if it was none after all.
 Rulings = Iterator[PlanFault | Doubt | bool]
-on_step_plan = Registry[Callable[[Subject], Rulings]]()
+on_step_plan = Registry[Callable[[AnalysedPlan], Rulings]]()
