@@ -24,7 +24,7 @@ def protected_target(plan: AnalysedPlan) -> Rulings:
             message = f"step {each.step.n} may change what is protected: {why}"
             yield Doubt(each.at, key, message)
         for pattern in plan.protected:
-            hits = [change for change in changes if _covers(pattern, change)]
+            hits = [change for change in changes if covers(pattern, change)]
             if not hits:
                 yield not why
                 continue
@@ -58,7 +58,7 @@ def _guards_nothing(plan: AnalysedPlan, pattern: str) -> str | None:
             if name.name.lower() == bare and not (name.schema and "." in pattern)
         )
         return next((f"may mean {name}, which the plan changes" for name in alike), None)
-    if any(_covers(pattern, access) for access in _everything(plan)):
+    if any(covers(pattern, access) for access in _everything(plan)):
         return None
     names = [str(n) for n in plan.world.catalog.entries if n.kind == "relation"]
     namesakes = (f"; did you mean {n!r}?" for n in names if n.endswith(f".{pattern}"))
@@ -73,7 +73,7 @@ def _everything(plan: AnalysedPlan) -> Iterator[Access]:
         yield from (Access(Action.ALTERS, name, column(each)) for each in entry.columns)
 
 
-def _covers(pattern: str, change: Access) -> bool:
+def covers(pattern: str, change: Access) -> bool:
     """A pattern names a schema, table, column or folder, and covers all that is in it."""
     action, name, part = change
     pattern = pattern.lower().replace('"', "").removeprefix("./").rstrip("/")

@@ -54,8 +54,8 @@ class StepSession(Protocol):
     def begin(self, opener: str | None, *, read_only: bool) -> None:
         """Start a transaction, with the step's own BEGIN if it has one."""
 
-    def transaction_id(self) -> int | None:
-        """A number by which `committed` can find this transaction, where there is one."""
+    def prepare_commit(self) -> int | None:
+        """Refuse a change to what is protected. Gives any number by which `committed` can ask."""
 
 
 class Backend(Protocol):
@@ -92,7 +92,7 @@ class Backend(Protocol):
     def address(self, tag: str) -> str:
         """What a Python tool gives to its own driver."""
 
-    def connect(self, tag: str) -> AbstractContextManager[Any]:
+    def connect(self, tag: str, *, read_only: bool) -> AbstractContextManager[Any]:
         """The driver's connection for a Python tool, in a transaction that ends with the block."""
 
     def first_value(self, sql: str, tag: str, stop: Event) -> Any:

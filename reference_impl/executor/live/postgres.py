@@ -28,6 +28,7 @@ from .backend import (
 )
 from .postgres_calls import refuse_side_effects
 from .postgres_values import load_any_time
+from .protection import PostgresGuard
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
@@ -49,8 +50,8 @@ where strpos(lower(%s), lower(relname)) > 0 and relpersistence <> 't'
 
 
 class Postgres:
-    def __init__(self, database: Database) -> None:
-        self.database = database
+    def __init__(self, database: Database, protected: Sequence[str] = ()) -> None:
+        self.database, self._protected = database, protected
         self._mutex = RLock()  # round the control connection, which holds the claim
         self._claim: int | None = None
         try:
@@ -109,7 +110,7 @@ class Postgres:
     def link(self, tag: str, stop: Event) -> Iterator["_PostgresSession"]:
         with closing(self._open(tag)) as connection:
             load_any_time(connection)
-            yield _PostgresSession(connection, tag)
+            yield _PostgresSession(connection, tag, self._protected)
 
     def address(self, tag: str) -> str:
         user, at, rest = self.database.target.rpartition("@")  # a password may have a ?
@@ -119,11 +120,13 @@ class Postgres:
         return f"{user}{at}{place}?{'&'.join(filter(None, settings))}"
 
     @contextmanager
-    def connect(self, tag: str) -> Iterator[Connection]:
+    def connect(self, tag: str, *, read_only: bool) -> Iterator[Connection]:
         with closing(self._open(tag)) as connection:
-            connection.autocommit = False
+            guard = PostgresGuard(connection, self._protected)
+            connection.autocommit, connection.read_only = False, read_only or None
             _mark_undoable(connection, tag)
             yield connection
+            guard.confirm()
             connection.commit()
 
     def first_value(self, sql: str, tag: str, stop: Event) -> Any:
@@ -186,8 +189,8 @@ class Postgres:
 
 
 class _PostgresSession:
-    def __init__(self, connection: Connection, tag: str) -> None:
-        self._connection, self._tag = connection, tag
+    def __init__(self, connection: Connection, tag: str, protected: Sequence[str]) -> None:
+        self._connection, self._tag, self._protected = connection, tag, protected
 
     def execute(self, sql: str, most_rows: int = MOST_ROWS) -> dict[str, Any]:
         with _translated(self._connection):
@@ -196,13 +199,17 @@ class _PostgresSession:
             return result(cursor.rowcount, columns, cursor.fetchmany(most_rows) if columns else ())
 
     def begin(self, opener: str | None, *, read_only: bool) -> None:
+        with _translated(self._connection):
+            self._guard = PostgresGuard(self._connection, self._protected)
         self.execute(opener or "begin")
         if read_only:
             self.execute("set transaction read only")
         with _translated(self._connection):
             _mark_undoable(self._connection, self._tag)
 
-    def transaction_id(self) -> int | None:
+    def prepare_commit(self) -> int | None:
+        with _translated(self._connection):
+            self._guard.confirm()
         return int(self.execute("select txid_current() as id")["rows"][0]["id"])
 
 

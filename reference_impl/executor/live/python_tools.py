@@ -80,7 +80,7 @@ class PythonTool:
             attempt.step,
             key=f"{self._run_id}-{attempt.step.n}-{attempt.number}",
             cancelled=job.stop,
-            connect=lambda: job.backend.connect(job.tag),
+            connect=lambda: job.backend.connect(job.tag, read_only=attempt.step.effect == "read"),
             database=job.backend.address(job.tag),
         )
         if not starts_jobs(tool):

@@ -49,24 +49,24 @@ def run_plan(
     """
     database = parse_url(db) if isinstance(db, str) else db
     parsed = parse_plan(plan, name=path or "plan")
-    secrets = Secrets(database, parsed)
+    secrets, settings = Secrets(database, parsed), settings or Settings()
     try:
         with ExitStack() as stack:
-            backend = stack.enter_context(closing(_backend(database)))
-            run = _PlanRun(parsed, path, backend, settings or Settings(), secrets, stack)
+            backend = stack.enter_context(closing(_backend(database, settings.protected)))
+            run = _PlanRun(parsed, path, backend, settings, secrets, stack)
             return scrubbed(run.carry_out(plan), secrets)
     except (CannotCheck, SqlError, OSError) as error:
         raise CannotCheck(secrets.scrub(str(error))) from None
 
 
-def _backend(database: Database) -> Backend:
+def _backend(database: Database, protected: Sequence[str]) -> Backend:
     if database.dialect == "sqlite":
-        return Sqlite(database)
+        return Sqlite(database, protected)
     if not find_spec("psycopg"):
         raise CannotCheck("PostgreSQL needs a driver: pip install 'psycopg[binary]'")
     from .postgres import Postgres
 
-    return Postgres(database)
+    return Postgres(database, protected)
 
 
 class _PlanRun:

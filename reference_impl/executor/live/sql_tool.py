@@ -149,7 +149,7 @@ class _ScriptRun:
                 self._script[at] = Statement(statement.text, "alone")
                 raise _Regroup from None
             returned = returned if statement.role == "setting" else found
-        xid = None if self._tool.only_reads else link.transaction_id()
+        xid = None if self._tool.only_reads else link.prepare_commit()
         self._job.backend.confirm_claim()
         self._save(Progress(before.done, batch.end, xid, returned=returned, again=before.again))
         try:

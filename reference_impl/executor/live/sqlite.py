@@ -17,6 +17,7 @@ from ....spec.errors import CannotCheck
 from ....sql.catalog import Catalog, Entry, Name
 from ....sql.dialects import grammar
 from .backend import MOST_ROWS, PAUSE, STOPPED, Identity, NotThereYet, SqlError, result
+from .protection import REFUSAL, guard_sqlite
 
 _NOT_THERE = ("no such table", "no such column", "no such index", "malformed JSON")
 _STEPS_BETWEEN_LOOKS = 100_000  # of SQLite's virtual machine: about a millisecond
@@ -24,8 +25,8 @@ _SECONDS_TO_OPEN = 30
 
 
 class Sqlite:
-    def __init__(self, database: Database) -> None:
-        self.database = database
+    def __init__(self, database: Database, protected: Sequence[str] = ()) -> None:
+        self.database, self._protected = database, protected
         self._path = Path(database.target).resolve()
         self._lock: IO[str] | None = None
         self._tools: dict[str, Event] = {}
@@ -92,6 +93,7 @@ class Sqlite:
             with closing(connection):
                 connection.text_factory = lambda data: data.decode(errors="replace")
                 connection.set_progress_handler(stop.is_set, _STEPS_BETWEEN_LOOKS)
+                guard_sqlite(connection, self._protected)
                 yield _SqliteSession(connection, stop)
         except sqlite3.Error as error:
             raise SqlError(error) from None
@@ -100,10 +102,10 @@ class Sqlite:
         return str(self._path)
 
     @contextmanager
-    def connect(self, tag: str) -> Iterator[sqlite3.Connection]:
+    def connect(self, tag: str, *, read_only: bool) -> Iterator[sqlite3.Connection]:
         stop = self._tools.setdefault(tag, Event())
         with self.link(tag, stop) as link:
-            link.begin(None, read_only=False)
+            link.begin(None, read_only=read_only)
             link.connection.execute(f"pragma busy_timeout = {_SECONDS_TO_OPEN * 1000}")
             yield link.connection
             if link.connection.in_transaction:
@@ -152,11 +154,9 @@ class _SqliteSession:
             try:
                 return self.connection.execute(sql, parameters)
             except sqlite3.Error as error:
-                if getattr(error, "sqlite_errorname", "") not in (
-                    "SQLITE_BUSY",
-                    "SQLITE_BUSY_RECOVERY",
-                ):
-                    raise SqlError(error) from None
+                name = getattr(error, "sqlite_errorname", "")
+                if name not in ("SQLITE_BUSY", "SQLITE_BUSY_RECOVERY"):
+                    raise SqlError(REFUSAL if name == "SQLITE_AUTH" else error) from None
             if self._stop.is_set():
                 raise SqlError(STOPPED)
             time.sleep(PAUSE)
@@ -173,5 +173,5 @@ class _SqliteSession:
         self.execute("pragma query_only = on" if read_only else "pragma query_only = off")
         self.execute("begin" if read_only else "begin immediate")
 
-    def transaction_id(self) -> int | None:
+    def prepare_commit(self) -> int | None:
         return None

@@ -1,0 +1,55 @@
+"""A protected table is left as it is, whatever the plan says of itself."""
+
+import pytest
+from run_plans import asks, failure, query, run_here, sql_step, tool_step, value
+
+SCHEMA = """create table t (a int primary key); insert into t values (1);
+    create table payments (id int references t on delete cascade); insert into payments values (1);
+    create table other (x int); insert into other values (1);"""
+PURGE = """create function purge() returns int language plpgsql
+    as $$ begin truncate payments; return 1; end $$; create view v as select purge()"""
+EMPTIED = asks("select count(*) from other", 0)
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(db, step, **settings):
+        report = run_here(tmp_path, db, step, protected=["payments"], **settings)
+        assert value(db, "select count(*) from payments") == 1
+        return report
+
+    return run
+
+
+def test_sql_that_the_check_cannot_clear_is_not_run(run, postgres_url):
+    query(postgres_url, SCHEMA)
+    hidden = "do $$ begin execute format('truncate %I, other', 'pay' || 'ments'); end $$"
+    report = run(postgres_url, sql_step(1, hidden, EMPTIED, writes=["other"]))
+    assert (report.exit_code, report.result.steps) == (2, [])
+
+
+def test_the_database_stops_what_the_sql_does_not_show(run, postgres_url, sqlite_file):
+    query(postgres_url, SCHEMA + PURGE)
+    query(sqlite_file, SCHEMA)
+    for db, sql in (
+        (postgres_url, "delete from other where x in (select * from v)"),
+        (
+            sqlite_file,
+            "pragma foreign_keys = on; replace into t values (1); delete from other where x = 1",
+        ),
+    ):
+        assert "protected" in run(db, sql_step(1, sql, EMPTIED)).findings[-1].message
+        assert run(db, sql_step(1, "delete from other where x = 1", EMPTIED)).exit_code == 0
+
+
+@pytest.mark.parametrize(("effect", "table"), [("write", "payments"), ("read", "other")])
+def test_a_tool_is_held_to_the_guard_and_to_its_label(run, db, effect, table):
+    def purge(call):
+        with call.connect() as connection:
+            connection.execute(f"delete from {table}")
+
+    query(db, SCHEMA)
+    writes = ["other"] if effect == "write" else []
+    step = tool_step(1, "purge", EMPTIED, effect=effect, writes=writes)
+    failure(run(db, step, tools={"purge": purge}))
+    assert value(db, "select count(*) from other") == 1
