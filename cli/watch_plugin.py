@@ -10,7 +10,7 @@ import pytest
 
 from ..core.finding import Report
 from ..spec.errors import CannotCheck
-from ..watch.recording import WATCHED_ROOT
+from ..watch.recording import STARTUP_FILE, WATCHED_ROOT
 from .baseline import past_baseline
 from .config import load_config
 from .git import environment
@@ -56,5 +56,5 @@ def start_watching(pytest_config: pytest.Config) -> None:
     pytest_config.add_cleanup(undo.close)
     undo.enter_context(closing(watching.recording))
     undo.enter_context(environment(watching.recording.environment()))
-    runpy.run_path(str(watching.recording.startup_file))
+    runpy.run_path(str(STARTUP_FILE))
     pytest_config.pluginmanager.register(Reporter())

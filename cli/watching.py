@@ -10,7 +10,7 @@ from ..checkers.source.suppressions import unsuppressed
 from ..core.finding import Report
 from ..machine.declared import WriteSite
 from ..spec.errors import CannotCheck
-from ..watch.project import Project, Watched, is_test
+from ..watch.project import Project, Watched, is_application
 from ..watch.recording import Recording
 from .config import Config
 from .machines import machine_named
@@ -44,7 +44,7 @@ def _project(config: Config, job: LintJob) -> Project:
     modules = {
         file.path: file.names
         for file in open_project(job).project.files
-        if not is_test(config.root / file.path, file.names[0] if file.names else "")
+        if is_application(config.root / file.path, file.names[0] if file.names else "")
     }
     watched = []
     for name, options in machines.items():

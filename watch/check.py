@@ -19,6 +19,7 @@ from .repairs import repair_of
 from .writes import StatusWrite
 
 _WORST_FIRST = ("unguarded", "unreadable", "doubtful", "guarded")
+_NO_INTERRUPTS = {"unguarded-write": "no machine has `interrupts`"}
 _MOST_SOURCE = 200
 
 
@@ -59,16 +60,17 @@ def check_run(
 ) -> Report[WatchResult]:
     """`failure` says how the command failed, if it did. `standing` applies `# lint-allow`."""
     machines = [Evidence(project, each, recorded) for each in project.machines]
-    found: dict[object, Finding] = {}
+    candidates: list[Finding] = []
     witnesses: Counter[str] = Counter()
     for evidence in machines:
         for rule, check in on_run.items():
             if (checked := check(evidence)) is not None:
                 witnesses[rule] += checked.witnesses
-                for each in sorted(checked.findings, key=lambda finding: finding.doubtful):
-                    found.setdefault((each.path, each.line, rule), each)
-    if failure:  # what it did not execute says nothing then
-        found = {at: each for at, each in found.items() if each.rule != "unexecuted-write"}
+                candidates += checked.findings
+    found: dict[object, Finding] = {}
+    for each in sorted(candidates, key=lambda finding: (finding.doubtful, not finding.edge)):
+        if not (failure and each.rule == "unexecuted-write"):  # it may have stopped short of it
+            found.setdefault((each.path, each.line, each.rule), each)
     findings = standing(list(found.values())) if found else []
     unchecked = [
         *filter(None, [failure]),
@@ -80,10 +82,11 @@ def check_run(
         summary=f"{counted(len(sites), 'write site')}, {counted(len(machines), 'machine')}",
         findings=sorted(findings, key=lambda each: (each.path, each.line, each.rule)),
         rules=rule_results(
-            (rule for rule in on_run if rule in witnesses),
+            (rule for rule in on_run if rule in witnesses or rule == "unguarded-write"),
             failed={finding.rule for finding in findings},
             witnesses=witnesses,
             unwitnessed=Unwitnessed("pass"),
+            unsupported={} if "unguarded-write" in witnesses else _NO_INTERRUPTS,
             inconclusive=dict.fromkeys(witnesses, "") if unchecked else {},
         ),
         unchecked=unchecked,

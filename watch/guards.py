@@ -53,6 +53,7 @@ class _Judge:
     ) -> None:
         self._write, self._may_reopen = write, may_reopen
         self._column, self._dialect = write.column, write.record.dialect
+        self._keys = self._column.keys or {frozenset({"id"})}
         machine = self._column.machine
         ended = [*machine.in_order(machine.interrupts), machine.done]
         self._open = [state for state in ended if self._harm(state)]
@@ -197,18 +198,18 @@ class _Judge:
         mine = self._identifying(row_pins(self._write.change))
         theirs = self._identifying(theirs)
         if common := mine.keys() & theirs.keys():
-            keys = [key for key in self._column.keys if key <= common] or [frozenset(common)]
+            keys = [key for key in self._keys if key <= common] or [frozenset(common)]
             return any(all((mine[c], theirs[c]) in earlier.shared for c in key) for key in keys)
-        if not any(key <= theirs.keys() for key in self._column.keys or [frozenset({"id"})]):
+        if not any(key <= theirs.keys() for key in self._keys):
             return True
         # They read one row by its key. This must name one row, and not by referring to that one.
-        is_one_row = any(key <= mine.keys() for key in self._column.keys)
+        is_one_row = any(key <= mine.keys() for key in self._keys)
         refers = any((a, b) in earlier.shared for a in mine.values() for b in theirs.values())
         return is_one_row or (bool(mine) and not refers and not self._column.keys)
 
     def _is_inserted_row(self, earlier: Earlier, insert: Change) -> bool:
         mine, theirs = self._identifying(row_pins(self._write.change)), row_pins(insert)
-        keys = [key for key in self._column.keys if key <= mine.keys()] or [frozenset(mine)]
+        keys = [key for key in self._keys if key <= mine.keys()] or [frozenset(mine)]
         unnamed = {slot for _, slot in earlier.shared} if "*" in (insert.inserted or ()) else set()
         is_generated = {name for name in mine if name not in theirs}
 
@@ -234,10 +235,10 @@ class _Judge:
         tested = set().union(*map(_columns_in, [change.condition, *cases])) - {self._column.name}
         if change.inserted is not None:
             return tested
-        if keys := [key for key in self._column.keys if key <= tested]:
+        if keys := [key for key in self._keys if key <= tested]:
             return tested - min(keys, key=sorted)
         pinned = [name for name in pins(change.condition, change.table) if name in tested]
-        return tested - {"id" if "id" in tested else next(iter(pinned), "")}
+        return tested - set(pinned[:1])
 
     def _tables_in_condition(self) -> set[str]:
         change = self._write.change

@@ -13,6 +13,7 @@ _TEST_FILE = re.compile(r"test_\w*|\w+_tests?|tests?")
 _TEST_CODE = re.compile(
     rb"^\s*(?:async )?def test|\b(?:pytest|unittest|django\.test)\b", re.MULTILINE
 )
+_MIGRATION_CODE = re.compile(rb"migrations\.Migration\b|\balembic\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +48,12 @@ def table_and_column(machine: Machine) -> tuple[str, str]:
     return table, column
 
 
-def is_test(file: Path, module: str) -> bool:
-    """Tests may lie under `source`, as a Django app's do. Their writes are their own."""
+def is_application(file: Path, module: str) -> bool:
+    """Tests and migrations may lie under `source`, as a Django app's do. They are not judged."""
     *packages, name = module.split(".")
     if "tests" in packages or name == "conftest":
-        return True
-    is_so_named = "test" in packages or _TEST_FILE.fullmatch(name)
-    return bool(is_so_named and _TEST_CODE.search(file.read_bytes()))
+        return False
+    if "test" in packages or _TEST_FILE.fullmatch(name):
+        return not _TEST_CODE.search(file.read_bytes())
+    is_among_migrations = file.parent.name in ("migrations", "versions")
+    return not (is_among_migrations and _MIGRATION_CODE.search(file.read_bytes()))

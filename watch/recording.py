@@ -1,5 +1,6 @@
-"""Sets a folder up from which any Python process starts the recorder."""
+"""Has every Python process start the recorder, and gives it a private folder to write in."""
 
+import marshal
 import os
 import secrets
 import tempfile
@@ -9,50 +10,31 @@ from pathlib import Path
 from .project import Project, table_and_column
 from .records import Recorded, read_records
 
-WATCHED_ROOT = "PLANGATE_WATCHING"
-
-# The package gets a name of its own, and its __init__ is not run: the interpreter may have another
-# plangate, or none.
-_SITECUSTOMIZE = """\
-import sys
-
-package = sys.modules[{name!r}] = type(sys)({name!r})
-package.__path__ = [{package!r}]
-recorder = __import__({name!r} + ".watch.recorder.start", fromlist=["start"])
-recorder.start({folder!r}, {settings!r})
-if __name__ == "sitecustomize":
-    recorder.run_next_sitecustomize({folder!r})
-"""
+WATCHED_ROOT = "PLANGATE_WATCH_ROOT"
+STARTUP_FILE = Path(__file__).parent / "recorder" / "startup" / "sitecustomize.py"
+_MARSHAL_VERSION = 4  # every Python 3 since 3.4 reads it, and has to import nothing for that
 
 
 class Recording:
     def __init__(self, project: Project) -> None:
         self._root = project.root
-        self._temporary = tempfile.TemporaryDirectory(
-            prefix="plangate_", ignore_cleanup_errors=True
-        )
-        self._folder = Path(self._temporary.name)
-        self.startup_file = self._folder / "sitecustomize.py"
-        text = _SITECUSTOMIZE.format(
-            name=f"_{self._folder.name}",
-            package=str(Path(__file__).parents[1]),
-            folder=str(self._folder),
-            settings=_settings(project) | {"log_folder": str(self._folder)},
-        )
-        self.startup_file.write_text(text, encoding="utf-8")
+        self._temporary = tempfile.TemporaryDirectory("", "plangate_", ignore_cleanup_errors=True)
+        self.folder = Path(self._temporary.name)
+        (self.folder / "settings").write_bytes(marshal.dumps(_settings(project), _MARSHAL_VERSION))
 
-    def environment(self) -> Mapping[str, str]:
-        """What to add to the environment of the processes to watch."""
-        path = [str(self._folder), *filter(None, [os.environ.get("PYTHONPATH")])]
+    def environment(self) -> Mapping[str, str | None]:
+        """What to change in the environment of the processes to watch."""
+        path = [str(STARTUP_FILE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
         return {
             "PYTHONPATH": os.pathsep.join(path),
+            "PLANGATE_WATCH_FOLDER": str(self.folder),
             "PLANGATE_WATCH_KEY": secrets.token_hex(16),
             WATCHED_ROOT: str(self._root),
-            "PYTEST_CURRENT_TEST": "",  # if this is a test, it is none of the watched ones
+            "PYTEST_CURRENT_TEST": None,  # if this is a test, it is none of the watched ones
         }
 
     def read(self) -> Recorded:
-        return read_records(self._folder)
+        return read_records(self.folder)
 
     def close(self) -> None:
         self._temporary.cleanup()

@@ -45,5 +45,6 @@ def repair_of(write: StatusWrite, overwritten: str) -> str:
 def _stored(write: StatusWrite, state: str) -> object:
     column = write.column
     known = (word for word, each in column.machine.spellings.items() if each == state)
-    default = column.numbers.get(state, next(known, state))
+    is_by_name = any(name in words for name, words in column.stored_as.items())
+    default = state if is_by_name else column.numbers.get(state, next(known, state))
     return min(column.stored_as.get(state, ()), key=str, default=default)

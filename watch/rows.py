@@ -268,7 +268,8 @@ class Row:
         values: list[Value] = []
         for branch in node.args.get("ifs") or [node]:
             truth = self._is_in(subject, [branch.this]) if subject else self._truth(branch.this)
-            if True in truth:
+            # Django's key lookup on SQLite has a branch for JSON's own null, true and false.
+            if True in truth and not isinstance(branch.args["true"], exp.JSONType):
                 values += self.values(branch.args["true"])
             if truth == TRUE:
                 return values

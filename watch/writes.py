@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from .records import Frame, Later, Write
 from .rows import Row
-from .statements import SLOT, Change, changes_in, locked_by, pins, slots_in
+from .statements import SLOT, Change, changes_in, conjuncts, locked_by, pins, slots_in
 from .values import Column, Value
 
 _AS_IT_WAS = frozenset({"as it was"})
@@ -62,16 +62,24 @@ class StatusWrite:
         live = (state for state in machine.states if state not in machine.ends())
         state = next((each for each in live if self.on(each).new_values()), None)
         tested = pins(self.change.condition, self.change.table)
-        left = {}
+        left = dict(self._required())
         for name, node in self.change.assigned.items():
             was = Value("given", "", slots[tested[name]].digests if name in tested else _AS_IT_WAS)
             values = self.on(state, {name: [was]}).values(node)
             may_stay = any(each.digests and each.digests == was.digests for each in values)
+            left.pop(name, None)
             if may_stay and isinstance(node, exp.Coalesce) and node.this.name.lower() == name:
                 left[name] = [Value("given")]  # as it was, or else filled in: not NULL either way
             elif not may_stay and name not in self.record.unchanged:
                 left[name] = [each._replace(kind="replaced") for each in values]
         return left
+
+    def _required(self) -> Iterator[tuple[str, list[Value]]]:
+        """A cancel of only those jobs that have no owner leaves a row that has none."""
+        for test in conjuncts(self.change.condition):
+            is_null = isinstance(test, exp.Is) and isinstance(test.expression, exp.Null)
+            if is_null and isinstance(test.this, exp.Column) and not test.args.get("negate"):
+                yield test.this.name.lower(), [Value("given", None)]
 
     @cached_property
     def transaction(self) -> tuple[list[Change], set[str]]:

@@ -13,6 +13,7 @@ from ...core.finding import Report, RuleResult
 from ...core.rules import rules_of
 from ...spec.errors import CannotCheck
 from ..config import Config, load_config
+from ..git import environment
 from ..reporting import baselined, config_option, reports
 from ..selection import selectable
 
@@ -53,14 +54,15 @@ def _watched(config: Config, command: Sequence[str], folder: Path) -> Report:
 
     watching = Watching(config)
     with closing(watching.recording):
-        code = _run(command, folder, {**os.environ, **watching.recording.environment()})
+        with environment(watching.recording.environment()):
+            code = _run(command, folder)
         failure = f"the command failed with exit code {code}, so it may have left writes unsent"
         return watching.report(failure if code else None)
 
 
-def _run(command: Sequence[str], folder: Path, environment: dict[str, str]) -> int:
+def _run(command: Sequence[str], folder: Path) -> int:
     try:
-        child = subprocess.Popen(command, cwd=folder, env=environment, stdout=_STANDARD_ERROR)
+        child = subprocess.Popen(command, cwd=folder, stdout=_STANDARD_ERROR)
     except OSError as error:
         raise CannotCheck(f"cannot run {shlex.quote(command[0])}: {error.strerror}") from None
     try:

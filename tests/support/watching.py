@@ -68,6 +68,7 @@ def assert_as_marked(folder, report):
     assert report["unchecked"] == [], report["unchecked"]
     sites = {(site["path"], site["line"]): told(site) for site in report["writes"]}
     verdicts = {place: verdict for place, (verdict, _) in marked.items() if verdict != "-"}
+    verdicts |= {at: each for at, each in sites.items() if each in verdicts.get(at, "").split("|")}
     assert sites == verdicts, sorted(sites.items() ^ verdicts.items())
     due = {(*place, rule) for place, (_, rule) in marked.items() if rule}
     due |= {(*at, "unguarded-write") for at in sites if sites[at] in ("unguarded", "doubtful")}

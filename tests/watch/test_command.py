@@ -168,5 +168,5 @@ def test_the_gate_and_its_baseline(tmp_path):
 
 def test_the_gate_as_a_watched_test_does_not_watch_itself(tmp_path):
     folder = finishing(tmp_path, UNGUARDED, "[tool.plangate.watch]\ncommand = 'no-such-program'")
-    done = plangate(folder, "watch", env={"PLANGATE_WATCHING": str(folder)})
+    done = plangate(folder, "watch", env={"PLANGATE_WATCH_ROOT": str(folder)})
     assert done.exit_code == 0 and "waived" in done.stdout

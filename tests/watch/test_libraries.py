@@ -20,7 +20,7 @@ def finding_in(report, function):
 
 def test_django(tmp_path, env):
     more = 'writers = ["app.allowed", "app.models.Job.succeed"]\nreopens = ["app.allowed.resume"]'
-    folder = case("django", tmp_path, jobs=more)
+    folder = case("django", tmp_path, jobs=more, tasks="")
     code, report = watch(folder, sys.executable, "manage.py", "test", env=env)
     assert_as_marked(folder, report)
     assert code == 1
@@ -46,7 +46,7 @@ def test_drivers_and_that_no_other_value_is_kept(tmp_path, postgres_url, monkeyp
     kept, close = [], Recording.close
 
     def keeping(self):
-        kept.extend(path.read_text() for path in self.startup_file.parent.glob("*.jsonl"))
+        kept.extend(path.read_text() for path in self.folder.glob("*.jsonl"))
         close(self)
 
     monkeypatch.setattr(Recording, "close", keeping)

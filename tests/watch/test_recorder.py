@@ -3,6 +3,7 @@
 import ast
 import sys
 import venv
+from pathlib import Path
 
 from coverage import CoverageData
 from programs import ROOT
@@ -94,11 +95,12 @@ def finish(db, is_done):
 """
     jobs = JOBS + writer("through_a_spy") + writer("in_the_tests_transaction") + done
     folder = project(tmp_path, {"app/jobs.py": jobs, "app/test_jobs.py": tests}, jobs="")
-    coverage = [sys.executable, "-m", "coverage", "run", "--rcfile=pyproject.toml", "--source=app"]
+    coverage = [sys.executable, "-m", "coverage", "run", "--rcfile=pyproject.toml"]
     _, report = watch(folder, *coverage, *PYTEST[1:])
     assert_as_marked(folder, report)
     data = CoverageData(folder / ".coverage")
     data.read()
+    assert all(Path(name).is_relative_to(folder) for name in data.measured_files())
     lines = jobs.count("\n")
     assert {lines - 2, lines - 1, lines} & set(data.lines(str(folder / "app/jobs.py"))) == {
         lines - 2
@@ -129,7 +131,7 @@ assert sys.getallocatedblocks() - before < 1000, sys.getallocatedblocks() - befo
 
 
 def test_the_recorder_needs_only_the_standard_library_of_python_3_9():
-    for path in [*ROOT.glob("watch/recorder/*.py"), ROOT / "core/import_hooks.py"]:
+    for path in [*ROOT.glob("watch/recorder/**/*.py"), ROOT / "core/import_hooks.py"]:
         for node in ast.walk(ast.parse(path.read_text(), feature_version=(3, 9))):
             if isinstance(node, ast.Import):
                 assert {each.name for each in node.names} <= sys.stdlib_module_names

@@ -93,6 +93,7 @@ CASES = [
     due("unguarded", f"{FINISH} AND owner = 'a'", cancel_and("owner = owner")),
     due("unguarded", f"{FINISH} AND owner = 'a'"),
     due("unguarded", f"{FINISH} AND owner = 'a'", f"{cancel_and('owner = NULL')}; {CANCEL}"),
+    due("WHERE on owner", f"{FINISH} AND owner = 'a'", f"{CANCEL} AND owner IS NULL"),
     due("doubtful", f"{FINISH} AND owner = 'a'", rival=""),
     due("doubtful", f"{FINISH} AND version > 5", cancel_and("version = 2")),
     # The transaction.
@@ -120,6 +121,7 @@ CASES = [
     due("unguarded", "UPDATE T SET status = json_set(status, '$.state', 'SUCCESS')", ""),
     due("WHERE", """UPDATE T SET status = '{"state": "SUCCESS"}' WHERE status ->> 'state' = 'RUNNING'""", ""),
     due("unguarded", """UPDATE T SET status = '{"state": "SUCCESS"}' WHERE status ->> 'step' = 'b'""", ""),
+    due("unguarded", """UPDATE T SET status = '{"old_state": "CANCELLED", "state": "ERROR"}' WHERE status != 'SUCCESS'""", ""),
     due(None, "UPDATE T SET status = json_set(status, '$.progress', 50)"),
 ]  # fmt: skip
 

@@ -6,7 +6,8 @@ import os
 from functools import wraps
 from typing import Any
 
-_OWN_PATH = "PLANGATE_OWN_PYTHONPATH"
+_OWN_PATH = "PLANGATE_WATCH_OWN_PYTHONPATH"
+OURS = {name: value for name, value in os.environ.items() if name.startswith("PLANGATE_WATCH_")}
 
 
 def hook_subprocess(startup_folder: str, subprocess: Any) -> None:
@@ -17,21 +18,22 @@ def hook_subprocess(startup_folder: str, subprocess: Any) -> None:
         given = keywords.get("env")
         environment = os.environ if given is None else given
         path = str(environment.get("PYTHONPATH", ""))
-        if len(rest) < 10 and startup_folder not in path and (path or _starts_python(args)):
+        is_followed = startup_folder in path and "PLANGATE_WATCH_FOLDER" in environment
+        if len(rest) < 10 and not is_followed and (path or _starts_python(args)):
             ours = os.pathsep.join(filter(None, [startup_folder, path]))
-            keywords["env"] = {**environment, "PYTHONPATH": ours, _OWN_PATH: path}
+            keywords["env"] = {**environment, **OURS, "PYTHONPATH": ours, _OWN_PATH: path}
         original(self, args, *rest, **keywords)
 
     subprocess.Popen.__init__ = __init__
 
 
-def restore_path() -> None:
-    """The child sees the environment that its parent meant it to have."""
-    if path := os.environ.get(_OWN_PATH):
-        os.environ["PYTHONPATH"] = path
-    elif path is not None:
-        os.environ.pop("PYTHONPATH", None)
-    os.environ.pop(_OWN_PATH, None)
+def restore_environment() -> None:
+    """The child sees the one that its parent meant it to have."""
+    if _OWN_PATH in OURS:
+        for name in (*OURS, "PYTHONPATH"):
+            del os.environ[name]
+        if path := OURS.pop(_OWN_PATH):
+            os.environ["PYTHONPATH"] = path
 
 
 def _starts_python(args: object) -> bool:

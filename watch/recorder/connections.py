@@ -7,7 +7,7 @@ records it, and the driver's only follows the isolation level.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -35,7 +35,7 @@ class Connection:
         self.dialect = dialect
         self.origin = _PLAIN  # of the statement that the ORM is about to send
         self.is_muted = False
-        self.default_level: str | None = None
+        self._default_level: str | None = None
         self._orm: Connection | None = None
         self._driver: Connection | None = None
         self.end()
@@ -72,18 +72,19 @@ class Connection:
         generated: Callable[[], Iterable[Any]] = tuple,
     ) -> None:
         """A statement has run, once for each row of parameters."""
-        if (orm := sending.get()) is not None:
+        orm = None if sending.get() is self else sending.get()
+        if orm is not None:
             self._orm, orm._driver = orm, self
         for template in () if self.is_muted else templates_of(sql, style):
+            if orm is None:
+                self._notice_wrapper()
             if template.kind == "control":
                 self._control(template, follows_scopes=orm is None)
                 continue
-            if orm is None:
-                self._notice_wrapper()
             if self._scope is None and not autocommit and not self._is_wrapped:
                 self._scope = _IMPLICIT
             below = self._driver._last_level if self._driver else None
-            self._last_level = self._level or level_in(level) or self.default_level or below
+            self._last_level = self._level or level_in(level) or self._default_level or below
             if orm is not None:
                 continue
             if template.kind == "schema":
@@ -115,20 +116,22 @@ class Connection:
             if follows_scopes:
                 self.open("BEGIN")
             self._level = level_in(text)
+        elif words[0] == "SET":
+            self._set_level(text.upper())
         elif not follows_scopes:
             return
         elif words[0] == "SAVEPOINT":
             self.open(words[-1])
         elif words[0] == "RELEASE" or (words[0] == "ROLLBACK" and "TO" in words):
             self.close(words[-1])
-        elif words[0] != "SET":
+        else:
             self.end()
-        elif "ISOLATION" in text.upper():
-            if words[1] == "SESSION" or words[1].startswith("DEFAULT_"):
-                self.default_level = level_in(text)
-            else:
-                self._notice_wrapper()
-                self._level = level_in(text)
+
+    def _set_level(self, text: str) -> None:
+        if "ISOLATION" in text and text.startswith(("SET SESSION", "SET DEFAULT_")):
+            self._default_level = level_in(text)
+        elif "ISOLATION" in text:
+            self._level = level_in(text)
 
     def _note_schema(self, text: str) -> None:
         if text not in _schemas:
@@ -155,7 +158,8 @@ def noting_each(rows: Any, note: Callable[[list[Any]], None]) -> tuple[Any, Iter
             yield row
             note([row])
 
-    return (passing(), ()) if isinstance(rows, Iterator) else (rows, rows)
+    is_stream = isinstance(rows, Iterable) and not isinstance(rows, Sequence)
+    return (passing(), ()) if is_stream else (rows, rows or ())
 
 
 def generated_keys(cursor: Any) -> list[Any]:

@@ -203,6 +203,8 @@ def _note_stored(instance: Any, only: Any) -> None:
         if field.attname in vars(instance) and (only is None or field.name in only):
             stored[field.attname] = _comparable(vars(instance)[field.attname])
     setattr(instance._state, _STORED, stored)
+    if only is None:
+        vars(instance._state).pop(_ASSIGNED, None)
 
 
 def _saving(instance: Any) -> Origin:

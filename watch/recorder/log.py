@@ -28,12 +28,6 @@ def append(kind: str, **fields: object) -> None:
             close(file)
 
 
-@cache
-def note_line(path: str, line: int) -> None:
-    """Line 0 says that the file has its probes."""
-    append("Ran", path=path, line=line)
-
-
 def never_raises(function: Function) -> Function:
     """A fault of the recorder leaves the test alone, and makes the run inconclusive."""
 
@@ -46,6 +40,13 @@ def never_raises(function: Function) -> Function:
                 _note_fault(f"{type(error).__name__} in {function.__qualname__}")
 
     return cast(Function, guarded)
+
+
+@cache
+@never_raises
+def note_line(path: str, line: int) -> None:
+    """Line 0 says that the file has its probes."""
+    append("Ran", path=path, line=line)
 
 
 @cache

@@ -13,7 +13,7 @@ from typing import Any
 from . import settings
 
 # Self-contained, so that a function which is pickled by value still runs where we are not.
-_PROBE = "getattr(__import__('sys'), '_plangate_ran', slice)({!r}, {})"
+_PROBE = "__import__('sys').__dict__.get('_plangate_ran', ''.format)({!r}, {})"
 
 
 def install() -> None:
@@ -23,7 +23,7 @@ def install() -> None:
     original = SourceFileLoader.get_code
 
     def get_code(self: Any, fullname: str) -> Any:
-        if os.path.basename(self.path) in names:
+        if type(self) is SourceFileLoader and os.path.basename(self.path) in names:
             path = settings.source.get(os.path.realpath(self.path), "")
             if path in settings.probes:
                 return _with_probes(self, path)
@@ -54,4 +54,4 @@ def _with_probes(loader: Any, path: str) -> Any:
             for node in ast.walk(probe):
                 vars(node).update(lineno=statement.lineno, end_lineno=statement.lineno)
             block.insert(block.index(statement), probe)
-    return loader.source_to_code(tree, loader.path)
+    return compile(tree, loader.path, "exec", dont_inherit=True)

@@ -9,6 +9,7 @@ from typing import Any
 
 from . import stacks
 from .connections import connection_of, generated_keys, noting_each, sending
+from .log import never_raises
 from .patching import disguised, watched
 
 
@@ -93,6 +94,7 @@ def _sent_by(orm: Any, function: Any, /, *args: Any, **keywords: Any) -> Any:
         sending.reset(token)
 
 
+@never_raises
 def _note(cursor: Any, sql: str, rows: Iterable[Any], *, is_single: bool = True) -> None:
     database = cursor.connection
     connection = connection_of(database, "sqlite")

@@ -18,7 +18,8 @@ Step = tuple[CodeType, int, bool]
 
 _MIGRATION = ("django/db/migrations/", "alembic/runtime/", "alembic/operations/")
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
-_OURS = os.path.dirname(__file__)
+_ORM_WRITES = frozenset({"save", "asave", "update", "aupdate"})
+_TAKES_ANY_ARGUMENTS = 0x04 | 0x08  # CO_VARARGS and CO_VARKEYWORDS
 _SAVES = ("save", "asave", "save_base")
 _EXITS = ("__exit__", "__aexit__")
 
@@ -51,8 +52,10 @@ def sender(names_state: Callable[[CodeType], bool] = lambda code: False) -> Send
             passes_on = is_model or (_commits_on_exit(steps, index) and not names_state(code))
             frames.append(Frame(path, line, getattr(code, "co_qualname", code.co_name), passes_on))
             outside.clear()
-        elif kind == "test" and not frames:  # a callback with its own write, or only a spy
-            is_tests_own = is_tests_own or names_state(code)
+        elif kind == "test" and all(each.only_passes_on for each in frames):
+            outside.append((kind, path, line))
+            # It is a callback with a write of its own, or only a spy.
+            is_tests_own = is_tests_own or names_state(code) or _writes_itself(code)
         elif kind != "python":
             outside.append((kind, path, line))
     only_passes_on = bool(frames) and all(each.only_passes_on for each in frames)
@@ -104,11 +107,19 @@ def _file(name: str) -> tuple[str, str]:
         return "source", path
     if any(folder in name.replace(os.sep, "/") for folder in _MIGRATION):
         return "migration", name
-    if "-packages" in name and not name.startswith(_OURS):
+    if "-packages" in name:
         return "library", name
-    if name.startswith((_STANDARD_LIBRARY, _OURS, "<")):
+    if name.startswith((_STANDARD_LIBRARY, "<")):
         return "python", name
     return "test" if "test" in os.path.relpath(name, settings.root) else "script", name
+
+
+def _writes_itself(code: CodeType) -> bool:
+    is_stand_in = code.co_name in _ORM_WRITES or code.co_name.startswith("execute")
+    if is_stand_in or code.co_flags & _TAKES_ANY_ARGUMENTS:
+        return False
+    texts = (each.lstrip()[:7].upper() for each in code.co_consts if isinstance(each, str))
+    return "UPDATE " in texts or not _ORM_WRITES.isdisjoint(code.co_names)
 
 
 def _commits_on_exit(steps: list[Step], index: int) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import sys
+import marshal
 from functools import partial
 from importlib import import_module
 
@@ -28,26 +28,14 @@ _HOOKS = {
 }
 
 
-def start(startup_folder: str, values: dict[str, object]) -> None:
-    vars(settings).update(values)
-    children.restore_path()
+def start(startup_folder: str, log_folder: str) -> None:
+    with open(f"{log_folder}/settings", "rb") as file:
+        vars(settings).update(marshal.load(file), log_folder=log_folder)
+    children.restore_environment()
     when_imported("subprocess", partial(children.hook_subprocess, startup_folder))
     probes.install()
     for module, hook in _HOOKS.items():
         when_imported(module, partial(_load, hook))
-
-
-def run_next_sitecustomize(startup_folder: str) -> None:
-    """Ours hides the project's own, or the system's."""
-    sys.path[:] = [entry for entry in sys.path if entry != startup_folder]
-    ours = sys.modules.pop("sitecustomize")
-    try:
-        import_module("sitecustomize")
-    except ModuleNotFoundError as error:
-        if error.name != "sitecustomize":
-            raise
-    finally:
-        sys.modules.setdefault("sitecustomize", ours)
 
 
 def _load(hook: str, module: object) -> None:

@@ -93,6 +93,9 @@ def _templates(sql: str, style: str) -> tuple[Template, ...]:
 
     def replaced(token: re.Match[str]) -> str:
         kind, text = token.lastgroup, token[0]
+        if style == "format" and kind in ("string", "comment"):  # as in interval '%s seconds'
+            for _ in range(text.replace("%%", "").count("%s")):
+                next(positions)
         if kind in ("comment", "kept", None):
             return {"comment": " ", "kept": text, None: "%"}[kind]
         if kind == "string":

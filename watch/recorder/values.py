@@ -7,14 +7,13 @@ tells equal values from unequal ones, under a key that is in no file.
 from __future__ import annotations
 
 import json
-import os
 import re
 from collections.abc import Mapping
 from enum import Enum
 from hashlib import blake2b
 from typing import Any, Union
 
-from . import settings
+from . import children, settings
 from .templates import Bound, Slot
 
 Atom = Union[str, int, None]  # noqa: UP007 (Python 3.9 evaluates this)
@@ -24,7 +23,7 @@ _SEPARATORS = dict.fromkeys(map(ord, " _-"))
 _WORDS = frozenset(word.upper().translate(_SEPARATORS) for word in settings.words)
 _STATUS_KEY = re.compile("stat(?:us|e)|phase", re.IGNORECASE)
 _PLAIN_WORD = re.compile(r"[\w%. -]{1,40}")
-_KEY = os.environ.get("PLANGATE_WATCH_KEY", "").encode() or os.urandom(16)
+_KEY = children.OURS["PLANGATE_WATCH_KEY"].encode()
 _LONGEST_WORD = _LONGEST_ROW_KEY = 200
 
 
@@ -121,6 +120,7 @@ def _in_json(value: Any) -> list[Atom]:
     for _ in range(8):
         words = [(key, each.value if isinstance(each, Enum) else each) for key, each in level]
         states = [(key, word) for key, word in words if is_state(word) and word is not True]
+        states.sort(key=lambda state: len(str(state[0])))  # "state" before "previous_state"
         if named := [word for key, word in states if _STATUS_KEY.search(str(key))]:
             return named[:1]
         unnamed = unnamed or [word for _, word in states if isinstance(word, str)]

@@ -1,8 +1,8 @@
 from asgiref.sync import sync_to_async
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F
 
-from .models import Job
+from .models import Job, Task
 
 LIVE = ["PENDING", "RUNNING"]
 
@@ -111,6 +111,24 @@ def saves_other_fields(job):
 def in_bulk(job):
     job.status = "ERROR"
     Job.objects.bulk_update([job], ["status"])  # due: unguarded
+
+
+def in_json(job):
+    tasks, new = Task.objects.all(), {"state": "ERROR", "log": ["CANCELLED"]}
+    tasks.filter(status__state="RUNNING").update(status=new)  # due: WHERE
+    tasks.filter(status__state__in=LIVE).update(status=new)  # due: WHERE
+    tasks.exclude(status__state="CANCELLED").update(status=new)  # due: WHERE
+    tasks.exclude(status__state="SUCCESS").update(status=new)  # due: unguarded
+
+
+def by_hand(job):
+    rows = (["ERROR", key] for key in (1, 2))
+    with connection.cursor() as cursor:
+        cursor.executemany("UPDATE jobs SET status = %s WHERE id = %s", rows)  # due: unguarded
+
+
+def runs(task):
+    task()
 
 
 def resume(job):

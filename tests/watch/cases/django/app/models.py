@@ -5,6 +5,13 @@ class Queue(models.Model):
     pass
 
 
+class Task(models.Model):
+    status = models.JSONField(default=dict)
+
+    class Meta:
+        db_table = "tasks"
+
+
 class Job(models.Model):
     status = models.CharField(max_length=20, default="PENDING")
     note = models.TextField(default="")

@@ -16,12 +16,15 @@ class Jobs(TestCase):
     def test_each_function(self):
         for module in (allowed, others):
             for name, function in inspect.getmembers(module, inspect.isfunction):
-                if function.__module__ == module.__name__ and name not in ("never_run", "_requeue"):
+                if function.__module__ == module.__name__ and name not in ("never_run", "_requeue", "runs"):
                     job = Job.objects.get(pk=self.key)
                     job.status = "PENDING"
                     job.save()  # the test's own
                     is_async = inspect.iscoroutinefunction(function)
                     (async_to_sync(function) if is_async else function)(job)
+
+    def test_a_task_of_the_tests_own(self):
+        allowed.runs(lambda: Job.objects.get(pk=self.key).save())
 
     def test_no_query_is_added(self):
         with transaction.atomic(), self.assertNumQueries(2):

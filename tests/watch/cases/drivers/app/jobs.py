@@ -70,6 +70,8 @@ def with_psycopg2(url):
         cursor.execute(SET.format("%s"), [new])  # due: inserted in this transaction
         live = "update jobs set status = %s where status in %s and note like 'a%%'"
         cursor.execute(live, ["ERROR", ("PENDING", "RUNNING")])  # due: WHERE
+        late = "update jobs set note = now() + interval '%s seconds', status = %s where status = %s"
+        cursor.execute(late, [30, "ERROR", "RUNNING"])  # due: WHERE
     with db, db.cursor() as cursor:
         psycopg2.extras.execute_batch(cursor, SET.format("%s"), [[new], [1]])  # due: unguarded
     db.set_session(isolation_level="REPEATABLE READ")

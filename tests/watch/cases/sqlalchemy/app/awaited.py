@@ -1,5 +1,7 @@
 import asyncio
 
+from sqlalchemy import event
+
 from .models import Job, committing_async
 
 
@@ -35,6 +37,15 @@ async def asks_for_serializable(sessions):
         await session.connection(execution_options={"isolation_level": "SERIALIZABLE"})
         (await session.get(Job, 1)).status = "RUNNING"
         await session.commit()  # due: read under SERIALIZABLE
+
+
+async def begins_as_an_event_says(sessions):
+    engine = sessions.kw["bind"].sync_engine
+    is_sqlite = engine.dialect.name == "sqlite"
+    begin = "BEGIN IMMEDIATE" if is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
+    async with sessions.begin() as session:  # due: read under BEGIN IMMEDIATE|read under REPEATABLE READ
+        (await session.get(Job, 1)).status = "RUNNING"
 
 
 async def inserts(sessions):

@@ -1,7 +1,7 @@
 from django.db import migrations
 from django.db.migrations.state import ModelState
 
-from app.models import Job, Queue
+from app.models import Job, Queue, Task
 
 
 def backfill(apps, editor):
@@ -14,4 +14,4 @@ def created(model):
 
 
 class Migration(migrations.Migration):
-    operations = (created(Queue), created(Job), migrations.RunPython(backfill))
+    operations = (created(Queue), created(Job), created(Task), migrations.RunPython(backfill))
