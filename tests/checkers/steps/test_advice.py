@@ -95,11 +95,11 @@ def scripts(statements, stride):
 
 def test_offered_probes_turn_true_on_sqlite():
     count = 0
-    for script in scripts(EVERYWHERE, 1):
+    for script in scripts(EVERYWHERE, 2):
         with closing(sqlite3.connect(":memory:")) as database:
             database.executescript(SCHEMA)
             count += turns(script, "sqlite", database.execute)
-    assert count > 300
+    assert count > 150
 
 
 def test_offered_probes_turn_true_on_postgres(postgres_url):

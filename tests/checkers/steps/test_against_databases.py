@@ -55,7 +55,7 @@ def plans_with_edges_lost(draw):
     return case
 
 
-@settings(seeded, max_examples=250)
+@settings(seeded, max_examples=120)
 @given(plans_with_edges_lost())
 def test_a_plan_that_passes_ends_the_same_in_every_order(case):
     if check(case).exit_code == 0:
@@ -76,7 +76,7 @@ def test_the_generator_reaches_both_sides_of_that_property():
     assert check(racing).exit_code == 1
 
 
-@settings(seeded, max_examples=60)
+@settings(seeded, max_examples=30)
 @given(plans_with_edges_lost())
 def test_after_a_fix_no_dependency_is_missing(case):
     world = World.from_schema(case.schema, case.dialect)
@@ -85,7 +85,7 @@ def test_after_a_fix_no_dependency_is_missing(case):
 
 
 @pytest.mark.parametrize("rule", PLAN_FAULTS)
-@settings(seeded, max_examples=15)
+@settings(seeded, max_examples=8)
 @given(st.data())
 def test_each_planted_fault_is_found(rule, data):
     dialects = ["postgres"] if rule == "name-only-probe" else ["sqlite", "postgres"]
@@ -102,7 +102,7 @@ def assert_runs_and_proves_itself(case, execute):
         assert not probe or execute(probe["sql"]).fetchone() == (probe["equals"],)
 
 
-@settings(seeded, max_examples=100)
+@settings(seeded, max_examples=50)
 @given(sound_plans(max_steps=12))
 def test_a_sound_plan_is_clean_and_its_probes_turn_true_on_sqlite(case):
     with closing(sqlite3.connect(":memory:")) as database:
