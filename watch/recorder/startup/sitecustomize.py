@@ -14,16 +14,17 @@ _FOLDER = os.environ.get("PLANGATE_WATCH_FOLDER", "")
 _NAME = f"_{os.path.basename(_FOLDER)}"
 
 
+def _unnamed(code: CodeType) -> CodeType:
+    """Under a name that coverage tools take for no file, so that their totals stay the same."""
+    inner = [_unnamed(each) if isinstance(each, CodeType) else each for each in code.co_consts]
+    name = f"<plangate {os.path.basename(code.co_filename)}>"
+    return code.replace(co_filename=name, co_consts=tuple(inner))
+
+
 class _Loader(SourceFileLoader):
-    """Gives our code a name that coverage tools take for no file, so their totals stay the same."""
-
     def get_code(self, fullname: str) -> "CodeType | None":
-        def renamed(code: CodeType) -> CodeType:
-            inner = [renamed(c) if isinstance(c, CodeType) else c for c in code.co_consts]
-            return code.replace(co_filename=f"<{fullname}>", co_consts=tuple(inner))
-
         code = super().get_code(fullname)
-        return code and renamed(code)
+        return code and _unnamed(code)
 
 
 class _Finder:
@@ -49,6 +50,8 @@ def _run_the_one_that_this_hides() -> None:
 
 
 if os.path.isdir(_FOLDER):
+    for _function in (_unnamed, _Loader.get_code, _Finder.find_spec):
+        _function.__code__ = _unnamed(_function.__code__)
     sys.modules[_NAME] = ModuleType(_NAME)
     sys.modules[_NAME].__path__ = [os.path.normpath(f"{_HERE}/../../..")]
     sys.meta_path.insert(0, _Finder())  # type: ignore[arg-type]
