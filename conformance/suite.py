@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..core.finding import Finding, Report
@@ -64,7 +64,8 @@ class Suite:
         outcome.commands = len(
             failure.trace if failure else session.episode if breakdown else trace
         )
-        return Reporter(self.target, outcome).report()
+        report = Reporter(self.target, outcome).report()
+        return replace(report, unchecked=[*report.unchecked, *session.contract.unplayed(oracle)])
 
     def _known_failures(self) -> tuple[set[Symptom], list[Finding]]:
         """How they show today. A fixed one must leave the list, or it would hide a relapse."""

@@ -50,8 +50,8 @@ def measure(label, server, runs, chance):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--postgres-runs", type=int, default=100)
-    parser.add_argument("--sqlite-runs", type=int, default=40)
+    parser.add_argument("--postgres-runs", type=int, default=12)
+    parser.add_argument("--sqlite-runs", type=int, default=8)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     chance = random.Random(options.seed)

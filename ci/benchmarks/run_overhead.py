@@ -9,7 +9,7 @@ from run_kills import fresh, postgres_server
 
 from plangate.reference_impl.executor.live import Settings, run_plan
 
-SIZES = (100, 1000)
+SIZES = (50, 500)
 
 
 def steps(count):

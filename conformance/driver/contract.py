@@ -72,6 +72,10 @@ class Contract(ABC, Generic[OracleT, ReplyT]):
         """The edges that the oracle has seen taken, by machine."""
         return {}
 
+    def unplayed(self, oracle: OracleT) -> Sequence[str]:
+        """What a replayed trace asked for, and this engine gave no occasion to do."""
+        return ()
+
     def clamped(self, command: Command, oracle: OracleT) -> Command:
         """The nearest command that suits the engine's state."""
         return command

@@ -50,6 +50,10 @@ class CallHandler:
             raise ErrorReply(self._mistake)
         if self._crashed_at is None:
             self._end(str(last.outcome), last.done or [])
+        for name, point in (("crash", self._run.crash), ("cancellation", self._run.cancel)):
+            if point and self._oracle.calls[point.step] < point.call:
+                why = f"there was no call {point.call} about step {point.step}"
+                self._oracle.unreached.append(f"the {name} was not tried: {why}")
         return self._transcript
 
     def _end(self, outcome: str, done: list[int]) -> None:

@@ -50,6 +50,9 @@ class ExecutorContract(Contract[ExecutorOracle, Transcript]):
     def judge(self, command: Command, reply: Transcript, oracle: ExecutorOracle) -> Breaches:
         return oracle.breaches
 
+    def unplayed(self, oracle: ExecutorOracle) -> Sequence[str]:
+        return oracle.unreached
+
     def tour(self, oracle: ExecutorOracle) -> Iterator[Trace]:
         calls: dict[str, Mapping[int, int]] = {}
         for episode in tour.episodes(lambda plan: calls.get(repr(plan), {})):

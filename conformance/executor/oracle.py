@@ -28,6 +28,7 @@ class ExecutorOracle:
         self.awaits_overlap = self.is_cancelled = False
         self.breaches: Breaches = {}  # of this run
         self.calls: Counter[int] = Counter()  # of this run, about each step
+        self.unreached: list[str] = []  # crashes and cancellations whose call never came
         self._most_jobs = 0  # that the executor has ever had running at once
 
     def reset(self, reset: Reset) -> None:

@@ -90,6 +90,9 @@ def _cancellations() -> Iterator[Trace]:
         yield [_pair(), _cancel(1, call)]  # the dependent is all but ready
         yield [_plan(_step(1, job={"seconds": 1})), _cancel(1, call)]  # it ends before it can stop
         yield [_UNGUARDED, _crash(3, 1), _cancel(3, call)]
+        yield [_pair(_FAILS), _cancel(1, call)]  # a retry is all but due
+        yield [_pair(_SLOW), _crash(1, 3, "kills"), _cancel(1, call)]  # and here a rerun
+        yield [_plan(*(_step(n, job=_HUNG) for n in (1, 2, 3))), _cancel(2, call)]
 
 
 def _troubles() -> Iterator[Command]:

@@ -11,11 +11,12 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from ...spec.steps import FileProbe, JobProbe, Probe, Prose, ReturnedProbe, Step
+from ...spec.steps import JobProbe, Probe, Prose, ReturnedProbe, Step
 from .history import Past, action_of
 from .outcome import Limits, State, StepOutcome
 from .ports import Attempt, Clock, Ended, Event, Journal, Probes, Running, StepId, Tools
 from .receipts import judge_receipt
+from .recovery import can_tell, fits_half_a_file
 
 T = TypeVar("T")
 Waiting = Generator[None, None, T]
@@ -95,14 +96,14 @@ class StepRun:
         return ""
 
     def _recovery_holds(self, ended: Ended | None) -> Waiting[bool]:
-        if not _can_tell(self.step, ended):
+        if not can_tell(self.step, ended):
             return False
         return not (yield from self._first_false(self.step.recovery, ended, "recovery"))
 
     def _was_done_before(self, ended: Ended | None, *, looks_done: bool) -> Waiting[bool]:
         """False if the step may run. Stops it if it is neither done nor safe to run again."""
         step, trace = self.step, ended.trace if ended else "nothing"
-        is_disproved = not ended or (trace != "applied" and _can_tell(step, ended))
+        is_disproved = not ended or (trace != "applied" and can_tell(step, ended))
         if trace == "part" or (is_disproved and not looks_done):
             return False
         is_repeatable = self.context.tools.repeatable(step)
@@ -110,7 +111,7 @@ class StepRun:
             return False
         # A success probe says whether finished work is right, and not whether work was finished.
         is_finished = (
-            not ended or ended.ok or (looks_done and ended.is_lost and not _fits_half_a_file(step))
+            not ended or ended.ok or (looks_done and ended.is_lost and not fits_half_a_file(step))
         )
         if ended and not is_finished:
             reason = f"its last attempt did not finish ({_cause(ended)})"
@@ -236,29 +237,3 @@ def explain(error: BaseException) -> str:
 
 def _cause(ended: Ended) -> str:
     return ended.error or f"its job ended {ended.status}"
-
-
-def _can_tell(step: Step, ended: Ended | None) -> bool:
-    """Whether its recovery probes have anything to look at: the world, or how its job ended."""
-    has_word = ended is not None and not ended.is_lost
-    return any(
-        has_word if isinstance(probe, JobProbe) else not isinstance(probe, ReturnedProbe)
-        for probe in step.recovery
-    )
-
-
-def _fits_half_a_file(step: Step) -> bool:
-    """Its probes all ask only whether its output is there, as it is from the first line on."""
-
-    def files(probes: Sequence[Probe]) -> set[str | None]:
-        return {
-            probe.file if isinstance(probe, FileProbe) and _asks_no_more(probe) else None
-            for probe in probes
-            if not isinstance(probe, JobProbe | ReturnedProbe)
-        }
-
-    return None not in files(step.recovery) and files(step.recovery) == files(step.success)
-
-
-def _asks_no_more(probe: FileProbe) -> bool:
-    return not probe.contains and max(probe.min_bytes or 0, probe.min_lines or 0) <= 1

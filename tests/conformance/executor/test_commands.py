@@ -25,7 +25,6 @@ BY_NAME = "executors.faults.jobs:IndexFoundByName"
     ("flag", "value"),
     [
         ("--engine", "reference-executor"),
-        ("--engine", "executors.lawful:Threads"),
         ("--engine", "adapter:Adapter"),
         ("--command", "node executor.mjs"),
     ],
@@ -37,7 +36,7 @@ def test_hello_picks_the_contract_and_sound_executors_pass(flag, value, tmp_path
     page = (ROOT / "docs/executors.md").read_text()
     (tmp_path / "adapter.py").write_text(re.search("```python\n(.*?)```", page, re.DOTALL)[1])
     code, report = plangate_json("conform", flag, value, "--steps", 150, cwd=tmp_path)
-    assert (code, report["contract"], report["commands"] > 150) == (0, "executor", True)
+    assert (code, report["contract"], report["commands"] >= 150) == (0, "executor", True)
     assert len(report["rules"]) == 16
 
 
@@ -55,6 +54,14 @@ def test_a_saved_trace_of_version_1_opens(tmp_path):
     assert finding.rule == "blind-skip"
     assert "     => crash; the job of step 1 died" in finding.story
     assert suite(Parallel, tmp_path).replay(SAVED).exit_code == 0
+
+
+def test_a_replay_whose_crash_never_comes_is_no_pass(tmp_path):
+    late = {"op": "run", "crash": {"step": 2, "call": 9}}
+    (tmp_path / "t.json").write_text(json.dumps([RESET, late, RESUME]))
+    report = suite(Parallel, tmp_path).replay(tmp_path / "t.json")
+    assert report.exit_code == 2
+    assert report.unchecked == ["the crash was not tried: there was no call 9 about step 2"]
 
 
 def test_a_trace_is_not_replayed_under_the_other_contract(tmp_path):

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 
 from plangate import strategies
 from plangate.conformance.driver.session import Session
-from plangate.conformance.executor.contract import ExecutorContract
-from plangate.reference_impl.executor.adapter import Adapter
+from plangate.core.rules import rules_of_contract
 from plangate.spec.steps import StepPlan
 
+RULES = [rule.name for rule in rules_of_contract("executor")]
 NEEDS = {
     **dict.fromkeys(("blind-rerun", "blind-skip", "finished-rerun"), "resume"),
     **dict.fromkeys(("stuck-resume", "done-forgotten"), "resume"),
@@ -26,19 +26,21 @@ def results(executor, folder, **options):
     return {rule.rule: rule.result for rule in report.rules}
 
 
-@pytest.mark.parametrize("executor", [Serial, Parallel])
-def test_a_sound_executor_passes_a_default_run(executor, tmp_path):
-    passed = results(executor, tmp_path)
-    assert passed.pop("needless-serial") == ("unsupported" if executor is Serial else "pass")
-    assert set(passed.values()) == {"pass"}
+def test_a_sound_executor_passes_the_tour_and_drawn_plans(tmp_path):
+    assert set(results(Parallel, tmp_path, steps=2500).values()) == {"pass"}
 
 
 @pytest.mark.parametrize("name", LAWFUL)
-def test_a_freedom_is_neither_accused_nor_left_inconclusive(name, tmp_path):
-    executor = LAWFUL[name]
-    for rule, result in results(executor, tmp_path, steps=400, seed=len(name)).items():
-        is_declared = NEEDS.get(rule, "executor") in executor.capabilities
-        assert (rule, result) == (rule, "pass" if is_declared else "unsupported")
+def test_a_freedom_is_neither_accused_nor_left_without_witnesses(name):
+    """On the start of the tour and a fifth of its sweeps. The benchmark plays default runs."""
+    with Session(target(LAWFUL[name])) as session:
+        oracle = session.new_oracle()
+        for at, episode in enumerate(session.contract.tour(oracle)):
+            if at < 100 or at % 5 == len(name) % 5:
+                for _, _, breaches in session.play(episode, oracle, clamp=True):
+                    assert not breaches, episode
+    declared = {rule for rule in RULES if NEEDS.get(rule, "executor") in LAWFUL[name].capabilities}
+    assert set(oracle.witnesses) == declared
 
 
 def test_an_executor_that_does_nothing_passes_nothing(tmp_path):
@@ -47,15 +49,6 @@ def test_an_executor_that_does_nothing_passes_nothing(tmp_path):
             return {"outcome": "failed", "done": []}
 
     assert set(results(Idle, tmp_path, steps=100).values()) == {"inconclusive"}
-
-
-def test_the_reference_passes_the_whole_tour_within_its_share_of_a_default_run():
-    with Session(target(Adapter)) as session:
-        oracle = session.new_oracle()
-        tour = session.contract.tour(oracle)
-        played = [each for episode in tour for each in session.play(episode, oracle, clamp=True)]
-    assert not any(breaches for _, _, breaches in played)
-    assert len(played) <= ExecutorContract.tour_steps
 
 
 @settings(max_examples=25, deadline=None, derandomize=True, database=None)

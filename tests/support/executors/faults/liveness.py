@@ -66,6 +66,26 @@ class WaitsOutAdoptedJobs(Parallel):
 
 
 @breaks("cancel-ignored")
+class StopsOneJobAndWaitsForTheRest(Parallel):
+    def left_to_do(self):
+        self.has_stopped_one = False
+        return super().left_to_do()
+
+    def must_stop(self, since):
+        is_first = self.world.cancelled and not self.has_stopped_one
+        self.has_stopped_one |= is_first
+        return is_first or self.world.now - since > self.deadline
+
+
+@breaks("cancel-ignored")
+class RetriesFailureWhenCancelled(Serial):
+    def has_worked(self, step, status):
+        if status == "FAILED" and self.world.cancelled:
+            self.start(step)
+        return super().has_worked(step, status)
+
+
+@breaks("cancel-ignored")
 class LateFinishIsSuccess(Parallel):
     def outcome(self):
         return "succeeded" if len(self.done) == len(self.steps) else super().outcome()
