@@ -1,6 +1,6 @@
 """Reads one configured machine, and where in the source its parts are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,6 +40,7 @@ class SourceMachine:
     tables: list[SourceTable]
     table_at: Node | None
     writers: list[Node | Package]
+    reopens: list[Node | Package]
     readers: tuple[str, ...]
 
     @cached_property
@@ -89,14 +90,19 @@ class SourceMachine:
         return self.followed.writes
 
     def is_licensed(self, write: Write) -> bool:
-        file = self.references.project.file_of(write.site.module.name)
+        return self._is_within(self.writers, write.site)
+
+    def may_reopen(self, place: Node) -> bool:
+        return self._is_within(self.reopens, place)
+
+    def _is_within(self, listed: list[Node | Package], place: Node) -> bool:
+        file = self.references.project.file_of(place.module.name)
+        modules = [f"{name}." for name in (file.names if file else ())]
         return any(
-            writer.holds(write.site)
-            if isinstance(writer, Node)
-            else any(
-                f"{name}.".startswith(f"{writer.name}.") for name in (file.names if file else ())
-            )
-            for writer in self.writers
+            each.holds(place)
+            if isinstance(each, Node)
+            else any(m.startswith(f"{each.name}.") for m in modules)
+            for each in listed
         )
 
     def _edges(self, table: SourceTable) -> dict[Edge, Node | None]:
@@ -131,20 +137,18 @@ def source_machine(
         model = _model(name, options, states, tables)
     except UnknownState as error:
         return None, [*problems, Problem(error.key, Unreadable(error.problem))]
-    writers: list[Node | Package] = []
-    for writer in options.writers or ():
-        with _reading("writers", problems):
-            writers += _namesakes(references, writer)
+    writers = list(_listed(references, "writers", options.writers or (), problems))
+    reopens = list(_listed(references, "reopens", options.reopens, problems))
     states = states or _listed_states(model, options)
     readers += options.readers
     return SourceMachine(
-        model, options, references, states, tables, table_at, writers, readers
+        model, options, references, states, tables, table_at, writers, reopens, readers
     ), problems
 
 
 def whole_machine(job: LintJob, references: References, name: str) -> SourceMachine:
-    """For the commands that stop at what cannot be read. Their writers are not lint's to check."""
-    options = job.options.machines[name].model_copy(update={"writers": None})
+    """For the commands that stop at what cannot be read. Only lint looks up listed functions."""
+    options = job.options.machines[name].model_copy(update={"writers": None, "reopens": ()})
     machine, problems = source_machine(references, name, options, job.options.readers)
     for key, error in problems:
         place = f"{error.at.module.path}:{error.at.line}: " if error.at else ""
@@ -200,10 +204,14 @@ def _listed_states(model: Machine, options: MachineOptions) -> States:
     return States({name: SourceState(name, codes.get(name, name)) for name in model.states})
 
 
-def _namesakes(references: References, dotted: str) -> Iterator[Node | Package]:
+def _listed(
+    references: References, key: str, names: Iterable[str], problems: list[Problem]
+) -> Iterator[Node | Package]:
     """Overloads, and the functions of a dispatch, share one name."""
-    for found in defined(references.names, dotted):
-        if isinstance(found, Node) and found.kind == "def":
-            yield from references.names.scopes.bindings(scope_of(found), found.text)
-        else:
-            yield found
+    for dotted in names:
+        with _reading(key, problems):
+            for found in defined(references.names, dotted):
+                if isinstance(found, Node) and found.kind == "def":
+                    yield from references.names.scopes.bindings(scope_of(found), found.text)
+                else:
+                    yield found

@@ -74,8 +74,7 @@ def fallback_done(machine: SourceMachine) -> Checked:
 def idle_guard(machine: SourceMachine) -> Checked:
     repair = "make the test stop the write, or list the function in `reopens`"
     tests, found = TerminalTests(machine.subject, machine.model), []
-    reopens = tuple(f"{each}." for each in machine.options.reopens)
-    guards = [each for each in tests.candidates() if not f"{qualified(each)}.".startswith(reopens)]
+    guards = [each for each in tests.candidates() if not machine.may_reopen(each)]
     for guard in guards:
         if idle := idle_guard_at(tests, machine.references, guard):
             flag, write = idle

@@ -13,6 +13,7 @@ from ..reporting import baselined, config_option, reports
 from ..selection import selectable
 
 if TYPE_CHECKING:
+    from ...machine.declared import LintResult
     from ..config import Config
 
 
@@ -42,12 +43,17 @@ def run_lint(config: "Config", *, use_cache: bool = True) -> Report:
     from ...checkers.source.lint import lint
 
     report = lint(LintJob(config.options, config.root, config.path, use_cache))
-    return replace(report, unchecked=[*report.unchecked, *_idle_machines(config)])
+    return replace(report, unchecked=[*report.unchecked, *_idle_machines(config, report)])
 
 
-def _idle_machines(config: "Config") -> Iterator[str]:
-    """A machine that asks nothing of any command is a gate left open by mistake."""
-    if config.options.model_fields_set.isdisjoint(("audit", "explore", "watch")):
-        for name, machine in config.options.machines.items():
-            if not machine.switches_a_rule_on:
-                yield f"machines.{name} switches no rule on; give it `writers` or `transitions`"
+def _idle_machines(config: "Config", report: Report["LintResult"]) -> Iterator[str]:
+    """A machine that gives no command anything to judge is a gate left open by mistake."""
+    if not report.result or config.options.model_fields_set & {"audit", "explore", "watch"}:
+        return
+    for name, machine in config.options.machines.items():
+        if not machine.switches_a_rule_on:
+            yield f"machines.{name} switches no rule on; give it `writers` or `transitions`"
+        elif (
+            machine.writers and not machine.is_in_source and not report.result.machines[name].writes
+        ):
+            yield f"machines.{name}: no write of {machine.done!r} is seen; is it stored as spelt?"

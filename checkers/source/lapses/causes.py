@@ -1,12 +1,14 @@
 """Whether a constant is only there to stand in for what was unknown, missing or raised."""
 
+from itertools import islice
+
 from ..names.scopes import value_of
 from ..names.words import word_set, words
 from ..reading.tree import FUNCTIONS, Node
 from ..writes.guards import SAME, Condition, conditions, parts_of
 from ..writes.subject import Subject
 from .handlers import follows_a_swallowed_verdict, is_preset, is_swallowed_by
-from .vocabulary import FAILING, JUDGEMENT, STATUS, is_same, words_in
+from .vocabulary import FAILING, JUDGEMENT, MOST_TESTS, STATUS, is_same, with_neighbours, words_in
 
 RAISED = "an exception was raised"
 MISSING = "a value was missing"
@@ -76,7 +78,7 @@ def _cause_in_case(subject: Subject, case: Node, constant: Node) -> str | None:
 def _is_last_resort(constant: Node) -> bool:
     """The `else` of tests for known words, where one of those gives the same answer."""
     tests = []
-    for test, outcome in conditions(constant):
+    for test, outcome in islice(conditions(constant), MOST_TESTS):
         if outcome or test.text not in ("Equal", "In") or test.parent.kind != "if":
             break
         tests.append(test)
@@ -132,7 +134,8 @@ def _is_replaced(subject: Subject, sought: Node, constant: Node) -> bool:
     if outer.kind == "assign" and is_same(outer.kids[0], sought):
         return True
     rivals = [outer.kids[0], outer.kids[2]] if outer.kind == "ifexp" else []
-    for each in (constant.inside("def") or outer).walk():
+    near = with_neighbours(constant.inside("if", "match") or outer)
+    for each in (node for statement in near for node in statement.walk()):
         if each.kind == outer.kind and (
             each.kind == "return"
             or (each.kind == "assign" and is_same(each.kids[0], outer.kids[0]))

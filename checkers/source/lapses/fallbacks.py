@@ -1,6 +1,7 @@
 """`fallback-done`: the done state, or a value that decides for it, stands in for an answer."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from ..names.references import References
@@ -13,7 +14,15 @@ from ..writes.worklist import Write
 from .causes import MISSING, cause_of
 from .handlers import next_to_set
 from .stand_ins import stand_ins
-from .vocabulary import APPROVAL, EXIT_CODE, JUDGEMENT, names_a_failure, words_in
+from .vocabulary import (
+    APPROVAL,
+    EXIT_CODE,
+    JUDGEMENT,
+    MOST_TESTS,
+    names_a_failure,
+    with_neighbours,
+    words_in,
+)
 
 
 class Fallback(NamedTuple):
@@ -38,7 +47,7 @@ def fallbacks(subject: Subject, references: References, followed: Followed) -> I
 
 def _deciding(subject: Subject, start: Node) -> Iterator[tuple[Node, str]]:
     """The stand-ins that make a test come out for the done state, as far back as the verdict."""
-    tests = list(conditions(start))
+    tests = list(islice(conditions(start), MOST_TESTS))
     if (later := next_to_set(start)) and later.kind == "if" and not later.kids[2].kids:
         tests.insert(0, Condition(later.kids[0], False))  # it stands unless that replaces it
     for condition in tests:
@@ -53,7 +62,7 @@ def _deciding(subject: Subject, start: Node) -> Iterator[tuple[Node, str]]:
                 if bool(value) == outcome and not is_usual and _goes_on_to(constant, start):
                     is_judged = said & (APPROVAL | JUDGEMENT | EXIT_CODE)
                     if is_judged or any(
-                        names_a_failure(subject, e) for e in _with_neighbours(choice)
+                        names_a_failure(subject, e) for e in with_neighbours(choice)
                     ):
                         yield constant, cause
         if choice.holds(start) and names_a_failure(subject, choice):
@@ -63,8 +72,3 @@ def _deciding(subject: Subject, start: Node) -> Iterator[tuple[Node, str]]:
 def _goes_on_to(constant: Node, start: Node) -> bool:
     blocks = (each for each in constant.ancestors() if each.kind == "block")
     return not any(leaves(each) and not each.holds(start) for each in blocks)
-
-
-def _with_neighbours(choice: Node) -> list[Node]:
-    at = choice.parent.kids.index(choice)
-    return choice.parent.kids[max(at - 1, 0) : at + 2] if choice.kind == "if" else [choice]

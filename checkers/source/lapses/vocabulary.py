@@ -6,6 +6,8 @@ from ..names.words import word_set, words
 from ..reading.tree import Node
 from ..writes.subject import Subject
 
+MOST_TESTS = 12  # that are looked at on the way back from a constant
+
 FAILING = re.compile(
     "(?i)fail|error|(?<![a-z])err|reject|crash|dead|cancel|abort|kill|revoke|expire|timed?_?out"
 )
@@ -44,3 +46,9 @@ def names_a_failure(subject: Subject, code: Node) -> bool:
 def is_same(one: Node, other: Node) -> bool:
     """Whether two expressions are written alike."""
     return [n.text for n in one.walk()] == [n.text for n in other.walk()]
+
+
+def with_neighbours(node: Node) -> list[Node]:
+    """A statement, with the one before and the one after it. An expression stands alone."""
+    at = node.parent.kids.index(node)
+    return node.parent.kids[max(at - 1, 0) : at + 2] if node.parent.kind == "block" else [node]

@@ -1,5 +1,7 @@
 """States on their way to and from storage: tables and branches that swap each for a code."""
 
+from itertools import islice
+
 from ....machine.model import folded
 from ..names.words import word_set, words
 from ..reading.tree import DISPLAYS, Node
@@ -49,12 +51,13 @@ def is_decoded(subject: Subject, mention: Node) -> bool:
     if not branch or not function or _only_value(branch.kids[0]) is not mention:
         return False
     tests = (each.kids[0] for each in function.walk() if each.kind == branch.kind)
-    rows = [
+    branches = (
         (test.kids[-1], state)
         for test in tests
         if test.text in ("Equal", "MatchValue") and (state := _only_value(test))
         if subject.state_of(state)
-    ]
+    )
+    rows = list(islice(branches, len(subject.states.by_name) + 1))
     key = branch.parent.kids[0] if branch.kind == "case" else branch.kids[0]
     return _is_total(subject, rows) and _is_stored(subject, key, [code for code, _ in rows])
 

@@ -1,5 +1,6 @@
 """The tests that decide whether a piece of code runs, and what they say of the done state."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -29,7 +30,8 @@ def conditions(node: Node) -> Iterator[Condition]:
         elif outer.kind == "comp" and inner is outer.kids[0]:
             yield from (Condition(kid, True) for kid in outer.kids[1:] if kid.kind != "clause")
         elif outer.kind == "block":
-            earlier = (s for s in reversed(outer.kids) if s.kind == "if" and s.index < inner.index)
+            before = outer.kids[: bisect_left(outer.kids, inner.index, key=lambda s: s.index)]
+            earlier = (each for each in reversed(before) if each.kind == "if")
             yield from (Condition(each.kids[0], False) for each in earlier if leaves(each.kids[1]))
         inner = outer
 

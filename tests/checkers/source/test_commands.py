@@ -88,6 +88,7 @@ def test_rules_can_be_selected_but_what_they_need_must_be_readable(tmp_path, pla
         ("enums.PlanStatus", "enums.PlanState", 1, "did you mean 'app.enums.PlanStatus'?"),
         ("app.enums.Plan", "app.enum.Plan", 1, "did you mean 'app.enums'?"),
         ('"app.evaluate"', '"app.evaluat"', 1, "did you mean 'app.evaluate'?"),
+        ("writers =", 'reopens = "app.store.sav"\nwriters =', 1, "did you mean 'app.store.save'?"),
         ("models.PlanItem", "models.PlanItems", 1, "did you mean 'app.models.PlanItem'?"),
         ("expected_artifacts", "artifacts", 1, "'app.validation.validate_expected_artifacts'?"),
         ('transitions = "app.plan_transitions.VALID_TRANSITIONS"', "", 2, "needs 'transitions'"),

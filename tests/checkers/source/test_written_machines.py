@@ -60,3 +60,10 @@ def test_an_inline_table_needs_no_python_file(tmp_path):
     config = f'{HEAD}done = "DONE"\ntransitions = {{NEW = "DONE"}}'
     report = lint(write(tmp_path, {"pyproject.toml": config}))
     assert results(report) == {"unreachable-state": "pass", "unreadable": "pass"}
+
+
+@pytest.mark.parametrize(("stored", "code"), [("done", 0), ("finished", 2)])
+def test_a_listed_done_state_that_no_writer_spells_is_not_a_pass(tmp_path, stored, code):
+    config = f'{HEAD}states = ["new", "done"]\ndone = "done"\nwriters = ["app"]'
+    files = {"app.py": f"def run(job):\n    job.status = {stored!r}\n", "pyproject.toml": config}
+    assert lint(write(tmp_path, files)).exit_code == code
