@@ -47,9 +47,7 @@ def sole_writer(machine: SourceMachine) -> Checked | None:
     found = []
     for write in (each for each in machine.writes if not machine.is_licensed(each)):
         verb = "writes" if write.is_certain else "may write"
-        repair = (
-            "go through a listed writer, or add `# lint-allow: verified-completion -- <reason>`"
-        )
+        repair = "go through a listed writer, or add `# lint-allow: sole-writer -- <reason>`"
         if not write.is_certain:
             repair = f"if the call only reads the state, list it in `readers`; else {repair}"
         fault = f"{verb} {machine.model.done}, but {allowed}"

@@ -1,0 +1,5 @@
+from shop.enums import PlanStatus
+
+
+def close(plan):
+    plan.status = PlanStatus.COMPLETED
