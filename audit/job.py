@@ -15,6 +15,7 @@ from .model.stages import StageMap
 from .model.states import States
 from .reading.layout import Layout
 from .reading.times import any_instant
+from .reading.values import plain_word
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class AuditJob:
 
 
 def _lowered(words: Collection[str]) -> tuple[str, ...]:
-    return tuple(map(str.lower, words))
+    return tuple(plain_word(word).lower() for word in words)
 
 
 def _unknown(key: str, problem: str, word: str, known: Collection[str]) -> CannotCheck:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...core.results import Breach, Ruling
@@ -50,7 +51,7 @@ class Completion(NamedTuple):
 
 
 class Course:
-    """Read `plainly`, a report is of the round in which it was stored, wherever the rows begin."""
+    """Read `plainly`, a report is of the round in which it was stored, whatever rows are lost."""
 
     def __init__(self, standard: Standard, shape: Shape, *, plainly: bool = False) -> None:
         self.standard, self.shape, self.states = standard, shape, standard.states
@@ -63,9 +64,9 @@ class Course:
         has_lost_rows = any(move.target == UNREADABLE for move in shape.moves)
         self.links = [] if has_lost_rows and shape.ties else [*self._links()]
         first = self.rows[0][1].source if self.rows else ""
-        self.began_late = bool(first) and not self._is_initial(first)
-        self.is_broken = has_lost_rows or any(link.ruling is not True for link in self.links)
-        self.is_whole = not self.is_broken and (plainly or not self.began_late)
+        began_late = bool(first) and not self._is_initial(first)
+        is_broken = has_lost_rows or any(link.ruling is not True for link in self.links)
+        self.is_whole = plainly or not (is_broken or began_late)  # so that rounds can be counted
         self.completions = [*self._completions()] if standard.has_reports else []
 
     def is_reordered(self) -> bool:
@@ -80,13 +81,17 @@ class Course:
     def _order(self) -> list[int]:
         shape, states = self.shape, self.states
         if self.has_sources:
+            if all(a.target == b.source for a, b in pairwise(shape.moves)):
+                return list(range(len(shape.moves)))
             return innocent_order(shape.moves, shape.ties, states)
 
         @cache
         def cost(source: str, target: str) -> int:
             if source == target or UNREADABLE in (source, target):
                 return 0
-            if any(each.breach for each in states.check(source, target)):
+            # To begin as done may be lawful, but is no excuse for skipping the way in.
+            skips = not source and states.is_done(target) and states.machine.done_from
+            if skips or any(each.breach for each in states.check(source, target)):
                 return _FAULTY_HOP
             return bool(source) and (states.is_done(source) or states.is_terminal(source))
 
@@ -120,7 +125,7 @@ class Course:
 
     def _links(self) -> Iterator[Link]:
         standard, rows, ties = self.standard, self.rows, set(self.shape.ties)
-        reached = "" if (standard.is_ledger and standard.creation_rows) or not rows else None
+        reached = "" if standard.is_ledger and standard.creation_rows else None
         hops = {at for at, _ in self.hops}
         in_doubt = False  # once rows of one time do not chain, which came last is a guess
         for position, (at, (source, target, _)) in enumerate(rows):

@@ -79,9 +79,7 @@ def _rulings(course: Course) -> Iterator[tuple[str, Ruling, Event, tuple[str, st
 def _doubts(course: Course) -> Iterator[tuple[str, Event]]:
     """With no `round`, the rows may be lawful only if a report is not of the round it seems."""
     unlabelled = [report for report in course.shape.reports if report.round is None]
-    if course.is_broken or not course.placings:
-        return
-    if course.takes_late() or (course.began_late and unlabelled):
+    if course.takes_late() or (unlabelled and not course.is_whole):
         for rule, ruling, event, _ in _rulings(Course(course.standard, course.shape, plainly=True)):
             if isinstance(ruling, Breach):
                 yield rule, event
@@ -101,8 +99,7 @@ def _doubts(course: Course) -> Iterator[tuple[str, Event]]:
 
 def row_faults(history: History) -> list[Fault]:
     return [
-        Fault(rule, ruling, event)
+        Fault(rule, breach, event)
         for rule, check in on_rows.items()
-        for ruling, event in check(history)
-        if isinstance(ruling, Breach)
+        for breach, event in check(history)
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from operator import attrgetter
 
 from ...core.registry import Registry
 from ...core.results import Breach, Ruling
@@ -10,12 +11,15 @@ from ...machine.verdicts import malformation_of
 from ..model.history import History
 from .course import Course, Event
 
+_SEQ, _ATTEMPT = attrgetter("seq"), attrgetter("attempt")
+
 Rulings = Iterator[tuple[Ruling, Event]]
+Breaches = Iterator[tuple[Breach, Event]]
 
 # Judged once for all the histories of one shape.
 on_course: Registry[Callable[[Course], Rulings]] = Registry()
 # These need a history's own texts and numbers. One with no report and no flaw is spared them.
-on_rows: Registry[Callable[[History], Rulings]] = Registry()
+on_rows: Registry[Callable[[History], Breaches]] = Registry()
 
 
 @on_course("ledger-gap")
@@ -73,7 +77,7 @@ def verdict_shopping(course: Course) -> Rulings:
 
 
 @on_rows("verdict-coverage")
-def verdict_coverage(history: History) -> Rulings:
+def verdict_coverage(history: History) -> Breaches:
     for event, report in enumerate(history.reports, len(history.hops)):
         if report.verdicts is None or history.criteria is None:
             continue
@@ -83,15 +87,15 @@ def verdict_coverage(history: History) -> Rulings:
 
 
 @on_rows("report-lost")
-def report_lost(history: History) -> Rulings:
+def report_lost(history: History) -> Breaches:
     reports, first = history.reports, len(history.hops)
-    attempts = [report.attempt for report in reports if report.attempt is not None]
-    if len(attempts) == len(reports) and (breach := records.miscounted(attempts)):
+    attempts = list(map(_ATTEMPT, reports))
+    if None not in attempts and (breach := records.miscounted(attempts)):
         # A fault lies where the count jumps, and not in all the reports that follow on from it.
         for event, (previous, attempt) in enumerate(pairwise([0, *attempts]), first):
             if attempt != previous + 1:
                 yield breach, event
-    seqs = {hop.seq for hop in history.hops}
+    seqs = set(map(_SEQ, history.hops))
     for event, report in enumerate(reports, first):
         if report.seq in seqs and report.seq is not None and None not in seqs:
             due = "seq rises with every row and report"
@@ -100,6 +104,6 @@ def report_lost(history: History) -> Rulings:
 
 
 @on_rows("malformed-row")
-def malformed_row(history: History) -> Rulings:
+def malformed_row(history: History) -> Breaches:
     for event, flaw in enumerate(history.flaws, len(history.hops) + len(history.reports)):
         yield Breach("every row can be read", flaw.problem), event

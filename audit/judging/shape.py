@@ -80,7 +80,8 @@ def shape_of(history: History, states: States) -> tuple[Shape, bool]:
     if history.reports:
         windows = _windows(history, keys if by_seq else None, states)
         floor = 0
-        for report, (earliest, latest) in zip(history.reports, windows, strict=True):
+        for at, report in enumerate(history.reports):
+            earliest, latest = windows[at]
             floor = max(floor, earliest)
             is_open = is_open or floor < latest
             short = falls_short(map(_OUTCOME, report.verdicts or ()))
@@ -97,11 +98,12 @@ def _windows(history: History, seqs: list[int] | None, states: States) -> list[t
         reports.sort(key=_attempt)
         if numbered or None not in map(_TIME, reports):
             reports.sort(key=_SEQ if numbered else _TIME)
-    if numbered and seqs and _has_own_counter(history, states):
+    if numbered and seqs is not None:
+        windows = [(bisect_left(seqs, seq), bisect_right(seqs, seq)) for seq in map(_SEQ, reports)]
+        if not _has_own_counter(history, windows[0][1], states):
+            return windows
         for report in reports:
             report.seq = None
-    elif numbered and seqs is not None:
-        return [(bisect_left(seqs, seq), bisect_right(seqs, seq)) for seq in map(_SEQ, reports)]
     times: list[Any] = list(map(_TIME, history.hops))
     if None in times:
         return [(0, len(times))] * len(reports)
@@ -116,14 +118,16 @@ def _windows(history: History, seqs: list[int] | None, states: States) -> list[t
     ]
 
 
-def _has_own_counter(history: History, states: States) -> bool:
+def _has_own_counter(history: History, after: int, states: States) -> bool:
     """A report that seq puts before any judging, and time does not, was numbered apart."""
-    report = history.reports[0]
-    for hop in history.hops:
+    hops = history.hops
+    if after and states.stage(hops[after - 1].move.target) == "EVALUATING":
+        return False
+    for at, hop in enumerate(hops):
         if states.stage(hop.move.target) == "EVALUATING":
-            return (report.seq or 0) < (hop.seq or 0) and (report.time or 0) >= (hop.time or 0)
+            return at >= after and (history.reports[0].time or 0) >= (hop.time or 0)
     return False
 
 
-def _attempt(report: StoredReport) -> tuple[int, int, str]:
-    return report.attempt or 0, report.round or 0, str(report.verdicts)
+def _attempt(report: StoredReport) -> tuple[int, int]:
+    return report.attempt or 0, report.round or 0

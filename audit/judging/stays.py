@@ -19,7 +19,7 @@ from ..reading.times import shown, shown_span
 _FEWEST_PEERS = 5
 _SHORTEST_WORTH_TELLING = 300  # seconds
 _SHORTEST_PARKING = 86_400  # the lifecycle's plans may park, and wait for a person
-_ALL_TIMED, _THEN_ONE_IN = 10_000, 16  # histories
+_ALL_TIMED, _THEN_ONE_IN = 4_000, 16  # histories
 # Work rests in such a state, though a retry may take it out again.
 _SOUNDS_ENDED = re.compile(
     r"(?<![a-z])(FAIL(ED|URE)?|ERROR(ED)?|CRASHED|DEAD|CANCELL?ED|ABORTED|KILLED|STOPPED|REVOKED"

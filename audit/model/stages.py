@@ -44,7 +44,7 @@ class StageMap(States):
     def is_done(self, state: str) -> bool:
         return self.stage(state) == "COMPLETED"
 
-    def check(self, source: str, target: str) -> Iterator[Occasion]:
+    def _check(self, source: str, target: str) -> Iterator[Occasion]:
         """A machine has one done state, though several may have that stage."""
         change, machine = Transition(self.listed(source) or None, self.listed(target)), self.machine
         if not self.completes(source, target):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ...core.results import Breach
 from ...machine.history import Occasion, check_history, told
@@ -18,6 +19,7 @@ class States:
         self.machine = own or Machine(name=kind, states=("",), done="")
         self.usual_order = self.machine.states
         self._strangers: dict[str, str] = {}
+        self.check = lru_cache(4_096)(lambda source, target: tuple(self._check(source, target)))
 
     def state(self, word: str) -> str:
         word = word.strip()
@@ -49,7 +51,7 @@ class States:
     def completes(self, source: str, target: str) -> bool:
         return self.is_done(target) and not self.is_done(source)
 
-    def check(self, source: str, target: str) -> Iterator[Occasion]:
+    def _check(self, source: str, target: str) -> Iterator[Occasion]:
         """Judges one hop. An empty source is a creation."""
         machine = self.machine
         if source or machine.initial:

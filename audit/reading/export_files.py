@@ -177,4 +177,5 @@ def _storable(value: Any) -> Any:
         return value if value.isascii() else value.encode(errors="backslashreplace").decode()
     if isinstance(value, list | dict) or (isinstance(value, int) and abs(value) >= 2**63):
         return json.dumps(value)
-    return value
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
+    return int(value) if is_whole else value  # so that 7.0 is the id 7

@@ -11,9 +11,11 @@ from ..model.states import States
 from . import values
 from .layout import Layout
 from .rows import RowReader, move_in, state_in
-from .scan import PROJECT, REPORT, TRANSITION, Row, relations
+from .scan import PLAN, PROJECT, REPORT, TRANSITION, Row, relations
 from .times import instant
 from .values import as_text, shortened
+
+_OWNERS = {REPORT: "plan", PLAN: "plan", PROJECT: "project"}
 
 
 class LifecycleReader(RowReader):
@@ -21,7 +23,8 @@ class LifecycleReader(RowReader):
         self, states: Mapping[str, States], layout: Layout, options: AuditOptions, first_round: int
     ) -> None:
         labels = {table: relation.label for table, relation in relations(layout).items()}
-        super().__init__(labels, options.time_format)
+        super().__init__(labels.pop(TRANSITION), options.time_format)
+        self._tagged_labels = labels
         self._states, self._first_round = states, first_round
         self._other_kinds = {kind.lower() for kind in options.other_kinds} - states.keys()
         self._move = lru_cache(4_096)(self._read_move)
@@ -31,21 +34,19 @@ class LifecycleReader(RowReader):
     def read(self, key: str, rows: Iterable[Row]) -> Iterable[History]:
         """A plan and a project may have the same id."""
         found: dict[str, History] = {}
-        move_of, time_format = self._move, self._time_format
+        move_of, time_format, last = self._move, self._time_format, None
         for row in rows:
-            _, table, kind, source, target, actor, stored_time, seq, place = row
-            if table == TRANSITION:
+            _, kind, source, target, actor, stored_time, seq, place = row
+            if kind not in _OWNERS:
                 name, move, problem = move_of(kind, source, target, actor)
                 if move is None:
                     self.passed_over[name] += 1
                     continue
             else:
-                name, move, problem = "project" if table == PROJECT else "plan", None, None
-            history = found.get(name) or found.setdefault(name, History(name, key))
-            if not key:
-                column = {TRANSITION: "entity_id", REPORT: "plan_id"}.get(table, "id")
-                self._flaw(history, row, f"{column} is empty")
-            elif move:
+                name, move, problem = _OWNERS[kind], None, None
+            if name != last:
+                history = found[name] = found.get(last := name) or History(name, key)
+            if key and move:
                 if problem:
                     self._flaw(history, row, problem)
                 try:  # the usual row, of which there are millions
@@ -55,7 +56,10 @@ class LifecycleReader(RowReader):
                 if seq is not None and type(seq) is not int:
                     seq = self._optional(history, row, "seq", seq)
                 history.hops.append(LogRow(move, time, seq, place, actor))
-            elif table == REPORT:
+            elif not key:
+                column = "entity_id" if move else "plan_id" if kind == REPORT else "id"
+                self._flaw(history, row, f"{column} is empty")
+            elif kind == REPORT:
                 self._read_report(history, row)
             else:
                 self._read_status(history, row)
@@ -73,7 +77,7 @@ class LifecycleReader(RowReader):
         return "plan", Move("", UNREADABLE, ""), f"entity_kind {problem if kind else 'is empty'}"
 
     def _read_report(self, plan: History, row: Row) -> None:
-        _, _, attempt, label, verdicts, _, time, seq, place = row
+        _, _, attempt, label, verdicts, time, seq, place = row
         label = self._optional(plan, row, "round", label)
         report = StoredReport(
             self._field(plan, row, "attempt", values.whole, attempt),
@@ -86,13 +90,13 @@ class LifecycleReader(RowReader):
         plan.reports.append(report)
 
     def _read_status(self, history: History, row: Row) -> None:
-        _, _, status, criteria, _, _, updated, _, place = row
+        _, _, status, criteria, _, updated, _, place = row
         if history.status:  # and neither row can be trusted over the other
             self._flaw(history, row, "another row has the same id")
             history.status, history.criteria = UNREADABLE, None
             return
         history.status = self._state(self._states[history.kind], status) or UNREADABLE
-        history.updated, history.place = self._time_or_none(updated), place
+        history.updated, history.place = updated and self._time_or_none(updated), place
         if history.status == UNREADABLE:
             self._flaw(history, row, "status is empty")
         if history.kind == "plan":

@@ -157,7 +157,7 @@ def _relation(
         name, _, copy = column_name(column).partition(":")  # SQLite calls a second id `id:1`
         if copy.isdigit() and name in names:
             raise CannotCheck(f"{source.name}: {label} has two columns named {name}")
-        columns.setdefault(column_name(column), quoted(column))
+        columns.setdefault(column_name(column) or "unnamed", quoted(column))
     spares = {}
     for name, other in wanted.other_names.items():
         if other in columns:

@@ -7,20 +7,20 @@ from ..model.history import UNREADABLE, History, Instant, LogRow
 from ..model.states import States
 from .layout import Relation
 from .rows import RowReader, move_in
-from .scan import LOG, Row
+from .scan import Row
 from .times import instant
 
 
 class LogReader(RowReader):
     def __init__(self, states: States, relation: Relation, time_format: str | None) -> None:
-        super().__init__({LOG: relation.label}, time_format)
+        super().__init__(relation.label, time_format)
         self._kind, self._is_timed = states.kind, "at" in relation.columns
         self._move = lru_cache(4_096, typed=True)(partial(move_in, states))
 
     def read(self, key: str, rows: Iterable[Row]) -> Iterable[History]:
         history, move_of, time_format = History(self._kind, key), self._move, self._time_format
         for row in rows:
-            _, _, previous, status, actor, at, seq, place = row
+            _, previous, status, actor, at, seq, place = row
             if not key:
                 self._flaw(history, row, "id is empty")
                 continue

@@ -7,7 +7,7 @@ from ..model.history import UNREADABLE, Flaw, History, Instant, Move
 from ..model.states import States
 from .scan import Row
 from .times import instant
-from .values import as_text, shortened, whole
+from .values import as_text, plain_word, shortened, whole
 
 Value = TypeVar("Value")
 _NO_STATUS = ("", "NULL", "NONE", "NAN")
@@ -15,21 +15,23 @@ _NO_STATUS = ("", "NULL", "NONE", "NAN")
 
 def state_in(states: States, stored: Any) -> str:
     """Empty if the cell holds none."""
-    state = "" if stored is None else states.state(as_text(stored))
+    word = "" if stored is None else as_text(stored)
+    state = states.state(word if states.knows(word) else plain_word(word))
     return "" if state.upper() in _NO_STATUS and not states.knows(state) else state
 
 
 def move_in(states: States, source: Any, target: Any, actor: Any) -> Move:
     target = state_in(states, target) or UNREADABLE
-    actor = "" if actor is None else as_text(actor).strip().lower()
+    actor = "" if actor is None else plain_word(as_text(actor)).lower()
     return Move(
         state_in(states, source), target, actor if states.is_done(target) else actor and "*"
     )
 
 
 class RowReader:
-    def __init__(self, labels: Mapping[int, str], time_format: str | None) -> None:
-        self._labels, self._time_format = labels, time_format
+    def __init__(self, label: str, time_format: str | None) -> None:
+        self._label, self._time_format = label, time_format
+        self._tagged_labels: Mapping[str, str] = {}
 
     def _instant(self, stored: Any) -> Instant:
         return instant(stored, self._time_format)
@@ -41,7 +43,9 @@ class RowReader:
             return None
 
     def _optional(self, history: History, row: Row, column: str, stored: Any) -> int | None:
-        if stored is None or stored == "":
+        if stored is None or type(stored) is int:
+            return stored
+        if stored == "":
             return None
         return self._field(history, row, column, whole, stored)
 
@@ -56,7 +60,8 @@ class RowReader:
             return None
 
     def _flaw(self, history: History, row: Row, problem: str) -> None:
-        _, table, *cells, time, seq, place = row
-        values = (*cells, time, seq)
-        flaw = Flaw(problem, self._time_or_none(time), place, self._labels[table], values)
+        _, *cells, time, seq, place = row
+        label = self._tagged_labels.get(cells[0])
+        values = (*(cells[1:] if label else cells), time, seq)
+        flaw = Flaw(problem, self._time_or_none(time), place, label or self._label, values)
         history.flaws.append(flaw)

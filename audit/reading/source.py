@@ -13,6 +13,9 @@ from ...db.urls import Database
 from ...spec.errors import CannotCheck
 from .exports import Exports, quoted
 
+# SQLite sorts in runs of this many kilobytes, and is quicker when they fit the processor's cache.
+_SMALL_RUNS = "pragma cache_size = -1000"
+
 
 @dataclass(frozen=True)
 class Source:
@@ -123,9 +126,12 @@ def open_source(database: Database, encoding: str) -> Iterator[Source]:
         try:
             # SQLite keeps a database with no name in a file that it has already unlinked.
             with closing(sqlite3.connect("", isolation_level=None)) as db:
+                db.execute(_SMALL_RUNS)
                 yield Source(str(path), db.execute, Exports(path, db, encoding))
         except sqlite3.Error as error:
             raise CannotCheck(f"{path}: {error}") from None
     else:
         with read_only(database) as query:
+            if database.dialect == "sqlite":
+                query(_SMALL_RUNS)
             yield (Source if database.dialect == "sqlite" else _Postgres)(str(database), query)

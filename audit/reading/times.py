@@ -10,12 +10,13 @@ from .values import cell_text
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NAIVE_EPOCH = _EPOCH.replace(tzinfo=None)
-_YEAR_1971, _YEAR_2200 = 31_536_000, 7_258_118_400
+_YEAR_1971, _YEAR_2200 = 31_536_000.0, 7_258_118_400.0
 # Counts from 2001 to 2100 tell their unit by their length, and are no other clock's.
 _FEWEST_SECONDS, _MOST_SECONDS = 10**9, 4_102_444_800
 # The values of `time-format` that count from another day: its count on 1970-01-01, and its unit.
 _COUNTS = {"excel": (25_569, 86_400), "julian": (2_440_587.5, 86_400)}
 
+_from_iso = datetime.fromisoformat
 _NUMBER = re.compile(r"-?\d{1,20}([.,]\d+)?")
 _COMPACT = re.compile(r"((?:19[7-9]|20\d)\d{5})(\d{4}|\d{6}|\d\d)?(?:(?<=\d{14})[.,]?(\d{1,6}))?")
 _CALENDAR = re.compile(
@@ -29,13 +30,14 @@ _CALENDAR = re.compile(
 def instant(value: Any, time_format: str | None = None) -> Instant:
     """Read a row's time, as text or as a count since 1970. With no offset, it is in UTC."""
     try:  # digits alone might pass for a compact ISO date
-        moment = None if time_format or value[4] != "-" else datetime.fromisoformat(value)
+        if time_format or value[4] != "-":
+            time = any_instant(value, time_format)
+        else:
+            moment = _from_iso(value)
+            span = moment - (_EPOCH if moment.tzinfo else _NAIVE_EPOCH)
+            time = span.days * 86_400.0 + span.seconds + span.microseconds / 1e6  # the quickest way
     except (TypeError, LookupError, ValueError):
-        moment = None
-    if moment is None:
         time = any_instant(value, time_format)
-    else:
-        time = (moment - (_EPOCH if moment.tzinfo else _NAIVE_EPOCH)).total_seconds()
     if _YEAR_1971 < time < _YEAR_2200:
         return time
     raise ValueError("is not a plausible time; it may stand for none")

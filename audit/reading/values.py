@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from typing import Any, TypedDict, cast
 
 import msgspec
@@ -50,6 +51,11 @@ def cell_text(value: Any) -> str:
 
 def as_text(value: Any) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def plain_word(text: str) -> str:
+    """An actor or a status, however a keyboard or a file system composed its letters."""
+    return unicodedata.normalize("NFKC", text).strip()
 
 
 def shortened(value: Any) -> str:

@@ -1,6 +1,6 @@
 """The CPU time and memory of `plangate audit`, against a bare ordered scan of the same tables.
 
-python ci/benchmarks/audit_speed.py [--rows 1000000] [--only NAME,...] [--postgres URL]
+python ci/benchmarks/audit_speed.py [--rows 300000] [--only NAME,...] [--repeats 2]
 
 Each side runs as a process of its own, start-up included. The ledger is lawful, its initiatives
 take varied courses and interleave, and its ids are random. It is deleted afterwards.
@@ -14,13 +14,13 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from random import Random
 
-from plangate.spec.lifecycle import PROJECT_FOLLOWS
+from plangate.spec.lifecycle import PROJECT_FOLLOWS, PlanStatus, ProjectStatus
 
 SCHEMA = {
     "plans": "id text, project_id text, status text, objective_criteria text,"
@@ -119,8 +119,17 @@ def execute(path, *statements):
         db.executescript(";".join(statements))
 
 
-def indexed(path, _):
-    execute(path, *(f"create index by_{table} on {table} ({by})" for table, by in ORDER.items()))
+def plain(path, _):
+    """The same rows, as the log of one machine."""
+    ledger = list(SCHEMA)[2]
+    columns = "entity_id as id, to_status as status, occurred_at as at"
+    dropped = (f"drop table {table}" for table in SCHEMA)
+    execute(path, f"create table log as select {columns} from {ledger}", *dropped)
+    states = sorted({*map(str, PlanStatus), *map(str, ProjectStatus)})
+    machine = f'states = {states}\ndone = "COMPLETED"\ndone-from = "EVALUATING"'
+    path.with_name("pyproject.toml").write_text(
+        f'[tool.plangate.machines.run]\n{machine}\n[tool.plangate.audit.histories]\nrun = "log"'
+    )
     return path
 
 
@@ -141,9 +150,13 @@ def exported(path, _):
     return path.parent
 
 
-def copied(path, url):
+def copied(path, stack):
     import psycopg
 
+    sys.path.append(str(Path(__file__).parents[2] / "tests" / "support"))
+    from postgres_server import postgres_server
+
+    url = stack.enter_context(contextmanager(postgres_server.__wrapped__)())("postgres")
     with closing(sqlite3.connect(path)) as db, psycopg.connect(url) as server:
         for table, columns in SCHEMA.items():
             server.execute(
@@ -158,7 +171,7 @@ def copied(path, url):
 
 SOURCES = {
     "sqlite": ("SQLite", lambda path, _: path),
-    "indexed": ("SQLite, with an index for the scan", indexed),
+    "log": ("SQLite, a plain log of `id`, `status` and `at`", plain),
     "bare": ("SQLite, times to the minute, no `seq` or `round`", bare),
     "csv": ("CSV (the scan sorts in memory)", exported),
     "postgres": ("PostgreSQL (the client's share)", copied),
@@ -171,32 +184,32 @@ def measure(argv, folder):
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = status
-    if status:
+    # With no `round` and coarse times, the rows of a few plans cannot be told from faulty ones.
+    if status and not (os.waitstatus_to_exitcode(status) == 2 and "cannot tell" in output):
         sys.exit(f"{argv[0]} failed:\n" + "".join(islice(output.splitlines(True), 30)))
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--only", default="sqlite,indexed,bare,csv")
-    parser.add_argument("--postgres", metavar="URL", help="an empty database to fill")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--rows", type=int, default=300_000)
+    parser.add_argument("--only", default=",".join(SOURCES))
+    parser.add_argument("--repeats", type=int, default=2)
     arguments = parser.parse_args()
     print("| Source | Ledger rows | Scan, s | Audit, s | Ratio | Audit, peak MB |")
     print("|---|--:|--:|--:|--:|--:|")
-    for name in [
-        *filter(None, arguments.only.split(",")),
-        *["postgres"] * bool(arguments.postgres),
-    ]:
+    for name in arguments.only.split(","):
         title, prepare = SOURCES[name]
-        with tempfile.TemporaryDirectory() as folder:
+        with ExitStack() as stack:
+            folder = stack.enter_context(tempfile.TemporaryDirectory())
             path = Path(folder, "ledger.db")
             rows = generate(path, arguments.rows, whole_minutes=name == "bare")
-            source = str(prepare(path, arguments.postgres))
+            source = str(prepare(path, stack))
             queries = [f"select * from {table} order by {by}" for table, by in ORDER.items()]
             if name == "bare":
                 queries = [query.replace("seq", "occurred_at") for query in queries]
+            if name == "log":
+                queries = ["select * from log order by id, at"]
             scanning = [sys.executable, "-c", SCAN, source, *queries]
             auditing = [str(Path(sys.executable).with_name("plangate")), "audit", source]
             runs = [

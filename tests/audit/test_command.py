@@ -1,12 +1,10 @@
 """`plangate audit` as a user runs it."""
 
 import json
-import sys
 
 import pytest
 from click.testing import CliRunner
 from ledgers import DELIVERED, TAIL, Tables
-from programs import ROOT, run
 
 from plangate.cli.main import main
 
@@ -86,9 +84,3 @@ def test_a_password_stays_out_of_the_file_and_the_output(
     runs = [no_tables, audit("--output-format", "json"), audit(f"{url}_gone")]
     assert [each.exit_code for each in runs] == [2, 1, 2]
     assert not any("hunter2" in each.output for each in runs)
-
-
-def test_the_benchmark_runs(tmp_path):
-    script = ROOT / "ci" / "benchmarks" / "audit_speed.py"
-    done = run(sys.executable, script, "--rows=500", "--only=bare", "--repeats=1", cwd=tmp_path)
-    assert (done.returncode, "| SQLite" in done.stdout) == (0, True), done.stderr

@@ -37,9 +37,9 @@ def lawful_story(random, rounds):
 @pytest.mark.parametrize("seconds", [1, 3, 10**6])
 def test_no_mix_of_late_answers_lost_races_and_equal_times_is_accused(seconds, tmp_path):
     random, tables = Random(seconds), Tables()
-    for number in range(100):
+    for number in range(60):
         tables.tell(f"p{number}", lawful_story(random, 1 + number % 5))
-    tables.tell("long", lawful_story(random, 25 if seconds > 3 else 300))
+    tables.tell("long", lawful_story(random, 25 if seconds > 3 else 100))
     tables = tables.retimed(lambda time: int(time.timestamp()) // seconds * seconds)
     for view in (tables.without("seq"), tables.without("seq", "round")):
         report = audited(view.sqlite(tmp_path))

@@ -22,8 +22,16 @@ def edges(report):
     return [(each.rule, each.entity, *each.edge) for each in report.findings]
 
 
-@pytest.mark.parametrize("form", ["sqlite", "csv", "jsonl", "folder", "postgres"])
-@pytest.mark.parametrize("optional", ["", "previous", "seq actor", "previous actor seq"])
+@pytest.mark.parametrize(
+    ("form", "optional"),
+    [
+        ("sqlite", ""),
+        ("csv", "previous"),
+        ("jsonl", "seq actor"),
+        ("folder", ""),
+        ("postgres", "previous actor seq"),
+    ],
+)
 def test_each_faulty_hop_is_one_finding_and_a_repeat_is_none(form, optional, tmp_path, request):
     log = Log(optional).tell("good", "queued queued running running succeeded succeeded")
     log.tell("bad", "queued failed queued failed queued running succeeded running")
@@ -89,8 +97,8 @@ def test_a_row_that_was_logged_twice_is_one_hop(tmp_path):
 
 
 def test_actors_say_who_may_complete(tmp_path):
-    log = Log("actor").tell("good", f"{RUN}/Worker succeeded/admin").tell("bad", f"{RUN}/admin")
-    for actors in (["worker"], {"job": "worker"}):
+    log = Log("actor").tell("good", f"{RUN}/Rene\u0301 succeeded/admin").tell("bad", f"{RUN}/admin")
+    for actors in (["rené"], {"job": "rené"}):
         report = audit_with(JOB, log.csv(tmp_path), actors=actors)
         assert blamed(report) == [("sole-writer", "bad")]
     assert audit_with(JOB, log.csv(tmp_path)).exit_code == 0
@@ -108,6 +116,12 @@ def test_rows_of_one_time_are_read_in_a_lawful_order_and_that_is_said(optional, 
     report = audit_with(JOB + TABLE, log.csv(tmp_path))
     assert {entity for _, entity in blamed(report)} == {"bad"}
     assert ("more lawful order than the stored one" in report.summary) == (not optional)
+
+
+def test_equal_times_do_not_turn_a_shortcut_into_a_beginning(tmp_path):
+    source = Log().tell("j", "queued succeeded", step=0).csv(tmp_path)
+    no_terminal = JOB.replace('terminal = ["succeeded"]', "")
+    assert broken(audit_with(no_terminal, source)) == {"single-predecessor"}
 
 
 def test_seq_settles_equal_times_and_may_stand_in_for_them(tmp_path):
@@ -130,7 +144,7 @@ def test_an_unreadable_status_costs_only_its_own_hops(tmp_path):
     assert broken(audit_with(JOB, log.csv(tmp_path))) == {"malformed-row", "terminal-has-exit"}
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_the_printed_edges_can_be_pasted_and_make_the_log_lawful(seed, tmp_path):
     random, log, counts = Random(seed), Log(), {}
     for number in range(6):

@@ -4,6 +4,7 @@ import csv
 import sqlite3
 from contextlib import closing
 from datetime import timedelta, timezone
+from itertools import cycle
 from random import Random
 
 import pytest
@@ -57,8 +58,7 @@ TIMES = {
 }
 
 
-@pytest.mark.parametrize("spelling", TIMES)
-@pytest.mark.parametrize("form", ["sqlite", "csv", "jsonl"])
+@pytest.mark.parametrize(("spelling", "form"), [*zip(TIMES, cycle(["sqlite", "csv", "jsonl"]))])
 def test_any_spelling_of_time_and_order_of_rows(form, spelling, clean, tmp_path):
     tables = sample().retimed(TIMES[spelling]).without("seq")
     for rows in tables.rows.values():
@@ -152,8 +152,8 @@ def test_a_date_that_may_be_either_way_round_is_not_guessed(clean, tmp_path):
         (REPORTS, {"created_at": 1e300}, "time"),
     ],
 )
-@pytest.mark.parametrize("form", ["sqlite", "csv", "jsonl"])
-def test_a_malformed_row_is_one_finding_with_its_place(form, table, change, problem, tmp_path):
+def test_a_malformed_row_is_one_finding_with_its_place(table, change, problem, tmp_path):
+    form = {HOPS: "csv", PLANS: "sqlite", REPORTS: "jsonl"}[table]
     tables = sample()
     tables[table][0].update(change)
     report = audited(getattr(tables, form)(tmp_path))

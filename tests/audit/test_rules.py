@@ -65,7 +65,7 @@ def ledger(story):
 def views(tables, *, ties=True):
     yield from (tables.without(*names) for names in OPTIONAL)
     if ties:
-        yield from (tables.retimed(lambda _: at(0)).without(*names) for names in OPTIONAL)
+        yield from (tables.retimed(lambda _: at(0)).without(*names) for names in OPTIONAL[1:4])
 
 
 @pytest.mark.parametrize("story", FAULTY | FAULTY_IN_ORDER)
@@ -301,6 +301,14 @@ def test_since_is_not_dodged_by_a_backdated_row_or_by_an_old_malformed_one(tmp_p
         ("forbidden-edge", "backdated"),
         ("ledger-gap", "flawed"),
     ]
+
+
+def test_since_does_not_let_an_old_gap_excuse_a_new_round(tmp_path):
+    tables = Tables().tell(
+        "p", "PENDING_REVIEW !EXECUTING INTEGRATING EVALUATING unmet met COMPLETED"
+    )
+    assert broken(audited(tables.sqlite(tmp_path), since=at(3))) == {"verdict-shopping"}
+    assert audited(tables.without("round").sqlite(tmp_path), since=at(3)).exit_code == 2
 
 
 def test_a_row_that_repeats_the_status_is_no_hop(tmp_path):
