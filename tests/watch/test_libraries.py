@@ -21,6 +21,8 @@ def finding_in(report, function):
 def test_django(tmp_path, env):
     more = 'writers = ["app.allowed", "app.models.Job.succeed"]\nreopens = ["app.allowed.resume"]'
     folder = case("django", tmp_path, jobs=more, tasks="")
+    settings = folder / "pyproject.toml"
+    settings.write_text(settings.read_text().replace('source = ["app"]', 'source = ["."]'))
     code, report = watch(folder, sys.executable, "manage.py", "test", env=env)
     assert_as_marked(folder, report)
     assert code == 1

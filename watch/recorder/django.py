@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial, wraps
 from typing import Any
 
-from . import settings, stacks
+from . import senders, settings
 from .connections import Connection, connection_of, generated_keys, noting_each, sending
 from .log import never_raises
 from .patching import after
@@ -188,7 +188,7 @@ def _prepared(sender: Any, **signal: Any) -> None:
 
     def __setattr__(self: Any, name: str, value: Any) -> None:
         if name in names and name in self.__dict__:
-            setattr(self._state, _ASSIGNED, tuple(map(tuple, stacks.sender().frames)))
+            setattr(self._state, _ASSIGNED, tuple(map(tuple, senders.sender().frames)))
         set_attribute(self, name, value)
 
     sender.from_db = classmethod(loaded)

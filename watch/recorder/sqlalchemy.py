@@ -7,7 +7,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from . import settings, stacks
+from . import senders, settings
 from .connections import Connection, connection_of, generated_keys, sending
 from .log import never_raises
 from .patching import after
@@ -54,7 +54,7 @@ def hook_sessions(orm: Any) -> None:
 
     @never_raises
     def assigned(state: Any, *change: Any) -> None:
-        state.info[_ASSIGNED] = tuple(map(tuple, stacks.sender().frames))
+        state.info[_ASSIGNED] = tuple(map(tuple, senders.sender().frames))
 
     @never_raises
     def flushing(mapper: Any, database: Any, state: Any) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial, wraps
 from typing import Any
 
-from . import stacks
+from . import frames
 from .connections import connection_of, generated_keys, noting_each, sending
 from .log import never_raises
 from .patching import disguised, watched
@@ -80,7 +80,7 @@ def hook_aiosqlite(core: Any) -> None:
             if (orm := sending.get()) is not None:
                 fn = partial(_sent_by, orm, fn)
             elif args[0].lstrip()[:6].upper() != "SELECT":
-                fn = stacks.carrying(fn)
+                fn = frames.carrying(fn)
         return await original(self, fn, *args, **keywords)
 
     core.Connection._execute = _execute

@@ -20,9 +20,9 @@ _HOOKS = {
     "sqlalchemy.engine": "sqlalchemy.hook_engines",
     "sqlalchemy.dialects.sqlite.base": "sqlalchemy.hook_sqlite_compiler",
     "sqlalchemy.orm": "sqlalchemy.hook_sessions",
-    "asyncio.base_events": "stacks.hook_event_loop",
-    "uvloop": "stacks.hook_event_loop",
-    "anyio.to_thread": "stacks.hook_anyio",
+    "asyncio.base_events": "frames.hook_event_loop",
+    "uvloop": "frames.hook_event_loop",
+    "anyio.to_thread": "frames.hook_anyio",
     "unittest.case": "test_runs.hook_unittest",
     "unittest.async_case": "test_runs.hook_unittest",
 }

@@ -9,7 +9,7 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any, NamedTuple
 
-from . import GENERATED, log, stacks, test_runs
+from . import GENERATED, log, senders, test_runs
 from .templates import Bound, Template
 from .values import Atom, atoms, digests, filled, is_state, row_key
 
@@ -67,7 +67,7 @@ class Transaction:
                 _note_later(write, template.text, sent.origin.locks)
         if template.is_on_table and template.changes_rows:
             slots = tuple(map(atoms, template.slots, values)) if template.kind == "write" else ()
-            sender = stacks.sender(lambda code: _names_one_of(code, slots))
+            sender = senders.sender(lambda code: _names_one_of(code, slots))
             if sender.is_migration:
                 return
             if sender.is_left_to_framework:
@@ -90,7 +90,7 @@ class Transaction:
     def _record(
         self,
         sent: Sent,
-        sender: stacks.Sender,
+        sender: senders.Sender,
         slots: tuple[frozenset[Atom], ...],
         values: list[list[Any]],
     ) -> None:
@@ -126,7 +126,7 @@ class Transaction:
             self._writes.add(name)
 
     def _before(
-        self, sender: stacks.Sender, template: Template, values: list[list[Any]]
+        self, sender: senders.Sender, template: Template, values: list[list[Any]]
     ) -> tuple[Any, ...]:
         """Each earlier statement, with the pairs of slots in which it and this one agree."""
         if not self._earlier:

@@ -26,6 +26,9 @@ class Jobs(TestCase):
     def test_a_task_of_the_tests_own(self):
         allowed.runs(lambda: Job.objects.get(pk=self.key).save())
 
+    def test_a_write_of_the_tests_own_that_names_nothing(self):
+        getattr(Job.objects.get(pk=self.key), "sa" + "ve")()
+
     def test_no_query_is_added(self):
         with transaction.atomic(), self.assertNumQueries(2):
             allowed.cancel(Job.objects.get(pk=self.key))
