@@ -60,6 +60,27 @@ def gate_tests() -> Callable[..., None]:
     return test
 
 
+def explore_tests(
+    harness: type | str, *, seconds: float | None = None, quick: bool = False, shares: int = 1
+) -> Callable[..., None]:
+    """Explore a `Harness` class, or MODULE:CLASS. Assign the result to a name that starts `test_`.
+
+    `shares` divides the schedules among that many tests. pytest-xdist may run them at once, so
+    each process needs a store of its own.
+    """
+    from .explore_tests import run_as_test
+
+    if shares < 1:
+        raise ValueError(f"shares is 1 or more, not {shares}")
+
+    @pytest.mark.parametrize("share", range(shares))
+    def test(share: int, request: pytest.FixtureRequest) -> None:
+        __tracebackhide__ = True
+        run_as_test(harness, request, seconds, quick, (share, shares))
+
+    return test
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("plangate")
     group.addoption("--plangate-seed", type=int, help="the seed of plangate's walks")

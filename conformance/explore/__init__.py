@@ -1,0 +1,1 @@
+"""Races, crashes and faults a team's own job system, through a harness."""

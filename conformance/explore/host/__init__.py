@@ -1,0 +1,1 @@
+"""The child process, which imports the harness and runs one schedule at a time."""

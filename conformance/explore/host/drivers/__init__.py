@@ -1,0 +1,1 @@
+"""Makes each call through a storage driver a scheduling point."""

@@ -1,0 +1,133 @@
+"""redis-py, plain and async. A pipeline is one point, where it is executed."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+from ..points import hook, hooked
+from ..strands import Call, Session, here
+
+_READS = frozenset(
+    "CLIENT CONFIG DBSIZE EXISTS GET HEXISTS HGET HGETALL HKEYS HLEN HMGET HSCAN HVALS INFO KEYS"  # noqa: SIM905
+    " LINDEX LLEN LPOS LRANGE MGET PING PTTL SCAN SCARD SCRIPT SISMEMBER SMEMBERS SSCAN STRLEN"
+    " TIME TTL TYPE UNWATCH WATCH XINFO XLEN XPENDING XRANGE XREAD XREVRANGE ZCARD ZCOUNT ZRANGE"
+    " ZRANGEBYSCORE ZRANK ZREVRANGE ZREVRANGEBYSCORE ZSCAN ZSCORE".split()
+)
+# These changed nothing if their reply is empty, nil or 0.
+_TELLING = frozenset(
+    "BLMOVE BLPOP BRPOP BRPOPLPUSH BZPOPMAX BZPOPMIN DEL HDEL HSETNX LMOVE LPOP LREM RPOP"  # noqa: SIM905
+    " RPOPLPUSH SADD SETNX SPOP SREM XACK XREADGROUP ZPOPMAX ZPOPMIN ZREM ZREMRANGEBYSCORE".split()
+)
+_TIMEOUT_AT = {
+    **dict.fromkeys(("BLMOVE", "BLPOP", "BRPOP", "BRPOPLPUSH", "BZPOPMAX", "BZPOPMIN"), -1),
+    **dict.fromkeys(("BLMPOP", "BZMPOP"), 1),
+}
+
+
+def _name(command: tuple[Any, ...]) -> str:
+    word = command[0].decode() if isinstance(command[0], bytes) else str(command[0])
+    return word.upper().partition(" ")[0]
+
+
+def _changed(command: tuple[Any, ...], reply: object) -> bool:
+    name = _name(command)
+    is_telling = name in _TELLING or (name == "SET" and "NX" in command)
+    return name not in _READS and (bool(reply) or not is_telling)
+
+
+@cache
+def _session() -> Session:
+    from redis.exceptions import ConnectionError as RedisConnectionError
+
+    return Session("Redis", type("ConnectionError", (RedisConnectionError, ConnectionError), {}))
+
+
+def _command(_: object, *command: Any, **__: Any) -> Call:
+    name = _name(command)
+    if name in _READS:
+        return Call(name, "read", _session())
+    return Call(name, "write", _session(), None, command, lambda reply: _changed(command, reply))
+
+
+def _pipeline(pipeline: Any, *_: Any, **__: Any) -> Call | None:
+    commands = [command for command, _options in pipeline.command_stack]
+    if not commands:
+        return Call("", None, _session())
+    if all(_name(command) in _READS for command in commands):
+        return Call("pipeline", "read", _session())
+
+    def changed(replies: list[object]) -> bool:
+        return any(map(_changed, commands, replies))
+
+    return Call("pipeline", "write", _session(), None, commands, changed)
+
+
+def _naps(command: tuple[Any, ...]) -> Iterator[float] | None:
+    """The sleeps between tries that stand for a blocking command's wait. None for any other."""
+    name = _name(command)
+    if here.strand is None:
+        return None
+    if name in _TIMEOUT_AT:
+        seconds = float(command[_TIMEOUT_AT[name]])
+    elif name in ("XREAD", "XREADGROUP") and b"BLOCK" in command and b"$" not in command:
+        seconds = float(command[command.index(b"BLOCK") + 1]) / 1000
+    else:
+        return None
+    return iter([seconds]) if seconds else iter(lambda: 1.0, None)
+
+
+def _at_once(client: Any, command: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    """In a transaction, a blocking command does not block."""
+    return client.pipeline(transaction=True).execute_command(*command, **options).execute()
+
+
+def _hook_plain(client: Any) -> None:
+    execute: Callable[..., Any] = hooked(client.Redis.execute_command, _command)
+    attempt = hooked(lambda it, *command, **options: _at_once(it, command, options)[0], _command)
+
+    def execute_command(self: Any, *command: Any, **options: Any) -> Any:
+        if (naps := _naps(command)) is None:
+            return execute(self, *command, **options)
+        while not (reply := attempt(self, *command, **options)) and (nap := next(naps, 0)):
+            time.sleep(nap)
+        return reply
+
+    listen = client.PubSub.parse_response
+
+    def parse_response(self: Any, block: bool = True, timeout: float | None = 0) -> Any:
+        if here.strand is not None and self.connection is not None:
+            here.strand.wait(self.connection.can_read, None if block else timeout)
+            block, timeout = False, 0
+        return listen(self, block, timeout)
+
+    _hook(client, execute_command)
+    client.PubSub.parse_response = parse_response
+
+
+def _hook_async(client: Any) -> None:
+    async def at_once(it: Any, *command: Any, **options: Any) -> Any:
+        return (await _at_once(it, command, options))[0]
+
+    execute, attempt = hooked(client.Redis.execute_command, _command), hooked(at_once, _command)
+
+    async def execute_command(self: Any, *command: Any, **options: Any) -> Any:
+        if (naps := _naps(command)) is None:
+            return await execute(self, *command, **options)
+        while not (reply := await attempt(self, *command, **options)) and (nap := next(naps, 0)):
+            await asyncio.sleep(nap)
+        return reply
+
+    _hook(client, execute_command)
+    for owner, name in ((client.Pipeline, "reset"), (client.PubSub, "execute_command")):
+        hook(owner, name, lambda *_, **__: Call("", None, _session()))
+
+
+def _hook(client: Any, execute_command: Callable[..., Any]) -> None:
+    client.Redis.execute_command = execute_command
+    hook(client.Pipeline, "immediate_execute_command", _command)  # between WATCH and MULTI
+    hook(client.Pipeline, "execute", _pipeline)
+
+
+DRIVERS = {"redis.client": _hook_plain, "redis.asyncio.client": _hook_async}

@@ -1,0 +1,225 @@
+"""Threads that pass a baton. One strand runs at a time, until it hands the baton back.
+
+An actor is one run of an action. Its strands are its own thread, and those that it starts.
+"""
+
+import asyncio
+import threading
+from _thread import allocate_lock
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any, Literal
+
+from ..records import Kind, Point, Site, Step
+
+Progress = Literal["blocked", "busy", "answered"]
+
+
+class Crashed(BaseException):
+    """Unwinds an actor that has died. Every call that it still makes raises this again."""
+
+
+class Clock:
+    """The time by which sleeps and timeouts end. It moves only when the scheduler moves it."""
+
+    now = monotonic()
+    skipped = 0.0
+    calls_ended = 0  # a sign of life, and of locks that may have been freed
+
+
+class Session:
+    """One connection to a store. This base suits a store with no transactions."""
+
+    holds_store = False  # nobody else can write until its transaction ends
+    was_blocked = False  # in the call that is under way
+    is_remote = True  # its replies take real time
+
+    def __init__(self, store: str, error: type[Exception]) -> None:
+        self.store, self.error = store, error
+        self.user: Actor | None = None
+        self.uncommitted: list[Call] = []
+
+    def in_transaction(self) -> bool:
+        return False
+
+    def roll_back(self) -> None:
+        """Undo the open transaction."""
+
+    def tidy(self) -> None:
+        """Its actor has ended."""
+        self.roll_back()
+
+    def abandon(self) -> None:
+        """Do what the server does when a client dies."""
+        self.roll_back()
+
+    def progress(self) -> Progress:
+        """How the call that is under way fares."""
+        return "busy"
+
+
+@dataclass(eq=False, slots=True)
+class Call:
+    label: str
+    kind: Kind | None  # None: a driver's housekeeping, which is waited for and is no point
+    session: Session | None = None
+    statement: object = None
+    values: object = None
+    changed: Callable[[Any], bool] | None = None  # asked of a write's result; None: it may have
+    point: Point | None = None
+    blocks_thread: bool = True  # or else it is awaited, and its loop hands the baton back
+    overdue: bool = False
+    over: bool = False
+
+
+@dataclass(eq=False)
+class Actor:
+    number: int
+    site: Site  # of its action
+    step: Step | None = None  # the disturbance that awaits it
+    strands: list["Strand"] = field(default_factory=list)
+    sessions: set[Session] = field(default_factory=set)
+    occurrences: Counter[tuple[str, str]] = field(default_factory=Counter)
+    last: Point | None = None
+    paused: bool = False
+    crashed: bool = False
+    faulted: bool = False
+    returned: bool = False
+    idle_wakes: int = 0  # in this turn, since it last achieved anything
+    impatience: int = 0  # grows as its timers run out while another actor is paused
+
+
+class _Local(threading.local):
+    strand: "Strand | None" = None
+    is_own = False  # a thread of the scheduler's, whose calls are never the system's
+
+
+here = _Local()
+
+
+def always() -> bool:
+    return True
+
+
+def never() -> bool:
+    return False
+
+
+class Strand:
+    def __init__(self, actor: Actor, origin: Site, ready: Callable[[], bool] = always) -> None:
+        self.actor, self.origin, self.ready = actor, origin, ready
+        self.thread: int | None = None
+        self.due: float | None = None  # when its wait times out
+        self.last_resort = False  # that wait is for another actor, so it outlasts any pause
+        self.calls: list[Call] = []  # under way
+        self.awaits_socket = False
+        self.away = False  # it lost the baton while it was blocked outside Python
+        self.is_adopted = self.has_begun = self.done = self.set_free = False
+        self._gate, self._back, self._mutex = allocate_lock(), allocate_lock(), allocate_lock()
+        self._gate.acquire()
+        self._back.acquire()
+        actor.strands.append(self)
+
+    def run(self, work: Callable[[], object]) -> None:
+        """Lend the calling thread to this strand."""
+        self.thread = threading.get_ident()
+        self._gate.acquire()
+        here.strand, self.has_begun = self, True
+        try:
+            with suppress(Crashed):
+                work()
+        finally:
+            if here.strand is self:
+                self.hold()
+                self._leave()
+
+    def hold(self) -> None:
+        """Go no further without the baton."""
+        if self.away:
+            self.hand_back()
+
+    def hand_back(self, ready: Callable[[], bool] = always, due: float | None = None) -> None:
+        self.ready, self.due = ready, due
+        with outside_task():
+            self._release_baton()
+            self._gate.acquire()
+        if self.set_free:
+            self._leave()
+
+    def wait(self, ready: Callable[[], bool], seconds: float | None = None) -> bool:
+        """Let others run until `ready()`. False if the time ran out first."""
+        due = None if seconds is None else Clock.now + seconds
+        while not (ready() or self.set_free):
+            if self.actor.crashed:
+                raise Crashed
+            self.hand_back(ready, due)
+            if due is not None and Clock.now >= due and not self.actor.crashed:
+                return ready()
+        return True
+
+    def _leave(self) -> None:
+        here.strand, self.done = None, True
+        self.actor.strands.remove(self)
+        self._release_baton()
+
+    def _release_baton(self) -> None:
+        with self._mutex:
+            if not self.away:
+                self._back.release()
+            self.away = False
+
+    # The scheduler's side.
+
+    def give_baton(self) -> None:
+        self._gate.release()
+
+    def gave_baton_back(self, seconds: float) -> bool:
+        return self._back.acquire(timeout=seconds)
+
+    def take_baton(self) -> None:
+        with self._mutex:
+            self.away = not self._back.acquire(blocking=False)
+
+    def sessions_in_use(self) -> list[Session]:
+        sessions = (call.session for call in list(self.calls) if not call.overdue)
+        return [session for session in sessions if session and session.is_remote]
+
+    def is_expecting(self) -> bool:
+        """Whether something outside this process owes it a reply."""
+        return self.awaits_socket or bool(self.sessions_in_use())
+
+    def stop_expecting(self) -> None:
+        self.awaits_socket = False
+        for call in self.calls:
+            call.overdue = True
+
+    def may_unwind(self) -> bool:
+        """For a crashed actor. A job that is still in a pool's queue has no thread to do it."""
+        return self.has_begun and not self.is_expecting()
+
+
+@contextmanager
+def outside_task() -> Iterator[None]:
+    """Step out of the running task, if any, as a loop allows only one to be under way."""
+    loop = asyncio._get_running_loop()
+    if loop is None or (task := asyncio.current_task(loop)) is None:
+        yield
+        return
+    asyncio._leave_task(loop, task)
+    try:
+        yield
+    finally:
+        asyncio._enter_task(loop, task)
+
+
+@contextmanager
+def unscheduled() -> Iterator[None]:
+    """Wait in real time, and keep the baton."""
+    strand, was_own, here.strand, here.is_own = here.strand, here.is_own, None, True
+    try:
+        yield
+    finally:
+        here.strand, here.is_own = strand, was_own

@@ -1,0 +1,1 @@
+from redis_server import redis_socket  # noqa: F401
