@@ -72,6 +72,8 @@ def _action(table: TableEditor, item: Cursor, previous: str, optional: bool) -> 
     verb = item.take("ADD", "DROP", "ALTER", "MODIFY", "CHANGE", "RENAME", "VALIDATE CONSTRAINT")
     if not verb and session.grammar.name == "snowflake" and previous:
         verb = previous
+    if verb in ("ADD", "ALTER", "MODIFY"):
+        table.note_calls(item)
     if verb == "ADD":
         _add(table, item)
     elif verb == "DROP":

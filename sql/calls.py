@@ -1,17 +1,19 @@
 """Follows calls into functions, procedures and triggers."""
 
 import re
+from contextlib import suppress
 
 from sqlglot import exp
 
 from .blocks import run_block
-from .catalog import Entry, Routine, describe
-from .cursor import TOO_DEEP, Unreadable, tokenize
+from .catalog import Constraint, Entry, Part, Routine, describe
+from .cursor import TOO_DEEP, Cursor, Unreadable, tokenize
 from .footprint import Action, Rerun
 from .reruns import Hazard
 from .session import Session
 
 MOST_CALLS_DEEP = 12
+_NAMES = ("VAR", "IDENTIFIER")
 
 _ACTS_ON_SERVER = re.compile(
     r"pg_(terminate|cancel)_backend|pg_(try_)?advisory_\w+|pg_reload_conf|pg_rotate_logfile"
@@ -92,6 +94,26 @@ def fire_triggers(session: Session, table: Entry, event: str, *, again: bool) ->
             with session.within("indirect"), session.within("guarded", not again):
                 if not follow(session, trigger.body):
                     session.footprint.unfollowed.append(describe(table.name, part))
+
+
+def hidden_calls(
+    session: Session, code: Cursor, *events: str
+) -> dict[Part, Constraint | Routine | None]:
+    """The schema's functions that a default, a check or a view calls, as if they were triggers."""
+    found: dict[Part, Constraint | Routine | None] = {}
+    code = code.slice(0)
+    while code:
+        if code.ahead(1) in ("(", ".") and code.tokens[code.at].token_type.name in _NAMES:
+            start = code.at
+            with suppress(Unreadable):  # such as t.*
+                function = session.find(session.resolve(code.name(), "function"))
+                if function and code.word == "(":
+                    body = f"select {code.slice(start, code.at).text()}()"
+                    found[Part("call of", function.name.name)] = Routine(body, frozenset(events))
+            code.at = max(code.at, start + 1)
+        else:
+            code.at += 1
+    return found
 
 
 def run_body(session: Session, body: str) -> None:

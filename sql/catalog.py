@@ -77,7 +77,7 @@ class Entry:
 
     name: Name
     kind: str = "table"
-    columns: tuple[str, ...] = ()  # of a type: the columns that have it
+    columns: tuple[str, ...] = ()
     open: bool = False  # it may have other columns too
     absent: bool = False  # a stand-in for something that was asked for and is not there
     planned: bool = False  # a step made it
@@ -89,6 +89,7 @@ class Entry:
     parts: Mapping[Part, Constraint | Routine | None] = field(default_factory=dict)
     removed: Mapping[Part, Removal] = field(default_factory=dict)
     generated: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # from which columns
+    holders: tuple[tuple[Name, str], ...] = ()  # of a type: the columns that have it
     body: str | None = None  # of a function
     problem: str | None = None  # why its definition could not be read
 

@@ -13,7 +13,7 @@ from .footprint import Action, Rerun
 from .idempotence import Assignments, same_rows, skips_existing_rows
 from .queries import QueryReader
 from .recomputation import note_copy
-from .rows import note_added_rows, supplies_a_key, unique_keys, write
+from .rows import cascade, note_added_rows, supplies_a_key, unique_keys, write
 from .scopes import QueryScope
 from .session import Session
 
@@ -79,6 +79,8 @@ class _Change:
             note_copy(session, target.name, query, reading.uses, columns or target.columns)
         if conflict := node.args.get("conflict"):
             self._upsert(target, conflict, query)
+        if node.args.get("alternative") == "replace":
+            cascade(session, target)
         keyed = self._alike_each_time(target, columns, query)
         repeats = not (self._adds_nothing_new(target, query) or self._meets_a_key(target, keyed))
         if repeats:

@@ -1,7 +1,7 @@
 """Maintenance, grants and settings."""
 
 from .blocks import run_block
-from .calls import run_body
+from .calls import fire_triggers, run_body
 from .catalog import EVERY_COLUMN, Name, column
 from .cursor import Cursor, Unreadable, tokenize
 from .files import location
@@ -19,6 +19,7 @@ def refresh(session: Session, code: Cursor) -> None:
     with session.within("indirect"):
         for use in session.behind(view, EVERY_COLUMN.name):
             session.read(*use)
+    fire_triggers(session, view, "SELECT", again=True)
     code.take("WITH NO DATA", "WITH DATA")
     code.end()
 

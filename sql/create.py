@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
-from .calls import check_body
+from .calls import check_body, hidden_calls
 from .catalog import EVERY_COLUMN, TEMPORARY, Entry, Name, Part, Routine, Use, column
 from .changes import reader
 from .cursor import Cursor, Unreadable
@@ -183,6 +183,14 @@ def _view(making: _Create) -> None:
     tables = {used for used, _ in uses}
     is_plain = not is_stored and len(tables) == 1 and isinstance(tree, exp.Select)
     session.footprint.related += [(table, name) for table in tables]
+    calls = hidden_calls(session, code, "SELECT")
+    for inner in filter(None, map(session.find, tables)):
+        calls |= {
+            part: call
+            for part, call in inner.parts.items()
+            if inner.kind == "view" and part.kind == "call of"
+        }
+    view = replace(view, parts=calls)
     view = replace(view, columns=listed + result.columns[len(listed) :], open=result.open)
     making.make(
         replace(view, uses=uses, lineage=result.lineage, parent=tables.pop() if is_plain else None)

@@ -89,8 +89,8 @@ def column_type(table: TableEditor, item: Cursor, name: str) -> None:
     is_ours = item.tokens[item.at].token_type.name in ("VAR", "IDENTIFIER")
     parts = item.name()
     kind = table.session.mention(parts, "type") if is_ours else None
-    if kind and name not in kind.columns:
-        table.session.catalog.put(replace(kind, columns=(*kind.columns, name)))
+    if kind:
+        table.session.catalog.put(replace(kind, holders=(*kind.holders, (table.name, name))))
     if item and item.word not in _AFTER_TYPE:
         raise item.unexpected("a constraint after the column's type")
 
@@ -183,6 +183,7 @@ def _store(
 
 def define(table: TableEditor, elements: Cursor) -> None:
     """Read the bracketed list of a CREATE TABLE."""
+    table.note_calls(elements)
     for item in elements.items():
         if item.take("LIKE"):
             copy_shape(

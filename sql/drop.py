@@ -7,6 +7,7 @@ from .catalog import EVERY_COLUMN, Constraint, Entry, Name, Part, column, is_mad
 from .cursor import Cursor
 from .footprint import Access, Action, Lock
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
+from .rows import cascade
 from .session import Session
 from .tables import TableEditor, index_name, need_index
 
@@ -38,12 +39,19 @@ def drop(session: Session, code: Cursor) -> None:
             entry = session.relation(parts, optional=guarded or made_up)
             if kind in _HOLD_DATA or kind == "VIEW":
                 session.destroy(entry.name, f"drops {entry.name}")
+            if session.grammar.name == "sqlite":  # which deletes the rows first
+                cascade(session, entry)
             _release(session, entry)
             _drop_relation(session, entry, guarded=guarded, cascades=cascades)
             item.take("CASCADE CONSTRAINTS", "CASCADE", "RESTRICT")
             item.end()
         else:
-            _drop_other(session, parts, other_kind(kind, session.grammar.name), guarded)
+            dropped = _drop_other(session, parts, other_kind(kind, session.grammar.name), guarded)
+            for name, held in dropped.holders if cascades else ():
+                if (holder := session.find(name)) and held in holder.columns:
+                    with session.within("indirect"):
+                        TableEditor(session, holder).drop(column(held), guarded=True)
+                    session.destroy(name, f"drops the column {name}.{held}")
 
 
 def drop_index(
@@ -110,10 +118,10 @@ def drop_views_on(session: Session, table: Name, used: str | None = None) -> Non
                 _drop_relation(session, view, guarded=True, cascades=True)
 
 
-def _drop_other(session: Session, parts: list[str], kind: str, guarded: bool) -> None:
+def _drop_other(session: Session, parts: list[str], kind: str, guarded: bool) -> Entry:
     name = session.resolve(parts, kind)
     known = session.find(name) if guarded else session.mention(parts, kind)
-    session.remove(known or Entry(name, kind), if_present=guarded)
+    session.remove(dropped := known or Entry(name, kind), if_present=guarded)
     if kind in ("schema", "database"):
         session.destroy(name, f"drops the {name}")
         with session.within("indirect"):
@@ -121,6 +129,7 @@ def _drop_other(session: Session, parts: list[str], kind: str, guarded: bool) ->
                 e for e in session.catalog.entries.values() if e.name.schema == name.name
             ]:
                 _drop_relation(session, entry, guarded=True, cascades=True)
+    return dropped
 
 
 def truncate(session: Session, code: Cursor) -> None:

@@ -49,6 +49,6 @@ def _note_labels(session: Session, code: Cursor) -> None:
     names = {token.text.lower() for token in code.tokens}
     for token in code.tokens:
         if token.token_type in STRINGS and (name := session.catalog.labels.get(token.text)):
-            holders = (name.name, *session.need(name, optional=True).columns)
+            holders = (name.name, *(c for _, c in session.need(name, optional=True).holders))
             if any(holder.lower() in names for holder in holders):
                 session.touch(Action.NAMES, name, Part("value", token.text))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from .calls import call
+from .calls import call, fire_triggers
 from .catalog import EVERY_COLUMN, Entry, Name, Use, column
 from .files import file_name, looks_like_file
 from .footprint import Action, Lock
@@ -208,6 +208,8 @@ class QueryReader:
                 return _UNKNOWN  # BigQuery's wildcard, or a trigger's transition table
         entry = session.need(name_, optional=name_.name.endswith("_seq"))  # a serial column's
         self._use(entry, None)
+        if entry.kind == "view":
+            fire_triggers(session, entry, "SELECT", again=True)
         return entry
 
     def _files_of(self, function: exp.Expr | None) -> None:

@@ -41,6 +41,15 @@ def write(
         seen.update(each.name for each in further)
 
 
+def cascade(session: Session, table: Entry) -> None:
+    """Rows go by other means than DELETE, and take those that refer to them along."""
+    with session.within("indirect"):
+        for child in session.catalog.linked("referrer", table.name):
+            keys = [key for key in child.constraints() if key.references == table.name]
+            if child.name != table.name and any(key.cascades for key in keys):
+                write(session, child, Action.DELETES, again=False)
+
+
 def _follow_keys(
     session: Session, table: Entry, action: Action, columns: Sequence[str]
 ) -> list[Entry]:

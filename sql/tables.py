@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
+from .calls import hidden_calls
 from .catalog import Constraint, Entry, Name, Part, Removal, Routine, column, is_made_up, renamed
 from .changes import reader
 from .cursor import Cursor
@@ -85,6 +86,10 @@ class TableEditor:
             self.set(replace(self.entry, columns=columns, parts=parts))
             views = session.grammar.views_follow_renames
             session.catalog.redirect_column(self.name, part.name, new, views=views)
+
+    def note_calls(self, definition: Cursor) -> None:
+        if calls := hidden_calls(self.session, definition, "INSERT", "UPDATE"):
+            self.set(replace(self.entry, parts={**self.entry.parts, **calls}))
 
     def need(self, part: Part) -> None:
         is_postgres = self.session.grammar.name == "postgres"

@@ -30,6 +30,14 @@ select ddl from (
       format('alter table %s add constraint %I %s', name, conname, pg_get_constraintdef(k.oid))
     from pg_constraint k join relations r on r.oid = conrelid
     where contype in ('p', 'u', 'f', 'c', 'x')
+  union all select 5, r.oid,
+      format('alter table %s alter %I type %s', name, attname, format_type(atttypid, null))
+    from pg_attribute join relations r on r.oid = attrelid join pg_type t on t.oid = atttypid
+    where relkind in ('r', 'p') and typtype in ('e', 'd')
+  union all select 5, r.oid,
+      format('alter table %s alter %I set default %s', name, attname, pg_get_expr(adbin, adrelid))
+    from pg_attrdef join relations r on r.oid = adrelid
+    join pg_attribute on (attrelid, attnum) = (adrelid, adnum) where relkind in ('r', 'p')
   union all select 6, oid, format('create %s view %s as %s',
       case relkind when 'm' then 'materialized' end, name, pg_get_viewdef(oid))
     from relations where relkind in ('v', 'm')

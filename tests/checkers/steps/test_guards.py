@@ -82,14 +82,27 @@ def test_a_live_schema_hides_no_way_to_a_protected_table(postgres_url):
     create rule copied as on delete to queue do also delete from ledger;
     create function wipe() returns trigger language plpgsql as 'begin delete from ledger; end';
     create trigger wiped after truncate on cache execute function wipe();
+    create view near as select atomic() as a; create view far as select a from near;
+    create table filled (a int default atomic()); create table checked (a int check (twin(a) > 0));
+    create domain tag as text; alter table ledger add column label tag;
     """
     with psycopg.connect(postgres_url) as connection:
         connection.execute(ddl)
-    ways = "select atomic()", "select twin(1)", "delete from queue", "truncate cache"
+    ways = [
+        *("select atomic()", "select twin(1)", "delete from queue", "truncate cache"),
+        *("update note set a = 2", "select a from far", "insert into filled default values"),
+        *("insert into checked values (1)", "drop domain tag cascade"),
+    ]
     for where in World.from_database(parse_url(postgres_url)), World.from_schema(ddl):
-        for statement in (*ways, "update note set a = 2"):
+        for statement in ways:
             assert guarded(sql(statement), ["ledger"], where)[0] == "fail", statement
         assert guarded(sql("insert into queue values (1)"), ["ledger"], where)[0] == "pass"
+
+
+@pytest.mark.parametrize("statement", ["replace into t values (1)", "drop table t"])
+def test_sqlite_cascades_without_a_delete(statement):
+    ddl = "create table t (a primary key); create table ledger (a references t on delete cascade)"
+    assert guarded(sql(statement), ["ledger"], World.from_schema(ddl, "sqlite"))[0] == "fail"
 
 
 def test_a_fault_keeps_its_identity_until_its_step_is_rewritten():
