@@ -90,7 +90,7 @@ def unsuppressed(job: LintJob, findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _read(module: Module, names: Collection[str]) -> Iterator[Suppression | Located]:
-    for offset in module.summary.comments:
+    for offset in module.comments:
         end = module.text.find("\n", offset)
         if not (
             found := _MARKER.search(module.text, offset, end if end >= 0 else len(module.text))

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import Any
+from typing import Any, ClassVar
 
 from .limits import MOST_DEPTH, Unparsable
 from .tree import Summary
@@ -31,13 +31,14 @@ def operator_name(operator: ast.AST) -> str:
 
 
 class ExpressionLowerer:
+    _methods: ClassVar[dict[type, Callable[[Any, Any], int]]] = {}
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.summary = Summary()
         self.position = 0  # of the current statement, for the parts that have no text
         self._lines = ["", *text.split("\n")]
         self._starts = [0, 0, *accumulate(len(line) + 1 for line in self._lines[1:])]
-        self._methods: dict[type, Callable[[Any], int]] = {}
         self._depth = 0
 
     def start(self, node: Placed) -> int:
@@ -67,11 +68,12 @@ class ExpressionLowerer:
             return self.emit("empty", self.position)
         kind = type(node)
         if (method := self._methods.get(kind)) is None:
-            method = self._methods[kind] = getattr(self, f"on_{kind.__name__}", self._other)
+            method = getattr(type(self), f"on_{kind.__name__}", ExpressionLowerer._other)
+            self._methods[kind] = method
         self._depth += 1
         if self._depth > MOST_DEPTH:
             raise self._too_deep()
-        offset = method(node)
+        offset = method(self, node)
         self._depth -= 1
         return offset
 

@@ -20,7 +20,7 @@ class Project:
         self.files = files
         self.unparsable: dict[str, Unparsable] = {}  # by path: the files that mattered and failed
         self.loaded: dict[str, Module] = {}
-        self.on_parse: Callable[[], object] = lambda: None
+        self.on_parse: Callable[[int], object] = lambda _: None  # is told the size of each file
         self._cache = cache
         self._data = {file.path: self._read(file) for file in files}
         self._by_name: dict[str, list[SourceFile]] = {}
@@ -83,7 +83,7 @@ class Project:
 
     def load(self, file: SourceFile) -> Module | None:
         if file.path not in self.loaded and file.path not in self.unparsable:
-            self.on_parse()
+            self.on_parse(len(self.data(file)))
             try:
                 self.loaded[file.path] = self._parse(file)
             except Unparsable as error:

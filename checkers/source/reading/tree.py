@@ -100,7 +100,7 @@ class Module:
         self.name = name
         self.path = path
         self.text = text
-        self.summary = summary
+        self.statements, self.comments = summary.statements, summary.comments
         self.nodes: list[Node] = []
         self.by_text: dict[str, list[Node]] = {}
         pending: list[Node] = []
@@ -147,7 +147,7 @@ class Module:
 
     def statement_at(self, offset: int) -> tuple[int, int]:
         """The offsets of the simple statement, header or decorator round an offset."""
-        bounds = self.summary.statements
+        bounds = self.statements
         at = bisect_right(range(0, len(bounds), 2), offset, key=bounds.__getitem__) - 1
         return (bounds[2 * at], bounds[2 * at + 1]) if at >= 0 else (0, 0)
 

@@ -37,6 +37,8 @@ def done_state(candidate: Candidate) -> str | None:
     likely = [name for word in _DONE for name, parts in telling.items() if parts == (word,)]
     ways_in = Counter(target for _, target in (table.edges if table else ()))
     good_ends = [s for s in telling if s in ends and ways_in[s] == 1 and not FAILING.search(s)]
+    if any(ways_in[state] == 0 for state in ends):  # states that it never names: it is no lifecycle
+        good_ends = []
     return next(iter([s for s in likely if s in ends] or likely or good_ends), None)
 
 

@@ -1,5 +1,6 @@
 """Proposes each machine's configuration, switching on only what has something to hold."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
@@ -9,12 +10,12 @@ from ....core.options.lint import LintOptions, MachineOptions
 from ....core.progress import progress_bar
 from ..declared import writer_of
 from ..job import LintJob, open_project
-from ..machine import source_machine
-from ..names.references import References
+from ..machine import SourceMachine, source_machine
 from ..names.words import word_set, words
 from ..reading.limits import with_deep_stack
 from ..rules import on_machine
 from ..tables.evaluation.values import TooCostly
+from ..writes.subject import Subject
 from .candidates import Candidate, Survey, add_literal_fields, add_types
 from .columns import add_columns
 from .guesses import Keys, bypasses_done, done_state, edge_keys, ending_keys
@@ -22,11 +23,12 @@ from .ranking import is_generated, ranked
 from .sources import source_and_exclude
 from .tables import add_tables
 
-# Following a word as common as "success" can take for ever, so each machine has an allowance.
-MOST_FOLLOWED = 12
-_LEAST_STEPS = 3_000
-_BYTES_PER_STEP = 1_000
-_MAIN_SHARES = 6
+# Following a word as common as "success" can take for ever, so each machine has an allowance of
+# steps. A share takes about half as long as parsing the whole project.
+_LEAST_SHARE = 3_000
+_BYTES_PER_STEP_OF_A_SHARE = 1_000
+_BYTES_PARSED_PER_STEP = 200
+_MAIN_SHARES, _OTHER_SHARES = 4, 5  # the other machines have one each, of these
 _NO_PART_OF_A_NAME = word_set("abstract choices enum transitions")
 _STATUS_WORDS = word_set("state states status statuses")
 
@@ -69,40 +71,70 @@ def propose(root: Path) -> Proposal:
     references = open_project(LintJob(options, root, use_cache=False), may_be_empty=True)
     survey = Survey(references)
     with progress_bar("files") as bar:
-        references.project.on_parse = bar.update
-        machines = with_deep_stack(lambda: _machines(survey))
+        machines = with_deep_stack(lambda: _Proposer(survey, bar.update).machines())
     for path, error in references.project.unparsable.items():
         survey.unread[f"{path}:{error.line}"] = str(error)
     return Proposal(source, exclude, machines, survey.unread)
 
 
-def _machines(survey: Survey) -> list[ProposedMachine]:
-    references, project = survey.references, survey.references.project
-    add_types(survey)
-    if not any(map(done_state, survey.candidates)):
-        add_literal_fields(survey)
-    add_tables(survey)
-    add_columns(survey)
-    found = ranked(project, survey.candidates)
-    steps = _LEAST_STEPS + sum(len(project.data(each)) for each in project.files) // _BYTES_PER_STEP
-    machines: list[ProposedMachine] = []
-    for name, candidate in zip(_names(found), found, strict=True):
-        if any(each.keys.get("column") == candidate.column for each in machines):
-            candidate.column = None
-        machine, is_main = _guessed(name, candidate), not machines
-        if "done" not in machine.keys:
-            machine.why_off = "no state looks like the done one"
-        elif is_generated(project, candidate) and not is_main:
-            machine.why_off = "it is generated"
-        elif sum("writers" in each.keys for each in machines) >= MOST_FOLLOWED:
-            machine.why_off = "others are used more"
-        else:
-            _follow(references, machine, steps * _MAIN_SHARES if is_main else steps)
-            has_use = "transitions" in machine.keys or (is_main and candidate.column)
-            if not (machine.why_off or machine.writers or has_use):
-                machine.why_off = "nothing was seen to write its done state"
-        machines.append(machine)
-    return machines
+class _Proposer:
+    def __init__(self, survey: Survey, count_file: Callable[[], object]) -> None:
+        self._survey, self._count_file = survey, count_file
+        self._project = project = survey.references.project
+        size = sum(len(project.data(file)) for file in project.files)
+        self._share = _LEAST_SHARE + size // _BYTES_PER_STEP_OF_A_SHARE
+        self._spare: float = _OTHER_SHARES * self._share
+        self._subject: Subject | None = None
+        project.on_parse = self._on_parse
+
+    def _on_parse(self, size: int) -> None:
+        self._count_file()
+        if self._subject:
+            self._subject.steps_left -= size / _BYTES_PARSED_PER_STEP
+
+    def machines(self) -> list[ProposedMachine]:
+        survey = self._survey
+        add_types(survey)
+        if not any(map(done_state, survey.candidates)):
+            add_literal_fields(survey)
+        add_tables(survey)
+        add_columns(survey)
+        found = ranked(self._project, survey.candidates)
+        machines: list[ProposedMachine] = []
+        for name, candidate in zip(_names(found), found, strict=True):
+            if any(each.keys.get("column") == candidate.column for each in machines):
+                candidate.column = None
+            machine = _guessed(name, candidate)
+            machine.why_off = self._why_off(machine, candidate, is_main=not machines)
+            machines.append(machine)
+        return machines
+
+    def _why_off(
+        self, proposed: ProposedMachine, candidate: Candidate, *, is_main: bool
+    ) -> str | None:
+        if "done" not in proposed.keys:
+            return "no state looks like the done one"
+        if is_generated(self._project, candidate) and not is_main:
+            return "it is generated"
+        if self._spare <= 0:
+            return "the machines above took all the time"
+        options = MachineOptions.model_validate(proposed.keys)
+        machine, problems = source_machine(self._survey.references, proposed.name, options)
+        if machine is None or problems:
+            return str(problems[0].error)
+        subject = self._subject = machine.subject
+        subject.steps_left = allowance = self._share * (_MAIN_SHARES if is_main else 1)
+        try:
+            _add_writers_and_findings(proposed, machine)
+        except TooCostly:
+            return "its done state takes too long to follow"
+        finally:
+            if not is_main:  # the search for its name costs something too
+                self._spare -= allowance - subject.steps_left + (self._share - _LEAST_SHARE) / 8
+        has_use = (
+            proposed.writers or "transitions" in proposed.keys or (is_main and candidate.column)
+        )
+        return None if has_use else "nothing was seen to write its done state"
 
 
 def _names(found: list[Candidate]) -> list[str]:
@@ -137,21 +169,9 @@ def _guessed(name: str, candidate: Candidate) -> ProposedMachine:
     return proposed
 
 
-def _follow(references: References, proposed: ProposedMachine, steps: int) -> None:
-    """Add today's writers, and what lint will report all the same."""
-    options = MachineOptions.model_validate(proposed.keys)
-    machine, problems = source_machine(references, proposed.name, options)
-    if machine is None or problems:
-        proposed.why_off = str(problems[0].error)
-        return
-    machine.subject.steps_left = steps
-    try:
-        writes = machine.writes
-        checks = [check(machine) for check in on_machine.values()] if writes else []
-    except TooCostly:
-        proposed.why_off = "its done state takes too long to follow"
-        proposed.keys["writers"] = []
-        return
+def _add_writers_and_findings(proposed: ProposedMachine, machine: SourceMachine) -> None:
+    writes = machine.writes
+    checks = [check(machine) for check in on_machine.values()] if writes else []
     proposed.findings = [each.finding for check in checks if check for each in check.found]
     faults = (each.fault for judged in machine.judged.values() for each in judged)
     proposed.notes += [f"lint will report that {fault}" for fault in faults if fault]

@@ -26,6 +26,7 @@ def ranked(project: Project, candidates: list[Candidate]) -> list[Candidate]:
         virtues = [
             any(map(FAILING.search, states)),
             any(map(_UNDER_WAY.search, states)),
+            _has_names(candidate),
             candidate.table is not None,
             candidate.column is not None,
             not is_generated(project, candidate),
@@ -81,11 +82,17 @@ def _uses(project: Project, candidates: list[Candidate]) -> dict[Candidate, floa
     return uses
 
 
+def _has_names(candidate: Candidate) -> bool:
+    states = candidate.states
+    return bool(
+        states.enum or any(each.constant or each.outside for each in states.by_name.values())
+    )
+
+
 def _naming(candidate: Candidate) -> re.Pattern[bytes]:
     """`Status.DONE`, or the bare `"done"` of states that have no names of their own."""
-    states = candidate.states.by_name.values()
-    names = "|".join(re.escape(each.name) for each in states)
-    if candidate.states.enum or any(each.constant or each.outside for each in states):
+    names = "|".join(map(re.escape, candidate.states.by_name))
+    if _has_names(candidate):
         owner = re.escape(candidate.place.rpartition(".")[2]) if candidate.states.enum else ""
         before = f"{owner}\\." if candidate.states.symbol else r"\b"  # a module's are imported bare
         return re.compile(rf"{before}(?:{names})\b".encode(errors="replace"))

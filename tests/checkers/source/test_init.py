@@ -158,7 +158,7 @@ def test_the_most_used_machine_comes_first_and_copies_and_idle_ones_stay_off(tmp
 def test_a_lesser_machine_that_costs_too_much_is_named_and_left_off(
     tmp_path, plangate, monkeypatch
 ):
-    monkeypatch.setattr(proposal, "_LEAST_STEPS", 2)
+    monkeypatch.setattr(proposal, "_LEAST_SHARE", 2)
     monkeypatch.setattr(proposal, "_MAIN_SHARES", 1_000)
     write(
         tmp_path, {"mail.py": enum("MailStatus", writers=3), "run.py": enum("RunStatus", writers=4)}
@@ -217,3 +217,9 @@ def test_task_files_are_configured_with_or_without_python(tmp_path, plangate, fi
     assert plangate("init").exit_code == 0
     assert "done-too-early" in plangate("check").stdout
     assert ("machines" in (tmp_path / "pyproject.toml").read_text()) == bool(files)
+
+
+def test_a_map_between_a_few_members_makes_no_machine(tmp_path, plangate):
+    hooks = "import enum\nH = enum.Enum('H', 'PRE MID POST LOG')\n"
+    write(tmp_path, {"app.py": hooks + "PIPELINE = {H.PRE: H.MID, H.MID: H.POST}\n"})
+    assert plangate("init").exit_code == 2

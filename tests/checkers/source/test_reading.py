@@ -214,7 +214,7 @@ def test_the_index_of_words_finds_what_scanning_finds(tmp_path, monkeypatch):
 def test_statements_have_the_lines_that_python_gives_them():
     text = Path(ast.__file__).read_text(encoding="utf-8")[:30_000].rpartition("\n\n\n")[0]
     module = Module("m", "m.py", text, lower.summarise(text))
-    bounds = [module.line_at(offset) for offset in module.summary.statements]
+    bounds = [module.line_at(offset) for offset in module.statements]
     simple = [
         n for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Assign | ast.Expr | ast.Return)
     ]
