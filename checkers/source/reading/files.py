@@ -48,10 +48,11 @@ def source_files(root: Path, source: Sequence[str], exclude: Sequence[str]) -> l
         folder = base = top if top.is_dir() else top.parent
         while (base / "__init__.py").is_file() and base != base.parent:
             base = base.parent
+        prefix = os.path.relpath(folder, root)
         for location in _walk(str(top), is_excluded, seen) if top.is_dir() else [str(top)]:
             starts = dict.fromkeys([str(base), str(folder), _import_root(location, str(folder))])
             names = (_module_name(location[len(start) :]) for start in starts)
-            path = os.path.relpath(location, root).replace(os.sep, "/")
+            path = (prefix + location[len(str(folder)) :]).replace(os.sep, "/").removeprefix("./")
             found.setdefault(path, SourceFile(location, path, tuple(filter(None, names))))
     return _told_apart([found[path] for path in sorted(found)])
 

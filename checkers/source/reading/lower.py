@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Sequence
 
-from .limits import STRING_OR_COMMENT, Unparsable, refuse_if_too_deep
+from .limits import Unparsable, refuse_if_too_deep
 from .lower_expressions import ExpressionLowerer, Placed, operator_name
 from .tree import Summary
 
@@ -17,8 +17,6 @@ def summarise(text: str) -> Summary:
     with warnings.catch_warnings(action="ignore"):  # of odd escapes in the user's strings
         lowerer.block(_parse(text).body)
     lowerer.emit("module", 0, 1)
-    found = STRING_OR_COMMENT.finditer(text)
-    lowerer.summary.comments = [each.start() for each in found if each[0][0] == "#"]
     return lowerer.summary
 
 

@@ -55,17 +55,15 @@ class ExpressionLowerer:
         return self._starts[number] + (column if column < len(line) else len(line))  # noqa: FURB136
 
     def emit(self, kind: str, offset: int, arity: int = 0, text: str = "") -> int:
-        summary = self.summary
-        summary.kinds.append(kind)
-        summary.texts.append(text)
-        summary.offsets.append(offset)
-        summary.arities.append(arity)
+        self.summary.nodes += kind, text, offset, arity
         return offset
 
     def lower(self, node: ast.AST | None) -> int:
         """Emit a node and return its offset."""
         if node is None:
             return self.emit("empty", self.position)
+        if type(node) is ast.Name:  # a third of all nodes
+            return self.emit("name", self._offset(node.lineno, node.col_offset), 0, node.id)
         kind = type(node)
         if (method := self._methods.get(kind)) is None:
             method = getattr(type(self), f"on_{kind.__name__}", ExpressionLowerer._other)
@@ -87,9 +85,6 @@ class ExpressionLowerer:
 
     def _other(self, node: ast.AST) -> int:
         return self.of("other", list(ast.iter_child_nodes(node)), type(node).__name__)
-
-    def on_Name(self, node: ast.Name) -> int:
-        return self.emit("name", self.start(node), 0, node.id)
 
     def on_Attribute(self, node: ast.Attribute) -> int:
         self.lower(node.value)

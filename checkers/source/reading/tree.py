@@ -33,6 +33,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
+from typing import Any
+
+from .limits import STRING_OR_COMMENT
 
 FUNCTIONS = ("def", "lambda")
 DISPLAYS = ("tuple", "list", "set")
@@ -40,14 +43,10 @@ DISPLAYS = ("tuple", "list", "set")
 
 @dataclass(slots=True)
 class Summary:
-    """All that is kept of a parsed file: its nodes in post-order, as columns that JSON can hold."""
+    """All that is kept of a parsed file, in flat lists that JSON can hold."""
 
-    kinds: list[str] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
-    offsets: list[int] = field(default_factory=list)
-    arities: list[int] = field(default_factory=list)
+    nodes: list[Any] = field(default_factory=list)  # in post-order: kind, text, offset and arity
     statements: list[int] = field(default_factory=list)  # start and end offsets, alternating
-    comments: list[int] = field(default_factory=list)
 
 
 class Node:
@@ -100,12 +99,12 @@ class Module:
         self.name = name
         self.path = path
         self.text = text
-        self.statements, self.comments = summary.statements, summary.comments
+        self.statements = summary.statements
         self.nodes: list[Node] = []
         self.by_text: dict[str, list[Node]] = {}
         pending: list[Node] = []
         no_kids: list[Node] = []  # one for all leaves, which are half of the nodes
-        columns = summary.kinds, summary.texts, summary.offsets, summary.arities
+        columns = (summary.nodes[column::4] for column in range(4))
         for index, (kind, word, offset, arity) in enumerate(zip(*columns, strict=True)):
             node = Node()
             node.kind, node.text, node.offset = kind, word, offset
@@ -131,6 +130,10 @@ class Module:
 
     def named(self, text: str, *kinds: str) -> list[Node]:
         return [node for node in self.by_text.get(text, ()) if node.kind in kinds]
+
+    @property
+    def comments(self) -> list[int]:
+        return [each.start() for each in STRING_OR_COMMENT.finditer(self.text) if each[0][0] == "#"]
 
     @cached_property
     def _line_starts(self) -> list[int]:
