@@ -21,6 +21,10 @@ FAILING = re.compile(
     "(?i)fail|error|cancel|abort|reject|crash|expire|timed?_?out|supersed|abandon|forgot|delet|kill"
     "|(?<![a-z])err|dead|revoke|stopped|terminated"
 )
+UNDER_WAY = re.compile(
+    "(?i)run|start|progress|work|process|execut|queue|doing|active|busy|provision"
+)
+_OFTEN_FIRST = word_set("accepted submitted")  # of work that has yet to run
 _NOT_YET = word_set("before for request requested retry retryable will")
 
 
@@ -35,6 +39,8 @@ def done_state(candidate: Candidate) -> str | None:
     telling, table = _telling(candidate), candidate.table
     ends = table.machine().ends() if table else frozenset()
     likely = [name for word in _DONE for name, parts in telling.items() if parts == (word,)]
+    if any(UNDER_WAY.search("_".join(parts)) for parts in telling.values()) and not table:
+        likely = [name for name in likely if telling[name][0] not in _OFTEN_FIRST]
     ways_in = Counter(target for _, target in (table.edges if table else ()))
     good_ends = [s for s in telling if s in ends and ways_in[s] == 1 and not FAILING.search(s)]
     if any(ways_in[state] == 0 for state in ends):  # states that it never names: it is no lifecycle

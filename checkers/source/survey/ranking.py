@@ -10,12 +10,11 @@ from ..reading.files import SourceFile
 from ..reading.project import Project
 from ..writes.vocabulary import nouns
 from .candidates import Candidate
-from .guesses import FAILING, done_state
+from .guesses import FAILING, UNDER_WAY, done_state
 
 _GENERATED_PATH = re.compile(r"_pb2\.py$|generated|(?:^|/)_?gen/")
 _GENERATED_HEAD = re.compile(rb"(?i)(?:auto-?|@)generated|generated (?:by|from|with)|do not edit")
 _ASIDE = re.compile(r"(?:^|[._])(?:compat|legacy|deprecated|vendor(?:ed)?|examples?|demos?)[._]")
-_UNDER_WAY = re.compile("(?i)run|start|progress|work|process|execut|pend|queue|doing|active|busy")
 
 
 def ranked(project: Project, candidates: list[Candidate]) -> list[Candidate]:
@@ -25,7 +24,7 @@ def ranked(project: Project, candidates: list[Candidate]) -> list[Candidate]:
         states = candidate.states.by_name
         virtues = [
             any(map(FAILING.search, states)),
-            any(map(_UNDER_WAY.search, states)),
+            any(map(UNDER_WAY.search, states)),
             _has_names(candidate),
             candidate.table is not None,
             candidate.column is not None,

@@ -223,3 +223,16 @@ def test_a_map_between_a_few_members_makes_no_machine(tmp_path, plangate):
     hooks = "import enum\nH = enum.Enum('H', 'PRE MID POST LOG')\n"
     write(tmp_path, {"app.py": hooks + "PIPELINE = {H.PRE: H.MID, H.MID: H.POST}\n"})
     assert plangate("init").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("states", "done"),
+    [
+        ("OPEN SUBMITTED", "SUBMITTED"),
+        ("SUBMITTED RUNNING FAILED", None),
+        ("JOB_STATE_RUNNING JOB_STATE_NOT_DONE JOB_STATE_DONE", "JOB_STATE_DONE"),
+    ],
+)
+def test_the_done_state_is_guessed_from_its_neighbours_too(tmp_path, plangate, states, done):
+    write(tmp_path, {"app.py": enum("Status", states)})
+    assert f'done = "{done or ""}"' in plangate("init", "--dry-run").stdout
