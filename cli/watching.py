@@ -1,11 +1,15 @@
 """Joins `watch` with what only lint knows: the source's files, its writes and its suppressions."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from ..checkers.source.declared import write_sites
 from ..checkers.source.job import LintJob, open_project
+from ..checkers.source.names.references import References
+from ..checkers.source.reading.limits import with_deep_stack
+from ..checkers.source.reading.tree import Node, qualified
 from ..checkers.source.suppressions import unsuppressed
 from ..core.finding import Report
 from ..machine.declared import WriteSite
@@ -41,9 +45,10 @@ def _project(config: Config, job: LintJob) -> Project:
             'no machine in [tool.plangate] has a `column`, such as "jobs.status";'
             " `plangate init` proposes one"
         )
+    references = open_project(job)
     modules = {
         file.path: file.names
-        for file in open_project(job).project.files
+        for file in references.project.files
         if is_application(config.root / file.path, file.names[0] if file.names else "")
     }
     watched = []
@@ -52,8 +57,20 @@ def _project(config: Config, job: LintJob) -> Project:
         sites = [site for site in write_sites(job, name) if site.path in modules]
         if options.writers is None:  # nobody has sorted lint's guesses into writes and `readers`
             sites = [site for site in sites if _is_plain_write(config.root, site)]
-        watched.append(Watched(machine, options.writers, options.reopens, sites))
+        writers = None if options.writers is None else _defined(references, options.writers)
+        watched.append(Watched(machine, writers, _defined(references, options.reopens), sites))
     return Project(config.root, modules, watched)
+
+
+def _defined(references: References, names: Sequence[str]) -> list[str]:
+    """A frame knows its function by where it is defined, and not by who re-exports it."""
+
+    def defined(name: str) -> str:
+        found = references.names.dotted(name)
+        nodes = (e for e in found if isinstance(e, Node) and e.kind in ("def", "class"))
+        return next(map(qualified, nodes), name)
+
+    return with_deep_stack(lambda: list(map(defined, names)))
 
 
 def _is_plain_write(root: Path, site: WriteSite) -> bool:

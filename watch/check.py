@@ -123,13 +123,11 @@ def sole_writer(evidence: Evidence) -> Checked | None:
     done = evidence.machine.done
     stores = [each for each in evidence.writes if each.stores(done) and not each.writes_back]
     only = f"only {', '.join(writers)} may" if 0 < len(writers) <= 2 else "it is not in `writers`"
-    # Lint has followed second names, such as a package's re-export.
-    names = [*writers, *(s.writer for s in evidence.watched.done_writes if s.licensed)]
     notes = {"repair": "go through a listed writer, or add `# lint-allow: sole-writer -- <reason>`"}
     findings = [
         _finding(evidence, "sole-writer", write, f"stores {done}, but {only}", notes)
         for write in stores
-        if not evidence.is_under(write, names)
+        if not evidence.is_under(write, writers)
     ]
     return Checked(len(stores), findings)
 

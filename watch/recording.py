@@ -48,7 +48,11 @@ def _settings(project: Project) -> dict[str, object]:
     return {
         "root": os.path.realpath(project.root),
         "columns": [list(table_and_column(machine)) for machine in machines],
-        "words": [word for machine in machines for word in (*machine.states, *machine.spellings)],
+        "states": {
+            w: s
+            for m in machines
+            for w, s in (*m.spellings.items(), *zip(m.states, m.states, strict=True))
+        },
         "source": {os.path.realpath(project.root / path): path for path in project.modules},
         "probes": probes,
     }

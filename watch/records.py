@@ -1,5 +1,6 @@
 """What the recorder's files hold. They last only as long as the run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,6 +16,11 @@ class Slot(Struct, frozen=True):
     atoms: tuple[Atom, ...] = ("",)
     digests: frozenset[str] = frozenset()
     is_inline: bool = False
+
+
+def slot_at(slots: Sequence[Slot], number: int) -> Slot:
+    """Only a write's slots are recorded."""
+    return slots[number] if number < len(slots) else Slot()
 
 
 class Frame(Struct, frozen=True, array_like=True):

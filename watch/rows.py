@@ -1,20 +1,18 @@
 """Runs a statement, in thought, on a row of which only the status and a few columns are known."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from sqlglot import exp
 
-from .records import Slot
+from .records import Slot, slot_at
 from .statements import (
+    TRANSPARENT,
     Change,
-    condition_of,
-    names_of,
-    row_pins,
     slot_number,
     slots_in,
-    sources_of,
 )
+from .subqueries import ThisRow
 from .values import (
     EITHER,
     FALSE,
@@ -23,6 +21,7 @@ from .values import (
     TRUE,
     UNKNOWN,
     Column,
+    Others,
     Truth,
     Value,
     conjunction,
@@ -33,7 +32,6 @@ from .values import (
     order,
 )
 
-_TRANSPARENT = (exp.Paren, exp.Cast, exp.Alias, exp.Collate, exp.Trim, exp.Any, exp.All)
 _EXTRACTIONS = (
     exp.JSONExtract,
     exp.JSONExtractScalar,
@@ -43,7 +41,6 @@ _EXTRACTIONS = (
     exp.Upper,
     exp.Lower,
 )
-_ROW_IDS = ("rowid", "ctid")
 
 
 class Row:
@@ -53,16 +50,14 @@ class Row:
         change: Change,
         slots: Sequence[Slot],
         state: str | None,
-        others: Mapping[str, list[Value]] | None = None,
+        others: Others = None,
     ) -> None:
         self.is_unsure = False  # the status was tested in a way that is not understood
         self._column, self._change, self._slots = column, change, slots
         states = [state] if state else column.machine.states  # None: it may be in any
         self._cells = {**(others or {}), column.name: [Value("status", each) for each in states]}
-        self._pins = row_pins(change)
-        self._names = {"", *names_of(change.table)}
+        self._this = ThisRow(column, change, slots, self._cells, self._truth)
         self._is_negated = False
-        self._join_aliases(change.condition, self._names)
 
     def matches(self) -> bool:
         return self._change.condition is None or True in self._truth(self._change.condition)
@@ -115,7 +110,7 @@ class Row:
                 return self._all(node.expressions)
             case exp.Subquery() | exp.Select():
                 return self._selected(node.unnest())
-        if isinstance(node, _TRANSPARENT):
+        if isinstance(node, TRANSPARENT):
             return self.values(node.this)
         if isinstance(node, _EXTRACTIONS):
             kinds = {"status": "part", "part": "part", "given": "given"}
@@ -142,7 +137,7 @@ class Row:
             case exp.Or():
                 return reduce(disjunction, map(self._truth, node.flatten()))
             case exp.Exists():
-                return self._has_this_row(node.this)
+                return self._this.is_found_by(node.this)
             case exp.In():
                 query = node.args.get("query") or node.args.get("unnest") or node.args.get("field")
                 return self._is_in(node.this, [query] if query else node.expressions)
@@ -169,7 +164,7 @@ class Row:
     def _is_in(self, left: exp.Expr, items: list[exp.Expr]) -> Truth:
         if len(items) == 1:
             for a, b in ((left, items[0]), (items[0], left)):
-                if (joined := self._is_this_row(a.unnest(), b)) is not None:
+                if (joined := self._this.compares_key(a.unnest(), b)) is not None:
                     return joined
         elements = self._all(items)
         # A list holds all of its values at once; a CASE comes to one of them.
@@ -187,81 +182,16 @@ class Row:
             return Truth({a.atom is b.atom})
         return equality(self._column, a, b, is_negated=self._is_negated)
 
-    def _is_this_row(self, key: exp.Expr, other: exp.Expr) -> Truth | None:
-        """For a comparison that only says which row is meant."""
-        if not isinstance(key, exp.Column) or key.table.lower() not in self._names:
-            return None
-        if (name := key.name.lower()) in self._cells:
-            return None
-        while isinstance(other, (*_TRANSPARENT, exp.Subquery, exp.Array)) and (
-            inner := other.this or other.find(exp.Select)
-        ):
-            other = inner
-        if (slot := slot_number(other)) is not None and name in self._pins:
-            digests = self._slot(slot).digests
-            return TRUE if digests and digests == self._slot(self._pins[name]).digests else None
-        if isinstance(other, exp.Column) and other.name.lower() == name:
-            if other.table.lower() in self._names:
-                return TRUE
-            other = self._query_named(other.table) or other
-        elif not isinstance(other, exp.Select) or name not in map(str.lower, other.named_selects):
-            return None
-        keys = self._column.keys
-        is_key = not keys or name in _ROW_IDS or any(name in each for each in keys)
-        return self._keeps_row(other) if is_key and isinstance(other, exp.Select) else None
-
-    def _keeps_row(self, select: exp.Select, depth: int = 0) -> Truth:
-        """Whether this row is among those that a query on its table gives."""
-        outer, found = self._names, EITHER
-        self._names = {*outer}
-        for source in sources_of(select):
-            if isinstance(source, exp.Table) and source.name.lower() == self._column.table:
-                self._names |= names_of(source)
-                found = TRUE
-                break
-            inner = self._query_named(source.name) if isinstance(source, exp.Table) else source.this
-            if isinstance(inner, exp.Select) and depth < 8:
-                found = self._keeps_row(inner, depth + 1)
-        if self._names != outer or found == TRUE:
-            found = conjunction(found, self._truth(condition_of(select) or exp.true()))
-        self._names = outer
-        is_narrowed = select.args.get("limit") or select.args.get("joins")
-        return Truth(map(bool, found)) | (FALSE if is_narrowed else Truth())
-
-    def _has_this_row(self, select: exp.Expr) -> Truth:
-        """EXISTS, where the subquery is about this very row."""
-        tests = [each for each in select.find_all(exp.EQ) if isinstance(each.this, exp.Column)]
-        names = {each.alias_or_name.lower() for each in sources_of(select)}
-        outer, self._names = self._names, self._names | names
-        is_own = any(self._is_this_row(each.this, each.expression) == TRUE for each in tests)
-        self._names = outer
-        return self._keeps_row(select) if is_own and isinstance(select, exp.Select) else EITHER
-
     def _selected(self, select: exp.Expr) -> list[Value]:
         if not isinstance(select, exp.Select):
             return self.values(select)
         if not any(each.name for each in select.find_all(exp.Table)):  # unnest, json_each, VALUES
             return self._given(select) or [UNKNOWN]
-        if self._has_this_row(select) == TRUE:
+        if self._this.is_found_by(select) == TRUE:
             shown = select.expressions[0].unalias()
             if isinstance(shown, exp.Column) and shown.name.lower() in self._cells:
                 return self._cells[shown.name.lower()]
         return [UNKNOWN]
-
-    def _join_aliases(self, condition: exp.Expr | None, names: set[str]) -> None:
-        """A table that is joined to itself on one column stands for the same row."""
-        tables = self._change.node.find_all(exp.Table)
-        aliases = {t.alias.lower() for t in tables if t.name.lower() == self._column.table}
-        for test in condition.find_all(exp.EQ) if condition else ():
-            a, b = test.this, test.expression
-            if isinstance(a, exp.Column) and isinstance(b, exp.Column) and a.name == b.name:
-                ends = {a.table.lower(), b.table.lower()}
-                if not test.parent_select and ends & names:
-                    names |= ends & aliases
-
-    def _query_named(self, name: str) -> exp.Expr | None:
-        queries = self._change.node.root().find_all(exp.CTE, exp.Subquery)
-        return next((each.this for each in queries if each.alias.lower() == name.lower()), None)
 
     def _branches(self, node: exp.Expr) -> list[Value]:
         subject = node.this if isinstance(node, exp.Case) else None
@@ -288,7 +218,7 @@ class Row:
 
     def _cell(self, node: exp.Column) -> list[Value]:
         name, table = node.name.lower(), node.table.lower()
-        if table in self._names:
+        if table in self._this.names:
             # SQLite and MySQL take "DONE" for a string.
             is_word = not table and node.this.args.get("quoted") and name not in self._cells
             if is_word and node.name.isupper() and self._column.state(node.name):
@@ -317,9 +247,6 @@ class Row:
     def _given(self, node: exp.Expr) -> list[Value]:
         return [
             Value("given", atom, slot.digests, slot.is_inline or isinstance(atom, bool))
-            for slot in map(self._slot, slots_in(node))
+            for slot in (slot_at(self._slots, number) for number in slots_in(node))
             for atom in slot.atoms
         ]
-
-    def _slot(self, number: int) -> Slot:
-        return self._slots[number] if number < len(self._slots) else Slot()

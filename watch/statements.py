@@ -13,6 +13,7 @@ from sqlglot.dialects import Dialect
 from .records import Schema
 
 ADVISORY = "an advisory lock"  # stands for a table, since it serves as a row of one does
+TRANSPARENT = (exp.Paren, exp.Cast, exp.Alias, exp.Collate, exp.Trim, exp.Any, exp.All)
 SLOT = re.compile(r"'_(\d+)'")
 
 # sqlglot takes this statement as opaque text.
@@ -117,6 +118,10 @@ def names_of(table: exp.Table) -> set[str]:
 def condition_of(node: exp.Expr) -> exp.Expr | None:
     where = node.args.get("where")
     return where.this if where else None
+
+
+def columns_in(node: exp.Expr | None) -> set[str]:
+    return {each.name.lower() for each in node.find_all(exp.Column)} if node else set()
 
 
 def conjuncts(condition: exp.Expr | None) -> Iterator[exp.Expr]:

@@ -34,6 +34,7 @@ class Value(NamedTuple):
 
 
 UNKNOWN = Value("unknown")
+Others = Mapping[str, list[Value]] | None  # what is known of a row's other columns
 
 
 @dataclass
@@ -52,6 +53,10 @@ class Column:
             if re.fullmatch(r"-?\d+", word)
         }
         self._states: dict[Atom, str | None] = {}
+
+    @property
+    def likely_keys(self) -> set[frozenset[str]]:
+        return self.keys or {frozenset({"id"})}
 
     def state(self, atom: Atom) -> str | None:
         if atom not in self._states:

@@ -9,7 +9,7 @@ from sqlglot import exp
 from .records import Frame, Later, Write
 from .rows import Row
 from .statements import SLOT, Change, changes_in, conjuncts, locked_by, pins, slots_in
-from .values import Column, Value
+from .values import Column, Others, Value
 
 _AS_IT_WAS = frozenset({"as it was"})
 
@@ -22,7 +22,7 @@ class StatusWrite:
     frame: Frame  # where it stands
     later: set[Later]
 
-    def on(self, state: str | None, others: dict[str, list[Value]] | None = None) -> Row:
+    def on(self, state: str | None, others: Others = None) -> Row:
         return Row(self.column, self.change, self.record.slots, state, others)
 
     @property

@@ -25,7 +25,7 @@ def with_table(report: "Report[WatchResult]") -> "Report[WatchResult]":
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     html = "".join(map(_html_row, sites))
-    table = f'<table class="writes"><tr><th>Write<th>Sets<th>Guard{html}</table>'
+    table = f'<table style="margin-bottom: 1.5rem"><tr><th>Write<th>Sets<th>Guard{html}</table>'
     return replace(report, details=lines, figures={"Every write that the run sent": table})
 
 
@@ -36,10 +36,10 @@ def _cells(site: "Site") -> tuple[str, str, str, str]:
 
 
 def _html_row(site: "Site") -> str:
-    place, _, states, guard = map(escaped, _cells(site))
+    place, function, states, guard = map(escaped, _cells(site))
     colour = _NO_GUARD[site.result][1] if site.result in _NO_GUARD else "pass"
     return (
-        f"<tr><td><code>{place}</code> {escaped(site.function)}"
+        f"<tr><td><code>{place}</code> {function}"
         f'<pre class="aside">{escaped(site.statement)}</pre>'
         f'<td>{states}<td class="{colour}">{guard}'
     )

@@ -128,6 +128,13 @@ def test_what_was_not_checked_is_no_pass(body, keys, script, reason, tmp_path):
     assert "pass" not in {rule["result"] for rule in report["rules"]}
 
 
+def test_a_function_may_be_listed_under_a_name_that_re_exports_it(tmp_path):
+    body = f"{GUARDED}\n{UNGUARDED.replace('SUCCESS', 'PENDING')}"
+    folder = finishing(tmp_path, body, 'writers = ["app.finish"]\nreopens = ["app.finish"]')
+    write(folder, {"app/__init__.py": "from .jobs import finish\n"})
+    assert watch(folder, *PYTHON)[0] == 0
+
+
 def test_a_finding_outranks_a_failed_command(tmp_path):
     code, report = watch(finishing(tmp_path, UNGUARDED, run=RUN + "raise SystemExit(1)"), *PYTHON)
     assert (code, len(report["findings"]), len(report["unchecked"])) == (1, 1, 1)

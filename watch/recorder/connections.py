@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from . import log, senders, test_runs
+from . import log, running, senders
 from .templates import Bound, Template, templates_of
 from .transactions import Origin, Sent, Transaction
 
@@ -54,7 +54,7 @@ class Connection:
             self._is_wrapped = True
         if self._scope is None:
             self._scope = scope
-            self._opened_in = None if is_own or senders.is_in_source() else test_runs.stage()
+            self._opened_in = None if is_own or senders.is_in_source() else running.stage()
 
     def close(self, scope: object) -> None:
         if scope == self._scope:
@@ -104,7 +104,7 @@ class Connection:
         self._transaction = Transaction()
 
     def _notice_wrapper(self) -> None:
-        if self._opened_in and self._opened_in != test_runs.stage():
+        if self._opened_in and self._opened_in != running.stage():
             self._restart()
             self._is_wrapped = True
 

@@ -5,6 +5,6 @@ from __future__ import annotations
 root = ""
 log_folder = ""
 columns: list[list[str]] = []  # each a table and its column
-words: list[str] = []  # all that a state may be stored as
+states: dict[str, str] = {}  # by each word or number that one may be stored as
 source: dict[str, str] = {}  # from a file's real path to its path in reports
 probes: dict[str, list[int]] = {}  # by path in reports: the lines whose execution is of interest

@@ -23,8 +23,8 @@ _HOOKS = {
     "asyncio.base_events": "frames.hook_event_loop",
     "uvloop": "frames.hook_event_loop",
     "anyio.to_thread": "frames.hook_anyio",
-    "unittest.case": "test_runs.hook_unittest",
-    "unittest.async_case": "test_runs.hook_unittest",
+    "unittest.case": "running.hook_unittest",
+    "unittest.async_case": "running.hook_unittest",
 }
 
 

@@ -9,9 +9,9 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any, NamedTuple
 
-from . import GENERATED, log, senders, test_runs
+from . import GENERATED, log, running, senders
 from .templates import Bound, Template
-from .values import Atom, atoms, digests, filled, is_state, row_key
+from .values import Atom, atoms, digests, filled, row_key, state_of
 
 # These keep memory flat, however many statements a run or one transaction sends.
 _MOST_REMEMBERED, _MOST_STATEMENTS, _MOST_KEYS = 2048, 256, 256
@@ -85,7 +85,7 @@ class Transaction:
         for number, found in enumerate(values):
             _remember(keys, number, found)
         if template.is_insert and caller is not False:
-            _remember(keys, GENERATED, list(sent.generated()) or [None])
+            _remember(keys, GENERATED, list(filter(row_key, sent.generated())) or [None])
 
     def _record(
         self,
@@ -115,7 +115,7 @@ class Transaction:
                     for number, slot in enumerate(template.slots)
                 ],
                 frames=sender.frames,
-                test=test_runs.test_name(),
+                test=running.test_name(),
                 before=[
                     (text, locks, level, [{"atoms": list(each)} for each in its_slots], *rest)
                     for text, locks, level, its_slots, *rest in before
@@ -159,10 +159,7 @@ def _note_later(write: str, text: str, locks: tuple[str, ...]) -> None:
 
 
 def _names_one_of(code: CodeType, slots: tuple[frozenset[Atom], ...]) -> bool:
-    named = _states_named(code)
-    held = {str(atom).upper() for slot in slots for atom in slot if atom and is_state(atom)}
-    # Which name a number has is not known here.
-    return bool(named & held or (named and all(word.isdigit() for word in held)))
+    return any(state_of(atom) in _states_named(code) for slot in slots for atom in slot)
 
 
 @lru_cache(maxsize=_MOST_REMEMBERED)
@@ -171,4 +168,4 @@ def _states_named(code: CodeType) -> set[str]:
     texts = [text for each in nested for text in each if isinstance(text, str)]
     quoted = [word for text in texts for word in re.findall(r"['\"](\w+)['\"]", text)]
     members = [name for name in code.co_names if name.isupper()]
-    return {word.upper() for word in (*texts, *quoted, *members) if is_state(word)}
+    return set(filter(None, map(state_of, (*texts, *quoted, *members))))

@@ -20,7 +20,7 @@ Atom = Union[str, int, None]  # noqa: UP007 (Python 3.9 evaluates this)
 OTHER = ""
 
 _SEPARATORS = dict.fromkeys(map(ord, " _-"))
-_WORDS = frozenset(word.upper().translate(_SEPARATORS) for word in settings.words)
+_STATES = {word.upper().translate(_SEPARATORS): state for word, state in settings.states.items()}
 _STATUS_KEY = re.compile("stat(?:us|e)|phase", re.IGNORECASE)
 _PLAIN_WORD = re.compile(r"[\w%. -]{1,40}")
 _KEY = children.OURS["PLANGATE_WATCH_KEY"].encode()
@@ -43,12 +43,12 @@ def atoms(slot: Slot, values: list[Any]) -> frozenset[Atom]:
     return frozenset([atom for value in values for atom in _atoms(value, slot.is_status)])
 
 
-def is_state(word: object) -> bool:
+def state_of(word: object) -> str | None:
     if isinstance(word, int):
-        return int.__repr__(word).translate(_SEPARATORS) in _WORDS
+        word = int.__repr__(word)
     if not isinstance(word, str) or len(word) > _LONGEST_WORD:
-        return False
-    return word.upper().translate(_SEPARATORS) in _WORDS
+        return None
+    return _STATES.get(word.upper().translate(_SEPARATORS))
 
 
 def row_key(value: Any) -> str | None:
@@ -86,15 +86,15 @@ def _atoms(value: Any, is_status: bool | None) -> list[Atom]:
         return [value]
     if is_status is False:
         return [int(value) if isinstance(value, int) and value in (0, 1) else OTHER]
-    if isinstance(value, Enum):
-        is_by_value = isinstance(value.value, (str, int)) and is_state(value.value)
-        value = value.value if is_by_value else value.name
+    if isinstance(value, Enum):  # an adapter may store either its name or its value
+        words = [each for each in (value.value, value.name) if state_of(each)]
+        return words[: 1 if isinstance(value, (str, int)) else 2] or [OTHER]
     if isinstance(value, int):
-        return [int(value) if is_status or value in (0, 1) or is_state(value) else OTHER]
+        return [int(value) if is_status or value in (0, 1) or state_of(value) else OTHER]
     if isinstance(value, bytes):
         value = value.decode("latin-1")
     if isinstance(value, str):
-        if is_state(value) or (is_status and _PLAIN_WORD.fullmatch(value)):
+        if state_of(value) or (is_status and _PLAIN_WORD.fullmatch(value)):
             return [str.__str__(value)]
         return _in_text(value) if value[:1] in ("{", "[", '"') else [OTHER]
     # The drivers' JSON wrappers.
@@ -109,7 +109,7 @@ def _in_text(text: str) -> list[Atom]:
     except (ValueError, RecursionError):  # it may be PostgreSQL's {A,B}
         value = [each.strip(' "') for each in text[1:-1].split(",")]
     if isinstance(value, list):
-        return [each if is_state(each) else OTHER for each in value]
+        return [each if state_of(each) else OTHER for each in value]
     return _in_json(value)
 
 
@@ -119,7 +119,7 @@ def _in_json(value: Any) -> list[Atom]:
     unnamed: list[Atom] = []
     for _ in range(8):
         words = [(key, each.value if isinstance(each, Enum) else each) for key, each in level]
-        states = [(key, word) for key, word in words if is_state(word) and word is not True]
+        states = [(key, word) for key, word in words if state_of(word) and word is not True]
         states.sort(key=lambda state: len(str(state[0])))  # "state" before "previous_state"
         if named := [word for key, word in states if _STATUS_KEY.search(str(key))]:
             return named[:1]

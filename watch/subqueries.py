@@ -1,0 +1,105 @@
+"""Follows a row into the joins and subqueries of the statement that would change it."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from sqlglot import exp
+
+from .records import Slot, slot_at
+from .statements import (
+    TRANSPARENT,
+    Change,
+    condition_of,
+    names_of,
+    row_pins,
+    slot_number,
+    sources_of,
+)
+from .values import EITHER, FALSE, TRUE, Column, Truth, conjunction
+
+_ROW_IDS = ("rowid", "ctid")
+
+
+class ThisRow:
+    def __init__(
+        self,
+        column: Column,
+        change: Change,
+        slots: Sequence[Slot],
+        known: Collection[str],
+        truth: Callable[[exp.Expr], Truth],
+    ) -> None:
+        """`known` has the columns whose values are known, and `truth` tests the row."""
+        self.names = {"", *names_of(change.table)}  # what the row's table is called just here
+        self._column, self._change, self._slots = column, change, slots
+        self._known, self._truth = known, truth
+        self._pins = row_pins(change)
+        self._join_aliases(change.condition)
+
+    def compares_key(self, key: exp.Expr, other: exp.Expr) -> Truth | None:
+        """For a comparison that only says which row is meant."""
+        if not isinstance(key, exp.Column) or key.table.lower() not in self.names:
+            return None
+        if (name := key.name.lower()) in self._known:
+            return None
+        while isinstance(other, (*TRANSPARENT, exp.Subquery, exp.Array)) and (
+            inner := other.this or other.find(exp.Select)
+        ):
+            other = inner
+        if (slot := slot_number(other)) is not None and name in self._pins:
+            digests = slot_at(self._slots, slot).digests
+            return (
+                TRUE
+                if digests and digests == slot_at(self._slots, self._pins[name]).digests
+                else None
+            )
+        if isinstance(other, exp.Column) and other.name.lower() == name:
+            if other.table.lower() in self.names:
+                return TRUE
+            other = self._query_named(other.table) or other
+        elif not isinstance(other, exp.Select) or name not in map(str.lower, other.named_selects):
+            return None
+        keys = self._column.keys
+        is_key = not keys or name in _ROW_IDS or any(name in each for each in keys)
+        return self._keeps_row(other) if is_key and isinstance(other, exp.Select) else None
+
+    def is_found_by(self, select: exp.Expr) -> Truth:
+        """EXISTS, where the subquery is about this very row."""
+        tests = [each for each in select.find_all(exp.EQ) if isinstance(each.this, exp.Column)]
+        names = {each.alias_or_name.lower() for each in sources_of(select)}
+        outer, self.names = self.names, self.names | names
+        is_own = any(self.compares_key(each.this, each.expression) == TRUE for each in tests)
+        self.names = outer
+        return self._keeps_row(select) if is_own and isinstance(select, exp.Select) else EITHER
+
+    def _keeps_row(self, select: exp.Select, depth: int = 0) -> Truth:
+        """Whether this row is among those that a query on its table gives."""
+        outer, found = self.names, EITHER
+        self.names = {*outer}
+        for source in sources_of(select):
+            if isinstance(source, exp.Table) and source.name.lower() == self._column.table:
+                self.names |= names_of(source)
+                found = TRUE
+                break
+            inner = self._query_named(source.name) if isinstance(source, exp.Table) else source.this
+            if isinstance(inner, exp.Select) and depth < 8:
+                found = self._keeps_row(inner, depth + 1)
+        if self.names != outer or found == TRUE:
+            found = conjunction(found, self._truth(condition_of(select) or exp.true()))
+        self.names = outer
+        is_narrowed = select.args.get("limit") or select.args.get("joins")
+        return Truth(map(bool, found)) | (FALSE if is_narrowed else Truth())
+
+    def _join_aliases(self, condition: exp.Expr | None) -> None:
+        """A table that is joined to itself on one column stands for the same row."""
+        tables = self._change.node.find_all(exp.Table)
+        aliases = {t.alias.lower() for t in tables if t.name.lower() == self._column.table}
+        for test in condition.find_all(exp.EQ) if condition else ():
+            a, b = test.this, test.expression
+            if isinstance(a, exp.Column) and isinstance(b, exp.Column) and a.name == b.name:
+                ends = {a.table.lower(), b.table.lower()}
+                if not test.parent_select and ends & self.names:
+                    self.names |= ends & aliases
+
+    def _query_named(self, name: str) -> exp.Expr | None:
+        queries = self._change.node.root().find_all(exp.CTE, exp.Subquery)
+        return next((each.this for each in queries if each.alias.lower() == name.lower()), None)
