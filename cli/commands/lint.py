@@ -51,9 +51,8 @@ def _idle_machines(config: "Config", report: Report["LintResult"]) -> Iterator[s
     if not report.result or config.options.model_fields_set & {"audit", "explore", "watch"}:
         return
     for name, machine in config.options.machines.items():
+        read = report.result.machines[name]
         if not machine.switches_a_rule_on:
             yield f"machines.{name} switches no rule on; give it `writers` or `transitions`"
-        elif (
-            machine.writers and not machine.is_in_source and not report.result.machines[name].writes
-        ):
+        elif machine.writers and not machine.is_in_source and read.done and not read.writes:
             yield f"machines.{name}: no write of {machine.done!r} is seen; is it stored as spelt?"

@@ -115,7 +115,7 @@ def _is_a_key(subject: Subject, test: Node) -> bool:
     key, table = test.kids
     lookups = (node.kids for node in (test.inside("def") or test).walk() if node.kind == "sub")
     is_looked_up = any(is_same(owner, table) and is_same(at, key) for owner, at in lookups)
-    return key.kind == "str" or subject.is_states(table) or is_looked_up
+    return subject.is_states(table) or is_looked_up
 
 
 def _is_the_answer(subject: Subject, sought: Node, constant: Node) -> bool:

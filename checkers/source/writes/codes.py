@@ -64,6 +64,7 @@ def is_decoded(subject: Subject, mention: Node) -> bool:
 
 def _is_total(subject: Subject, rows: list[tuple[Node, Node]]) -> bool:
     """Whether codes lead to all the states, and each to its own."""
+    rows = [(code, state) for code, state in rows if state.text != "None"]  # "unspecified"
     if len(rows) != len(subject.states.by_name):
         return False
     is_step = any(code.kind != "str" and subject.state_of(code) for code, _ in rows)
@@ -77,7 +78,9 @@ def _is_stored(subject: Subject, key: Node, codes: list[Node]) -> bool:
     names = tuple(map(folded, subject.states.by_name))
     are_plain = len(codes) >= _FEWEST_DECODED and all(
         each.kind == "num" or len(each.text) == 1 or folded(each.text).endswith(names)
-        for each in (_written_out(subject, code) for code in codes)
+        for each in (
+            _written_out(subject, code) for code in codes if "UNSPECIFIED" not in code.text
+        )
     )
     is_loader = not _LOADING.isdisjoint(words((key.inside("def") or key).text))
     return are_plain or is_loader or any(is_status(node.text) for node in key.walk())

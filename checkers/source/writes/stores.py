@@ -179,7 +179,8 @@ class Stores(Worklist):
             return int(node.text) if node.text.isdecimal() else None
         if node.kind == "attr":
             is_constant = node.text.isupper() and self.subject.states.find(node.text)
-            is_column = is_status(node.text) and node.kids[0].label[:1].isupper()
+            owner = node.kids[0].label  # a model, or the `c` of a table
+            is_column = is_status(node.text) and (owner[:1].isupper() or owner == "c")
             return node.text if is_constant or is_column else None
         if node.kind == "str":
             state = self.subject.states.find(node.text)
