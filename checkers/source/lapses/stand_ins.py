@@ -55,9 +55,8 @@ def stand_ins(
             yield StandIn(value, node, cause)
         return
     if node.kind == "name":
-        bindings = subject.names.scopes.reaching(node, node.text)
-        local = (each for each in bindings if each.inside(*FUNCTIONS) is node.inside(*FUNCTIONS))
-        yield from further(*map(value_of, local))
+        values = filter(None, map(value_of, subject.names.scopes.reaching(node, node.text)))
+        yield from further(*(e for e in values if e.inside(*FUNCTIONS) is node.inside(*FUNCTIONS)))
     elif node.kind == "ifexp" or (node.kind, node.text) == ("boolop", "Or"):
         yield from further(node.kids[0], node.kids[-1])
     elif field:

@@ -40,7 +40,10 @@ def does_nothing(statement: Node) -> bool:
 
 
 def names_a_failure(subject: Subject, code: Node) -> bool:
-    return any(FAILING.search(node.text) and subject.state_of(node) for node in code.walk())
+    failed = (each for each in subject.states.by_name.values() if FAILING.search(each.name))
+    spellings = {word for each in failed for word in (each.name, str(each.value))}
+    named = (node for word in spellings for node in code.module.by_text.get(word, ()))
+    return any(code.holds(node) and subject.state_of(node) for node in named)
 
 
 def is_same(one: Node, other: Node) -> bool:
