@@ -1,6 +1,7 @@
 """Finds the types that list a project's statuses, by their names."""
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,16 +11,18 @@ from ..names.scopes import is_target, scope_of, value_of
 from ..names.targets import Package
 from ..names.words import words
 from ..reading.tree import Module, Node, qualified
+from ..tables.dependencies import members_used, shortened
 from ..tables.evaluation.values import Unreadable
 from ..tables.reader import SourceTable, read_states
-from ..tables.states import States
+from ..tables.states import States, states_of_dependency
 
 _STATUS = "Status|State|Stage|Phase|Lifecycle"
 TYPE_NAME = re.compile(rf"\w*(?:{_STATUS})(?:e?s|[A-Z]\w*)?")
 _CONSTANT_NAME = re.compile(r"(?i)\w*(?:status|state)_choices|(?-i:\w*(?:STATUS|STATUSES|STATES?))")
 _FIELD_NAME = re.compile("status|state|stage|phase")
 # Each pattern starts with plain text, which is found many times faster than a choice of words.
-_CONSTANT_IN_BODY = r"[^:]*:.*(?:\n(?:[ \t].*|\r?))*?\n[ \t]+[A-Z_]{2,}(?:: [^=\n]*)? = "
+_CONSTANT = r"""(?:[A-Z_]{2,}(?:: [^=\n]*)? = |\w+ = ["'])"""
+_CONSTANT_IN_BODY = rf"[^:]*:.*(?:\n(?:[ \t].*|\r?))*?\n(?: {{2,8}}|\t\t?){_CONSTANT}"
 _TYPE_IN_FILE = (
     rf"class {TYPE_NAME.pattern}\b(?:\([^)]*(?:Enum|Choice)|{_CONSTANT_IN_BODY})",
     *(
@@ -31,6 +34,8 @@ _TYPE_IN_FILE = (
     r"stat(?:us|e)_choices\b[^=\n]*= ",
 )
 _FIELD_IN_FILE = (rf"(?:{_FIELD_NAME.pattern}): [\w.]*Literal\[",)
+_IMPORT = re.compile(rb"from (\w[\w.]*) import ((?:\([^)]*|.*)Stat(?:us|e)\b(?:[^)\n]*))")
+_IMPORTED_NAME = re.compile(r"[A-Z]\w+Stat(?:us|e)")
 _BUILDERS = ("Literal", "Enum", "Namespace", "Choices", "namedtuple")
 _MIGRATION = re.compile(r"(?:^|/)(?:\w*migrations|alembic)/")
 
@@ -51,7 +56,7 @@ class Candidate:
     def has(self, states: States) -> bool:
         """Whether some states are these, as those of choices that are built from them are."""
         own, others = (
-            {each.outside or each.at for each in some.by_name.values()}
+            {shortened(each.outside) if each.outside else each.at for each in some.by_name.values()}
             for some in (self.states, states)
         )
         return bool(own & others - {None}) or _repeats(states, self.states)
@@ -93,6 +98,24 @@ def add_types(survey: Survey) -> None:
     ]
     for candidate in sorted(found, key=lambda each: each.states.enum is None):
         survey.add(candidate)
+
+
+def imported_types(survey: Survey) -> Iterator[Candidate]:
+    """The status types of dependencies, of which the project names several members."""
+    project, names = survey.references.project, survey.references.names
+    found: dict[str, str] = {}
+    for file in project.files:
+        for origin, imported in _IMPORT.findall(project.data(file)):
+            package = origin.decode().partition(".")[0]
+            if package not in project.module_names and package not in sys.stdlib_module_names:
+                for word in filter(
+                    _IMPORTED_NAME.fullmatch, re.findall(r"\w+", imported.decode(errors="replace"))
+                ):
+                    if re.search(rb"%s\.[A-Z]{2}" % word.encode(), project.data(file)):
+                        found.setdefault(f"{package}.{word}", f"{origin.decode()}.{word}")
+    for place in found.values():
+        if len(members := members_used(names, place)) > 2:
+            yield Candidate(place.rpartition(".")[2], states_of_dependency(place, members), place)
 
 
 def add_literal_fields(survey: Survey) -> None:
@@ -159,10 +182,10 @@ def _may_list_states(node: Node) -> bool:
         value = value_of(node)
         is_field = value is not None and value.label.endswith(("Field", "Column", "column"))
         return node.text.lower().endswith("_choices") or (is_built and not is_field)
-    statements = (s for s in node.kids[-1].kids if s.kind in ("assign", "declare"))
-    constants = [s for s in statements if s.kind == "assign" or s.kids[0].text.isupper()]
+    fields = [each for each in node.kids[-1].kids if each.kind in ("assign", "declare")]
     is_enum = any(base.label.endswith(("Enum", "Choices")) for base in node.kids[1].kids)
-    return is_enum or sum(s.kids[0].text.isupper() for s in constants) > 1
+    words_only = [each for each in fields if each.kind == "assign" and each.kids[-1].kind == "str"]
+    return is_enum or sum(each.kids[0].text.isupper() for each in fields) > 1 or len(words_only) > 2
 
 
 def name_for(node: Node) -> str:

@@ -25,7 +25,9 @@ UNDER_WAY = re.compile(
     "(?i)run|start|progress|work|process|execut|queue|doing|active|busy|provision"
 )
 _OFTEN_FIRST = word_set("accepted submitted")  # of work that has yet to run
-_NOT_YET = word_set("before for request requested retry retryable will")
+_NOT_YET = word_set(
+    "almost before for not partial partially request requested retry retryable will"
+)
 
 
 def _telling(candidate: Candidate) -> dict[str, tuple[str, ...]]:
@@ -39,6 +41,12 @@ def done_state(candidate: Candidate) -> str | None:
     telling, table = _telling(candidate), candidate.table
     ends = table.machine().ends() if table else frozenset()
     likely = [name for word in _DONE for name, parts in telling.items() if parts == (word,)]
+    likely += [  # such as exec_done
+        name
+        for word in _DONE[:5]
+        for name, parts in telling.items()
+        if parts[-1:] == (word,) and len(parts) == 2 and parts[0] not in _NOT_YET
+    ]
     if any(UNDER_WAY.search("_".join(parts)) for parts in telling.values()) and not table:
         likely = [name for name in likely if telling[name][0] not in _OFTEN_FIRST]
     ways_in = Counter(target for _, target in (table.edges if table else ()))

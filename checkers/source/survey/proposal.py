@@ -16,7 +16,7 @@ from ..reading.limits import with_deep_stack
 from ..rules import on_machine
 from ..tables.evaluation.values import TooCostly
 from ..writes.subject import Subject
-from .candidates import Candidate, Survey, add_literal_fields, add_types
+from .candidates import Candidate, Survey, add_literal_fields, add_types, imported_types
 from .columns import add_columns
 from .guesses import Keys, bypasses_done, done_state, edge_keys, ending_keys
 from .ranking import is_generated, ranked
@@ -95,6 +95,8 @@ class _Proposer:
     def machines(self) -> list[ProposedMachine]:
         survey = self._survey
         add_types(survey)
+        for each in filter(done_state, imported_types(survey)):
+            survey.add(each)
         if not any(map(done_state, survey.candidates)):
             add_literal_fields(survey)
         add_tables(survey)

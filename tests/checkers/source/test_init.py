@@ -230,9 +230,27 @@ def test_a_map_between_a_few_members_makes_no_machine(tmp_path, plangate):
     [
         ("OPEN SUBMITTED", "SUBMITTED"),
         ("SUBMITTED RUNNING FAILED", None),
+        ("RUNNING NOT_DONE EXEC_DONE", "EXEC_DONE"),
         ("JOB_STATE_RUNNING JOB_STATE_NOT_DONE JOB_STATE_DONE", "JOB_STATE_DONE"),
     ],
 )
 def test_the_done_state_is_guessed_from_its_neighbours_too(tmp_path, plangate, states, done):
     write(tmp_path, {"app.py": enum("Status", states)})
     assert f'done = "{done or ""}"' in plangate("init", "--dry-run").stdout
+
+
+@pytest.mark.parametrize(
+    ("states", "head"),
+    [
+        ("app.RunState", "class RunState:\n    BUSY = 1\n    FAILED = 2\n    DONE = 3\n"),
+        ("app.RunState", "class RunState:\n    busy = 'b'\n    failed = 'f'\n    done = 'd'\n"),
+        ("app.RunState", "RunState = Namespace(BUSY=1, FAILED=2, DONE=3)\n"),
+        ("engine.states.RunState", "from engine.states import (\n    Run,\n    RunState,\n)\n"),
+    ],
+)
+def test_init_finds_states_that_are_no_enum_of_the_project(tmp_path, plangate, states, head):
+    names = ["busy", "failed", "done"] if "busy" in head else ["BUSY", "FAILED", "DONE"]
+    code = "".join(f"def to_{name}(run):\n    run.state = RunState.{name}\n" for name in names)
+    write(tmp_path, {"app.py": f"from argparse import Namespace\n{head}{code}"})
+    machine = proposed(plangate)["run"]
+    assert (machine["states"], machine["writers"]) == (states, [f"app.to_{names[2]}"])
