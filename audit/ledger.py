@@ -20,8 +20,7 @@ from .reading.source import Source, open_source
 from .reading.values import shortened
 
 MOST_ROWS = 100_000  # of one entity
-LONGEST_REMEMBERED = 64  # rows
-_MOST_REMEMBERED = 2_048  # shapes
+_MOST_REMEMBERED = 4_096  # shapes
 
 
 class Ledger:
@@ -88,8 +87,7 @@ class Ledger:
         shape, has_ties = (
             shape_of(history, standard.states) if standard.is_ledger else log_shape(history)
         )
-        is_short = len(shape.moves) + len(shape.reports) <= LONGEST_REMEMBERED
-        judged = (self._remembered if is_short else judge)(standard, shape)
+        judged = (self._remembered if shape.is_short() else judge)(standard, shape)
         faults = judged.faults
         if (history.reports or history.flaws) and (more := row_faults(history)):
             faults = [*more, *faults]

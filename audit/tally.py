@@ -9,7 +9,8 @@ from ..machine.builtin import PLAN
 from .findings import MALFORMED, fault_findings, flaw_finding, in_telling_order
 from .judging.course import Suspicion
 from .judging.judge import Case, Fault, Judged
-from .ledger import LONGEST_REMEMBERED, Ledger
+from .judging.shape import LONGEST_REMEMBERED
+from .ledger import Ledger
 from .model.history import Flaw, Instant
 from .reading.times import shown
 from .result import AuditResult, Explanation, LogCounts, SeenEdge
@@ -55,7 +56,8 @@ class Tally:
             course, shape = judged.course, judged.course.shape
             states, log = course.states, self._logs[course.states.kind]
             witnesses = self.witnesses[states.kind]
-            witnesses.update(dict.fromkeys(judged.witnessed, count))
+            for rule in judged.witnessed:
+                witnesses[rule] += count
             witnesses[MALFORMED] += count * (len(shape.moves) + len(shape.reports))
             self.rows[states.kind] += count * len(shape.moves)
             if shape.moves or shape.status or shape.reports:
@@ -66,7 +68,8 @@ class Tally:
                 self._late += count if course.takes_late() else 0
             for _, (source, target, _) in course.hops:
                 self._edges[states.kind, source, target] += count
-            seen = {state for move in shape.moves for state in move[:2]} | {shape.status or ""}
+            seen = {shape.status or "", *(state for _, state in judged.entries)}
+            seen.update(move.source for move in shape.moves)
             known = [state for state in seen if state and states.knows(state)]
             log.done += count if any(map(states.is_done, known)) else 0
             if course.standard.is_ledger and states.kind == "plan":

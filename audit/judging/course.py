@@ -2,22 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...core.results import Breach, Ruling
+from ...core.results import Breach
 from ...machine import records
 from ...machine.history import told
 from ..model.history import UNREADABLE, Move
 from ..model.states import States
 from .chain import innocent_order
-from .rounds import moments, place
+from .rounds import rounds_of
 from .shape import Shape
 from .ties import cheapest_order
 
 Event = int | None  # a position in `History.events()`; None for the current status
 _FAULTY_HOP = 1_000  # what it costs an order, where leaving an ending lawfully costs 1
+# Many shapes differ only in which of their hops share a time.
+_remembered_rounds = lru_cache(1_024)(rounds_of)
 
 
 class Suspicion(Breach):
@@ -36,11 +38,11 @@ class Standard:
     creation_rows: bool = True
 
 
-class Link(NamedTuple):
-    """How a row, or the current status, follows on from the rows before it."""
+class Gap(NamedTuple):
+    """A row, or the current status, that does not follow on from the rows before it."""
 
     event: Event
-    ruling: Ruling
+    breach: Breach
     leap: tuple[str, str] | None = None  # the change that no row records
 
 
@@ -59,14 +61,15 @@ class Course:
         self.order = self._order()
         self.rows = list(self._rows())
         self.hops = list(self._hops())
-        self.moments = moments([self.states.stage(move.target) for _, move in self.rows])
-        self.placings = place(shape.reports, self.moments, plainly) if shape.reports else []
+        stages = tuple([self.states.stage(move.target) for _, move in self.rows])
+        find = _remembered_rounds if shape.is_short() else rounds_of
+        self.moments, self.placings = find(stages, shape.reports, plainly)
         has_lost_rows = any(move.target == UNREADABLE for move in shape.moves)
-        self.links = [] if has_lost_rows and shape.ties else [*self._links()]
+        self.gaps = [] if has_lost_rows and shape.ties else [*self._gaps()]
+        self.has_links = standard.is_ledger or (self.has_sources and len(self.rows) > 1)
         first = self.rows[0][1].source if self.rows else ""
         began_late = bool(first) and not self._is_initial(first)
-        is_broken = has_lost_rows or any(link.ruling is not True for link in self.links)
-        self.is_whole = plainly or not (is_broken or began_late)  # so that rounds can be counted
+        self.is_whole = plainly or not (has_lost_rows or self.gaps or began_late)
         self.completions = [*self._completions()] if standard.has_reports else []
 
     def is_reordered(self) -> bool:
@@ -109,51 +112,46 @@ class Course:
     def _hops(self) -> Iterator[tuple[int, Move]]:
         """The rows that change the status: not one that repeats it, or repeats the last hop."""
         last, has_creation = None, self.standard.creation_rows or self.has_sources
-        for at, move in self.rows:
-            source, target, _ = move
+        for row in self.rows:
+            source, target, _ = row[1]
             if source != target and (source, target) != last:
                 last = source, target
                 # With no creation rows, a first row only shows where the log found the entity.
                 is_hop = source or has_creation or not self.states.knows(target)
                 if is_hop and UNREADABLE not in last:
-                    yield at, move
+                    yield row
             elif last and target != last[1]:
                 last = None
 
     def _is_initial(self, state: str) -> bool:
         return self.states.listed(state) in self.states.machine.initial
 
-    def _links(self) -> Iterator[Link]:
-        standard, rows, ties = self.standard, self.rows, set(self.shape.ties)
+    def _gaps(self) -> Iterator[Gap]:
+        standard, ties, hops = self.standard, set(self.shape.ties), dict(self.hops)
         reached = "" if standard.is_ledger and standard.creation_rows else None
-        hops = {at for at, _ in self.hops}
         in_doubt = False  # once rows of one time do not chain, which came last is a guess
-        for position, (at, (source, target, _)) in enumerate(rows):
-            is_stated = standard.is_ledger or self.shape.moves[at].source
-            if reached is None or not is_stated or UNREADABLE in (reached, target):
+        for position, (at, (source, target, _)) in enumerate(self.rows):
+            if reached is None or source == reached or UNREADABLE in (reached, target):
                 pass
-            elif source == reached:
-                yield Link(at, True)
             elif standard.is_ledger or at in hops or target != reached:
                 in_doubt = in_doubt or not ties.isdisjoint((position, position + 1))
-                breach = records.broken_link(reached or None, source or None, target)
-                yield Link(at, breach or True, None if in_doubt else (reached, target))
+                if breach := records.broken_link(reached or None, source or None, target):
+                    yield Gap(at, breach, None if in_doubt else (reached, target))
             elif position not in ties:  # with the same time, it is one row that was logged twice
-                yield Link(at, Suspicion("one row for a hop", f"{told(source, target)} again"))
+                yield Gap(at, Suspicion("one row for a hop", f"{told(source, target)} again"))
             reached = target
         if standard.has_table:
-            yield from self._last_link(reached or "", in_doubt)
+            yield from self._last_gap(reached or "", in_doubt)
 
-    def _last_link(self, reached: str, in_doubt: bool) -> Iterator[Link]:
+    def _last_gap(self, reached: str, in_doubt: bool) -> Iterator[Gap]:
         status = self.shape.status or ""
-        if UNREADABLE in (reached, status):
+        is_new = not (reached or self.standard.creation_rows) and self._is_initial(status)
+        if is_new or UNREADABLE in (reached, status):
             return
-        if not (status or reached):
-            if self.shape.reports:
-                yield Link(None, Breach("what is stored stays", "is gone, but it has reports"))
-        elif reached or self.standard.creation_rows or not self._is_initial(status):
-            ruling = records.loose_end(reached or None, status or None) or True
-            yield Link(None, ruling, (reached, status) if status and not in_doubt else None)
+        if breach := records.loose_end(reached or None, status or None):
+            yield Gap(None, breach, (reached, status) if status and not in_doubt else None)
+        elif not status and self.shape.reports:
+            yield Gap(None, Breach("what is stored stays", "is gone, but it has reports"))
 
     def _completions(self) -> Iterator[Completion]:
         shape, states, is_whole, hops = self.shape, self.states, self.is_whole, dict(self.hops)

@@ -1,13 +1,13 @@
 """Holds every rule against one history."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from ...core.registry import require_whole
-from ...core.results import Breach, Ruling
+from ...core.results import Breach
 from ...core.rules import rules_of
 from ...machine.history import on_history
 from ..model.history import History
@@ -33,7 +33,7 @@ class Judged:
     course: Course
     faults: Sequence[Fault]
     doubts: Sequence[tuple[str, Event]]  # rules that another reading of the rows would break
-    witnessed: frozenset[str]  # the rules that had something to judge
+    witnessed: Collection[str]  # the rules that had something to judge
     entries: Sequence[tuple[int, str]]  # the first row of each stay, and its state
 
 
@@ -46,43 +46,44 @@ class Case(Struct, gc=False):
 
 def judge(standard: Standard, shape: Shape) -> Judged:
     course = Course(standard, shape)
-    rulings = list(_rulings(course))
-    faults = [
-        Fault(rule, ruling, event, leap)
-        for rule, ruling, event, leap in rulings
-        if isinstance(ruling, Breach)
-    ]
+    faults, witnessed = _faults(course)
     broken = {fault.rule for fault in faults}
     doubts = [doubt for doubt in _doubts(course) if doubt[0] not in broken]
     entries: list[tuple[int, str]] = []
     for at, move in course.rows:
         if not entries or entries[-1][1] != move.target:
             entries.append((at, move.target))
-    witnessed = frozenset(rule for rule, ruling, _, _ in rulings if ruling)
     return Judged(course, faults, doubts, witnessed, entries)
 
 
-def _rulings(course: Course) -> Iterator[tuple[str, Ruling, Event, tuple[str, str] | None]]:
-    for at, move in course.hops:
-        for _, rule, breach in course.states.check(move.source, move.target):
-            yield rule, breach or True, at, None
-    for event, _, leap in course.links:
+def _faults(course: Course) -> tuple[list[Fault], set[str]]:
+    """Also gives the rules that had something to judge."""
+    faults, witnessed, check_hop = [], set(), course.states.check
+    for at, (source, target, _) in course.hops:
+        for _, rule, breach in check_hop(source, target):
+            witnessed.add(rule)
+            if breach:
+                faults.append(Fault(rule, breach, at))
+    for event, _, leap in course.gaps:
         # A leap may stand for several hops, so all that is certain is that its source was left.
-        for _, rule, breach in course.states.check(*leap) if leap else ():
+        for _, rule, breach in check_hop(*leap) if leap else ():
             if breach and rule == "terminal-has-exit":
-                yield rule, breach, event, leap
+                faults.append(Fault(rule, breach, event, leap))
     for rule, check in on_course.items():
         for ruling, event in check(course):
-            yield rule, ruling, event, None
+            if ruling:
+                witnessed.add(rule)
+            if isinstance(ruling, Breach):
+                faults.append(Fault(rule, ruling, event))
+    return faults, witnessed
 
 
 def _doubts(course: Course) -> Iterator[tuple[str, Event]]:
     """With no `round`, the rows may be lawful only if a report is not of the round it seems."""
     unlabelled = [report for report in course.shape.reports if report.round is None]
     if course.takes_late() or (unlabelled and not course.is_whole):
-        for rule, ruling, event, _ in _rulings(Course(course.standard, course.shape, plainly=True)):
-            if isinstance(ruling, Breach):
-                yield rule, event
+        faults, _ = _faults(Course(course.standard, course.shape, plainly=True))
+        yield from ((fault.rule, fault.event) for fault in faults)
     # Equal times may allow the passing report to be that of an earlier round, which lacks one.
     answered = {placing.round for placing in course.placings}
     for event, number, _ in course.completions:

@@ -47,7 +47,14 @@ _Placings = tuple[Placing, "_Placings"] | None  # the last first
 _Readings = dict[_Reading, _Best]
 
 
-def moments(stages: Sequence[str]) -> list[Moment]:
+def rounds_of(
+    stages: tuple[str, ...], reports: tuple[Filed, ...], plainly: bool
+) -> tuple[Sequence[Moment], Sequence[Placing]]:
+    moments = _moments(stages)
+    return moments, _place(reports, moments, plainly) if reports else ()
+
+
+def _moments(stages: Sequence[str]) -> list[Moment]:
     """Before the first hop and after each, given the stage that each enters."""
     found = [Moment("", 0)]
     for stage in stages:
@@ -61,7 +68,7 @@ def begins_round(was: str, stage: str) -> bool:
     return skipped_ahead or stage == "INTEGRATING" != was
 
 
-def place(reports: Sequence[Filed], course: Sequence[Moment], plainly: bool) -> list[Placing]:
+def _place(reports: Sequence[Filed], course: Sequence[Moment], plainly: bool) -> Sequence[Placing]:
     """Placed `plainly`, no report that was stored during judging is an ended round's."""
     labels = [report.round for report in reports if report.round is not None]
     # An engine that skipped the first assembly has counted no round yet.

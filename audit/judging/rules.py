@@ -25,8 +25,10 @@ on_rows: Registry[Callable[[History], Breaches]] = Registry()
 @on_course("ledger-gap")
 def ledger_gap(course: Course) -> Rulings:
     for at, (source, target, actor) in course.hops if course.standard.is_ledger else ():
-        yield records.missing_actor(source or None, target, actor) or True, at
-    yield from ((link.ruling, link.event) for link in course.links)
+        if not actor and (breach := records.missing_actor(source or None, target, actor)):
+            yield breach, at
+    yield course.has_links, None
+    yield from ((gap.breach, gap.event) for gap in course.gaps)
     yield from ((records.falling_seq(seq, seq) or True, at) for at, seq in course.shape.shared_seqs)
 
 

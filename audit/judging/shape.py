@@ -14,6 +14,8 @@ from ...machine.verdicts import falls_short
 from ..model.history import History, Move, StoredReport
 from ..model.states import States
 
+LONGEST_REMEMBERED = 64  # rows
+
 _MOVE, _TIME, _SEQ = attrgetter("move"), attrgetter("time"), attrgetter("seq")
 _SEQ_AND_TIME = attrgetter("seq", "time")
 _OUTCOME = itemgetter("outcome")
@@ -36,6 +38,10 @@ class Shape(Struct, frozen=True, gc=False):
     reports: tuple[Filed, ...] = ()
     status: str | None = None
     has_criteria: bool = True
+
+    def is_short(self) -> bool:
+        """Whether what is found of it is small enough to be remembered."""
+        return len(self.moves) + len(self.reports) <= LONGEST_REMEMBERED
 
 
 def log_shape(history: History) -> tuple[Shape, bool]:
