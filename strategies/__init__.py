@@ -1,4 +1,4 @@
-"""Hypothesis strategies for both protocols, and for step plans. See docs/strategies.md."""
+"""Hypothesis strategies for both protocols, and for step plans. See docs/conform.md."""
 
 from typing import TYPE_CHECKING, Any
 

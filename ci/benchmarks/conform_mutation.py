@@ -17,7 +17,7 @@ import msgspec
 from mutants import mutants
 
 from plangate.conformance.driver import runner
-from plangate.conformance.driver.outcome import Failure, merged
+from plangate.conformance.driver.outcome import Breakdown, Failure, merged
 from plangate.conformance.targets import target_of
 
 MODULES = (
@@ -25,7 +25,7 @@ MODULES = (
     *("gate", "briefs", "trees", "material", "standing", "timeouts", "extensions"),
 )
 FOLDER = Path(find_spec("plangate.reference_impl.engine").origin).parent
-BY_RULE, BY_CRASH = "killed by a rule", "killed by a crash or a hang"
+BY_RULE, BY_CRASH, BY_HANG = KILLS = ("killed by a rule", "ended by a crash", "ended by a hang")
 
 
 def trial(mutant, steps):
@@ -40,6 +40,7 @@ def trial(mutant, steps):
     from memory_reference import MemoryAdapter
 
     # A kill needs no shortest trace, and finding one is most of its cost.
+    runner.breakdown_of = lambda _, error: Breakdown(str(error))
     runner.shortest_failure = lambda _, __, episode, breaches, ___: Failure(episode, breaches, [])
     digest = hashlib.sha256()
 
@@ -56,13 +57,17 @@ def trial(mutant, steps):
 
     target = target_of(engine=Recorded, command=None, timeout=5, folder=Path.cwd())
     outcome = merged(runner.ConformRun(target, 0, steps, fail_fast=True).shards())
-    return BY_RULE if outcome.failures else BY_CRASH if outcome.breakdown else digest.hexdigest()
+    if outcome.failures:
+        return BY_RULE
+    if outcome.breakdown:
+        return BY_HANG if "no reply in" in outcome.breakdown.message else BY_CRASH
+    return digest.hexdigest()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--every", type=int, default=1, help="try every Nth mutant")
-    parser.add_argument("--steps", type=int, help="by default, those of a default run")
+    parser.add_argument("--every", type=int, default=7, help="try every Nth mutant")
+    parser.add_argument("--steps", type=int, default=12_000, help="of each run")
     parser.add_argument("--modules", nargs="+", choices=MODULES, default=MODULES)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
@@ -74,13 +79,13 @@ def main():
     chosen = every[:: options.every]
     with get_context("fork").Pool(options.jobs, maxtasksperchild=1) as pool:
         original, *results = pool.starmap(trial, [(m, options.steps) for m in (None, *chosen)], 1)
-    if original in (BY_RULE, BY_CRASH):
+    if original in KILLS:
         sys.exit("the engine fails unmutated")
 
     fates, unexplained = Counter(), []
     for mutant, result in zip(chosen, results, strict=True):
         seen = "equivalent" if result == original else "lawful"
-        if result in (BY_RULE, BY_CRASH):
+        if result in KILLS:
             fates[result] += 1
         elif kind_of.get(mutant.name) in (seen, "lawful"):
             fates[f"survived, {kind_of[mutant.name]}"] += 1
@@ -90,8 +95,10 @@ def main():
     print("| Mutants | Count |\n|---|---|")
     for fate, count in sorted(fates.items()):
         print(f"| {fate} | {count} |")
-    killed, changed = fates[BY_RULE] + fates[BY_CRASH], len(chosen) - fates["survived, equivalent"]
-    print(f"\nKilled {killed} of the {changed} that change behaviour: {killed / changed:.1%}.")
+    changed = len(chosen) - fates["survived, equivalent"]
+    by_rule, by_any = fates[BY_RULE] / changed, sum(fates[kill] for kill in KILLS) / changed
+    print(f"\nOf {len(every)} mutants, {len(chosen)} were tried and {changed} change behaviour.")
+    print(f"Rules kill {by_rule:.1%} of those, and {by_any:.1%} with crashes and hangs.")
     sys.exit("\n".join(unexplained) or 0)
 
 

@@ -17,7 +17,6 @@ import msgspec
 from plangate.conformance.driver.outcome import merged
 from plangate.conformance.driver.runner import ConformRun
 from plangate.conformance.targets import target_of
-from plangate.core.options.conform import DEFAULT_STEPS
 
 FOLDER = Path(__file__).parents[2] / "examples" / "javascript"
 TARGET = target_of(engine=None, command="node engine.mjs", timeout=10, folder=FOLDER)
@@ -65,8 +64,8 @@ def peak_megabytes(steps):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=DEFAULT_STEPS)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--steps", type=int, default=11_000)
+    parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     steps, commands = options.steps, recorded(options.steps)
     runs = {

@@ -135,9 +135,9 @@ def search(shape, rounds, plans, wired):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--plans", type=int, default=3)
-    parser.add_argument("--items", type=int, choices=(1, 2), default=2)
+    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--plans", type=int, default=2)
+    parser.add_argument("--items", type=int, choices=(1, 2), default=1)
     parser.add_argument("--wired", nargs="*", default=[], help="from the start; the rest come late")
     parser.add_argument("--jobs", type=int)
     scope = parser.parse_args()
