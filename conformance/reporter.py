@@ -27,6 +27,7 @@ _NOT_KNOWN = (
     "no known failure of this rule shows in this way."
     " If it is the same bug, add this trace to that entry's `trace` list"
 )
+_TOUR_CUT = "the tour was cut short; try more --steps"
 _NEEDLESS = "; it never fired, so this waiver can go"
 
 
@@ -129,7 +130,7 @@ class Reporter:
         names = [rule.name for rule in self._contract.rules]
         is_cut = self._options and not (outcome.has_toured and outcome.commands >= self._steps)
         is_whole = not (is_cut or outcome.breakdown)
-        why_cut = "" if failed or outcome.breakdown else "the tour was cut short; try more --steps"
+        why_cut = "" if failed or outcome.breakdown or outcome.has_toured else _TOUR_CUT
         advice = "failures ended every trace too soon" if failed else "try more --steps"
         return rule_results(
             names,

@@ -19,7 +19,7 @@ from ..driver.link import Link
 from ..driver.outcome import Breaches, Trace
 from . import rewrites
 from .oracle import LifecycleOracle
-from .preconditions import clamped
+from .preconditions import clamped, why_invalid
 from .profiles import preconditions, story, tour
 from .profiles import rewrites as profile_rewrites
 from .profiles.oracle import ProfileOracle
@@ -60,6 +60,8 @@ class LifecycleContract(Contract[ProfileOracle, Reply]):
         return clamped(command, oracle.plain.history.state)
 
     def why_invalid(self, command: Command, oracle: ProfileOracle) -> str | None:
+        if not self._has_profiles:
+            return why_invalid(command, oracle.plain.history)
         return preconditions.why_invalid(command, oracle.plain.history, oracle.world)
 
     def receive(self, link: Link, command: Command, oracle: ProfileOracle) -> Reply:
@@ -74,7 +76,7 @@ class LifecycleContract(Contract[ProfileOracle, Reply]):
     def walks(self, random: Random) -> Iterator[Walk[Reply]]:
         sources = [examples(traces(capabilities=self.declared), random)] * _PLAIN_WALKS
         if self._has_profiles:
-            sources.insert(1, examples(profile_traces(capabilities=self.declared), random))
+            sources.insert(2, examples(profile_traces(capabilities=self.declared), random))
         return (walk_of(next(recipes)) for recipes in cycle(sources))
 
     def rewrites(self, trace: Trace) -> Iterator[Trace]:

@@ -44,14 +44,19 @@ class LifecycleOracle:
             named = command.get("initiative")
             for name in history.state | state:
                 before, after = history.state.get(name), state.get(name)
-                if named is None or name == named or before != after:
-                    self._judge_initiative(step, name, before, after)
+                changed = step.changed and before != after
+                if named is None or name == named or changed:
+                    self._judge_initiative(step, name, before, after, changed)
         history.state = state
 
     def _judge_initiative(
-        self, step: StepContext, name: str, before: Initiative | None, after: Initiative | None
+        self,
+        step: StepContext,
+        name: str,
+        before: Initiative | None,
+        after: Initiative | None,
+        changed: bool,
     ) -> None:
-        changed = before != after
         if changed and before and (vanished := shrinkage(before, after)):
             self._judge_loss(step, name, before, after, vanished)
             return
@@ -62,8 +67,8 @@ class LifecycleOracle:
             if row.origin is not None:
                 self.taken[row.entity].add((row.origin, row.to))
         whole = InitiativeContext(step, name, before, after, op, rows)
-        for rule, ruling in transition_rulings(whole) if changed else ():
-            self.tally.note(rule, ruling)
+        if changed:
+            self.tally.add(transition_rulings(whole))
         if changed or op:
             self.tally.apply(on_initiative, whole)
         known = before.plans if before else ()

@@ -1,7 +1,7 @@
 """Counts each rule's witnesses, and gathers what one command breaks."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from ...core.results import Breach, Ruling
@@ -31,13 +31,16 @@ class Tally:
     ) -> None:
         for rule, check in checks.items():
             if ruling := check(context):
-                self.note(rule, ruling, plan)
+                self.witnesses[rule] += 1
+                if ruling is not True:
+                    where = f" (plan {plan[0]}/{plan[1]})" if plan else ""
+                    self.breaches[rule] = Breach(ruling.due + where, ruling.happened)
 
-    def note(self, rule: str, ruling: Ruling, plan: tuple[str, int] | None = None) -> None:
-        self.witnesses[rule] += 1
-        if isinstance(ruling, Breach):
-            where = f" (plan {plan[0]}/{plan[1]})" if plan else ""
-            self.breaches[rule] = Breach(ruling.due + where, ruling.happened)
+    def add(self, rulings: Iterable[tuple[str, Ruling]]) -> None:
+        for rule, ruling in rulings:
+            self.witnesses[rule] += 1
+            if isinstance(ruling, Breach):
+                self.breaches[rule] = ruling
 
     def take_breaches(self) -> Breaches:
         """Those to report of the command just judged."""

@@ -1,12 +1,13 @@
 """Rules on an initiative's hops and the ledger that records them."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ....core.results import Breach, Ruling
 from ....machine import records
 from ....machine.builtin import PLAN, PROJECT
 from ....machine.history import check_history
-from ....machine.model import Machine, Transition
+from ....machine.model import Transition
 from ....spec.lifecycle import PROJECT_FOLLOWS, ProjectStatus
 from ....spec.replies import Initiative, Row
 from ..context import InitiativeContext
@@ -15,16 +16,27 @@ from .registry import on_initiative
 
 def transition_rulings(context: InitiativeContext) -> Iterator[tuple[str, Ruling]]:
     """What the rules that every machine shares say of the new rows."""
-    changes: dict[int | None, list[Transition]] = {}
+    before, after = context.before, context.after
     for row in context.rows:
-        changes.setdefault(_entity(row), []).append(Transition(row.origin, row.to, row.actor))
-    now = _statuses(context.after)
-    for entity, was in _statuses(context.before).items() if context.before else ():
-        if was != now[entity] and was in _machine(entity).ends():  # whatever its rows say
-            changes.setdefault(entity, []).append(Transition(was, now[entity]))
-    for entity, transitions in changes.items():
-        for _, rule, breach in check_history(_machine(entity), transitions):
-            yield rule, _about(entity, breach) if breach else True
+        yield from _rulings(_entity(row), row.origin, row.to, row.actor)
+    if before is None:
+        return
+    # An ending that was left counts whatever the rows say.
+    if before.project != after.project and before.project in PROJECT.ends():
+        yield from _rulings(None, before.project, after.project, None)
+    for index, (old, new) in enumerate(zip(before.plans, after.plans, strict=False)):
+        if old.status != new.status and old.status in PLAN.ends():
+            yield from _rulings(index, old.status, new.status, None)
+
+
+@lru_cache(maxsize=4_096)  # a run makes the same few changes over and over
+def _rulings(
+    entity: int | None, source: str | None, target: str, actor: str | None
+) -> list[tuple[str, Ruling]]:
+    occasions = check_history(
+        PROJECT if entity is None else PLAN, [Transition(source, target, actor)]
+    )
+    return [(rule, _about(entity, breach) if breach else True) for _, rule, breach in occasions]
 
 
 @on_initiative("ledger-gap")
@@ -89,10 +101,6 @@ def _entity(row: Row) -> int | None:
     if row.entity == "project":
         return None
     return -1 if row.plan is None else row.plan
-
-
-def _machine(entity: int | None) -> Machine:
-    return PROJECT if entity is None else PLAN
 
 
 def _about(entity: int | None, breach: Breach) -> Breach:
