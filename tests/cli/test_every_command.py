@@ -24,8 +24,11 @@ COMMANDS = [
     (0, "rule sole-writer"),
     (0, "check plan.json"),
     (0, "run plan.json --db app.db"),
-    (1, "conform --engine engine:Engine --steps 300 --coverage --report page.html"),
+    (1, "conform --engine engine:Engine --steps 300 --fail-fast --coverage --report page.html"),
     (0, "replay version-1.json --engine reference"),
+    (0, "init --harness"),
+    (1, "explore queue_harness:Jobs --quick"),
+    (1, f"watch --config watched/pyproject.toml -- {sys.executable} -m pytest watched"),
     (0, "baseline"),
     (0, "gate"),
 ]
@@ -38,8 +41,11 @@ def test_every_command_runs(tmp_path):
     )
     shutil.copy(ROOT / "examples/broken/engine.py", project)
     shutil.copy(ROOT / "tests/conformance/traces/version-1.json", project)
+    shutil.copy(ROOT / "examples/queue/jobs.py", project)
+    shutil.copy(ROOT / "examples/queue/harness.py", project / "queue_harness.py")
+    shutil.copytree(ROOT / "examples/watch", project / "watched")
     run(sys.executable, ROOT / "examples/delivery/deliver.py", "out", cwd=project)
-    write(project, {".gitignore": "out/\nengine.py\n"})
+    write(project, {".gitignore": "out/\nengine.py\njobs.py\nwatched/\n"})
     git(project, "init")
     for code, line in COMMANDS:
         done = plangate(*line.split(), cwd=project)
