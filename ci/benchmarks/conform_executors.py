@@ -45,7 +45,7 @@ def main():
             f"| {label} | {len(executors)} | {len(failed)} | {until} | {seconds:.1f} |", flush=True
         )
         if surprises := set(failed) ^ (FAULTS.keys() & executors.keys()):
-            print("unexpected:", *sorted(surprises), file=sys.stderr)
+            print("missed or accused:", *sorted(surprises), file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ class ExecutorContract(Contract[ExecutorOracle, Transcript]):
     name = Capability.EXECUTOR.value
     capabilities = tuple(each.value for each in Capability)
     default_steps = DEFAULT_EXECUTOR_STEPS
-    tour_steps = DEFAULT_EXECUTOR_STEPS // 2
+    tour_steps = 2_600
 
     def new_oracle(self) -> ExecutorOracle:
         return ExecutorOracle(self.declared)
