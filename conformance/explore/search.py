@@ -19,7 +19,7 @@ from .rules import statuses_at
 MOST_ACTIONS, MOST_DISTURBANCES = 4, 2  # after a start state
 LIKELIEST = 2  # the highest cost among the schedules that a pass must have run
 _MOST_COST, _MOST_STEPS = 7, 12
-_UNLIKELY, _SECOND, _SAME_STATUSES, _SAME_STATE = 2, 2, 1, 3
+_UNLIKELY, _SECOND, _AFTER_ERROR, _SAME_STATE = 2, 2, 2, 3
 _MOST_OCCURRENCES = 3  # of one call in a loop, unless it is a likely point
 _NO_FAULT = ("sleep", "other", "rollback")
 
@@ -49,7 +49,7 @@ class Search:
     def __init__(self, actions: Mapping[str, Action], bounds: Bounds) -> None:
         self._actions, self._share = actions, bounds.share
         self._most_cost = LIKELIEST if bounds.quick else _MOST_COST
-        self._queue: list[tuple[int, int, int, Candidate]] = []
+        self._queue: list[tuple[int, tuple[int, int], int, Candidate]] = []
         self._order = count()
         self._states: set[int] = set()
         self._outlooks: set[int] = set()
@@ -81,7 +81,8 @@ class Search:
     def _add(self, candidate: Candidate) -> None:
         is_within = candidate.cost <= self._most_cost and candidate.actions <= MOST_ACTIONS
         if is_within and len(candidate.schedule) <= _MOST_STEPS:
-            entry = (candidate.cost, len(candidate.schedule), next(self._order), candidate)
+            size = (len(candidate.disturbances()), len(candidate.schedule))
+            entry = (candidate.cost, size, next(self._order), candidate)
             heapq.heappush(self._queue, entry)
 
     def _add_each_action(self, after: Candidate, cost: int) -> None:
@@ -106,8 +107,11 @@ class Search:
         if not disturbances and not self._words.issuperset(statuses.values()):
             self._words.update(statuses.values())
             ran = replace(ran, cost=min(ran.cost, 1), actions=0)  # a start state, however deep
-        cost = 1 if set(disturbances) <= {"crash"} else 2
-        self._add_each_action(ran, cost + _SAME_STATUSES if outlook in self._outlooks else cost)
+        is_start_state = set(disturbances) <= {"crash"} and outlook not in self._outlooks
+        if {"error", "lost"}.intersection(disturbances):
+            self._add_each_action(ran, 1 + _AFTER_ERROR)
+        else:
+            self._add_each_action(ran, 1 if is_start_state else max(1, LIKELIEST + 1 - ran.cost))
         self._states.add(state)
         self._outlooks.add(outlook)
 
@@ -129,7 +133,9 @@ class Search:
                     continue
                 self._add_each_action(disturbed, 0)
                 if len(paused := paused_after(schedule)) > 1:
-                    self._add(disturbed.then(Step(paused[0], resume=True), 0))
+                    # The likeliest rival of the second to be paused is the first.
+                    cost = max(disturbed.cost - 1, LIKELIEST + 1) - disturbed.cost
+                    self._add(disturbed.then(Step(paused[0], resume=True), cost))
 
     def _is_ours(self, schedule: Schedule) -> bool:
         number, shares = self._share
@@ -187,7 +193,7 @@ def _state(schedule: Schedule, execution: Execution, steps: int) -> int:
     return hash(
         (
             frozenset(statuses_at(execution, end).items()),
-            frozenset((name, min(times, 2)) for name, times in done.items()),
+            frozenset((name, min(times, 3)) for name, times in done.items()),
             tuple(pauses),
             tuple(step.then == "pause" for step in schedule[:steps] if step.then),
         )

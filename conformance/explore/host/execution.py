@@ -27,8 +27,8 @@ QUIET_ROUNDS = 5
 class Run:
     def __init__(self, loaded: Loaded, timeout: float) -> None:
         self._loaded, self._timeout = loaded, timeout
-        site = loaded.site_of("status")
-        self._recording = Recording(site.path, Actor(-1, site))
+        observer = Actor(-1, loaded.site_of("status"))
+        self._recording = Recording(loaded.site_of("fresh").path, observer)
         self._scheduler = Scheduler(self._recording.observer, self._between, timeout)
         self._actors = self._scheduler.actors
         self._observer = Observer(loaded, self._recording, self._actors)
@@ -82,6 +82,7 @@ class Run:
             self._followed = False
             return
         actor.step = step if step.then else None
+        actor.may_race |= step.then == "pause"
         self._turn(actor)
         self._followed &= actor.step is None
         actor.step = None

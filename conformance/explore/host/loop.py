@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from functools import cache
-from selectors import EVENT_READ, EVENT_WRITE
+from selectors import EVENT_READ, EVENT_WRITE, DefaultSelector
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
@@ -32,7 +32,7 @@ class SharedLoop(asyncio.SelectorEventLoop):
         _asyncgen_finalizer_hook: Any
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(DefaultSelector())
         self.set_debug(False)  # it would refuse a second thread
         self._thread_id = -1  # running, on no one thread
         self.tasks: dict[Task[Any], Strand | None] = {}  # those not done, with their owners

@@ -8,7 +8,7 @@ from ..records import Change, Point, Statuses
 from . import main_thread
 from .loading import Loaded
 from .points import Recording
-from .strands import Actor, Call, Crashed, Strand
+from .strands import Actor, Call, Crashed, Strand, outside_task
 
 
 class Observer:
@@ -20,11 +20,24 @@ class Observer:
         self.suspect = recording.observer  # for a change that no call accounts for
         self.error: CannotCheck | None = None
         self._seen: Statuses = {}
+        recording.look_at_once = self.look_at_once
 
-    def start(self) -> None:
+    def start(self) -> Strand:
         actor = self._recording.observer
         self._recording.look_is_due = False
-        main_thread.jobs.put(partial(Strand(actor, actor.site).run, self._look))
+        strand = Strand(actor, actor.site)
+        main_thread.jobs.put(partial(strand.run, self._look))
+        return strand
+
+    def look_at_once(self) -> None:
+        """An actor that is alone lends the baton itself, which halves the switches of thread."""
+        if sum(bool(each.strands) for each in self._actors) == 1 and not self._is_looking():
+            with outside_task():
+                (strand := self.start()).give_baton()
+                strand.gave_baton_back(-1)
+
+    def _is_looking(self) -> bool:
+        return bool(self._recording.observer.strands)
 
     def _look(self) -> None:
         recording = self._recording

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..records import Event, Mark, Point, PointName, Site
 from .loop import is_on_shared_loop, shared_loop
-from .sites import caller, is_context_manager, users_frames
+from .sites import caller, is_context_manager, site_of, users_frames
 from .strands import Actor, Call, Clock, Crashed, Session, Strand, here, never, outside_task
 
 INJECTED = "a fault that plangate injected"
@@ -26,6 +26,7 @@ class Recording:
 
     harness_file: str
     observer: Actor
+    look_at_once: Callable[[], None] = lambda: None
     events: list[Event] = field(default_factory=list)
     unseen: list[list[Call]] = field(default_factory=list)  # commits since the last look
     look_is_due: bool = False
@@ -51,7 +52,7 @@ class Passage:
         outer = _enclosing.get()
         self.outer = None if outer is None or outer.over else outer
         self.loses_reply = False
-        call.blocks_thread = not is_on_shared_loop()
+        call.blocks_thread = asyncio._get_running_loop() is None
 
     def arrive(self) -> None:
         self._approach(can_await=False)
@@ -127,11 +128,12 @@ class Passage:
 
     def _point(self, can_await: bool) -> Point:
         call, actor = self.call, self.actor
-        frames = list(users_frames(sys._getframe()))
+        frames = users_frames(sys._getframe(1))
         own = dropwhile(is_context_manager, frames) if call.kind == "commit" else frames
-        site = caller(own, call.statement) or self._origin()
-        in_harness = (f for f in frames if f.f_code.co_filename == self.recording.harness_file)
-        line = next((frame.f_lineno for frame in in_harness), 0)
+        site, line = caller(own, call.statement) or self._origin(), 0
+        if actor.may_race:
+            outer = (site_of(frame) for frame in users_frames(sys._getframe(1)))
+            line = next((it.line for it in outer if it.path == self.recording.harness_file), 0)
         actor.occurrences[site.function, call.label] += 1
         name = PointName(site.function, call.label, actor.occurrences[site.function, call.label])
         # Tasks give way to each other only at an await. But a database has other clients.
@@ -183,7 +185,8 @@ class Passage:
         writes = session.uncommitted if session else []
         if call.kind == "write":  # even if it failed: a script or a method may have got halfway
             writes.append(call)
-        if not writes or (session and session.in_transaction()):
+        has_committed = call.kind == "commit" and not failed  # the next may begin at once
+        if not writes or (session and session.in_transaction() and not has_committed):
             return
         if call.kind != "rollback":
             for write in writes:
@@ -195,7 +198,10 @@ class Passage:
         writes.clear()
 
     def _let_observer_look(self) -> None:
-        if self.recording.look_is_due or self.recording.observer.strands:
+        recording = self.recording
+        if recording.look_is_due:
+            recording.look_at_once()
+        if recording.look_is_due or recording.observer.strands:
             self.strand.hand_back()
 
 

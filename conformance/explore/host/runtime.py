@@ -1,10 +1,12 @@
-"""Sleeps become points, and what cannot work under the scheduler is named."""
+"""Sleeps become points, loops give way, and what cannot work under the scheduler is named."""
 
 import asyncio
 import os
+import selectors
 import signal
 import sys
 import time
+from functools import partial
 from typing import Any
 
 from . import waits
@@ -12,7 +14,7 @@ from .points import Current, hook, hooked
 from .sites import is_users
 from .strands import Call, always, here, never
 
-_signal, _fork = signal.signal, os.fork
+_signal, _fork, _init_loop = signal.signal, os.fork, asyncio.SelectorEventLoop.__init__
 
 
 def _sleep(seconds: float) -> None:
@@ -25,6 +27,23 @@ def _sleep(seconds: float) -> None:
 def _describe_sleep(*_: object, **__: object) -> Call | None:
     """A driver's own sleeps are no points."""
     return Call("sleep", "sleep") if is_users(sys._getframe(3)) else None
+
+
+class _Selector(selectors.DefaultSelector):
+    """For a loop that an action starts for itself, as with asyncio.run()."""
+
+    def select(self, timeout: float | None = None) -> Any:
+        poll = partial(super().select, 0)
+        if (strand := here.strand) is None:
+            return super().select(timeout)
+        if timeout != 0:
+            strand.awaits_socket |= len(self.get_map()) > 1 and not strand.calls
+            strand.wait(lambda: bool(poll()), timeout)
+        return poll()
+
+
+def _start_loop(loop: Any, selector: Any = None) -> None:
+    _init_loop(loop, selector or _Selector())
 
 
 def _hint(text: str) -> None:
@@ -51,4 +70,5 @@ def install() -> None:
     waits.install()
     time.sleep = hooked(_sleep, _describe_sleep)
     hook(asyncio, "sleep", _describe_sleep)
+    asyncio.SelectorEventLoop.__init__ = _start_loop  # type: ignore[method-assign,assignment]
     signal.signal, os.fork = _signal_with_hint, _fork_unless_scheduled  # type: ignore[assignment]

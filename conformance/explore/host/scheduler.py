@@ -15,6 +15,7 @@ from .waits import parked, real_monotonic, real_sleep
 
 # In one turn. An actor that wakes more often than this is polling, and waits for a later turn.
 _IDLE_WAKES, _WAKES, _WAKES_OF_OTHERS, _PATIENT_WAKES = 20, 500, 2, 3_000
+_WAKES_AFTER_RETURN = 30  # a heartbeat that nobody stops would use up any number
 _PATIENT_SECONDS = 2.0  # of real sleep, in one execution
 _SOON, _NEVER = 1.0, 10 * 86_400.0
 _GRACE = 2.0  # for a reply from outside; longer than PostgreSQL takes to notice a deadlock
@@ -86,7 +87,7 @@ class Scheduler:
             self._progress, self._since = progress, (real_monotonic(), time.process_time())
             return 0, 0
         if (stalled := real_monotonic() - self._since[0]) > self._timeout:
-            raise self.hung(strand)
+            raise self.hung(next(iter(self._observer.strands), strand))
         return stalled, time.process_time() - self._since[1]
 
     def hung(self, strand: Strand) -> Hung:
@@ -165,9 +166,10 @@ class Scheduler:
     def _may_wake(self, actor: Actor, wakes: Counter[Actor], has_turn: bool) -> bool:
         if not has_turn and actor is not self._observer:
             return wakes[actor] < _WAKES_OF_OTHERS
-        if self.patient and not (actor.returned or self._is_anyone_paused()):
-            return wakes[actor] < _PATIENT_WAKES
-        return wakes[actor] < _WAKES and actor.idle_wakes < _IDLE_WAKES
+        if self.patient and not self._is_anyone_paused():
+            return wakes[actor] < (_WAKES if actor.returned else _PATIENT_WAKES)
+        most = _WAKES_AFTER_RETURN if actor.returned else _WAKES
+        return wakes[actor] < most and actor.idle_wakes < _IDLE_WAKES
 
     def _pass_time(self, strand: Strand) -> None:
         seconds = max(0, (strand.due or 0) - Clock.now)

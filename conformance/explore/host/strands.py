@@ -84,6 +84,7 @@ class Actor:
     sessions: set[Session] = field(default_factory=set)
     occurrences: Counter[tuple[str, str]] = field(default_factory=Counter)
     last: Point | None = None
+    may_race: bool = False  # the schedule pauses it
     paused: bool = False
     crashed: bool = False
     faulted: bool = False

@@ -251,9 +251,13 @@ class AioLateWrite(Aio):
         await db.execute("UPDATE jobs SET status = 'done'")  # AioLateWrite: terminal-has-exit
 
 
-class ToThread(Correct):
-    async def work(self):
+class OwnLoop(Correct):
+    async def run(self):
+        await asyncio.sleep(3600)
         await asyncio.to_thread(super().work)
+
+    def work(self):
+        asyncio.run(self.run())
 
 
 class Alchemy(Correct):

@@ -72,9 +72,11 @@ class Connection(sqlite3.Connection):
 
     def commit(self) -> None:
         _commit(self)
+        self._session.has_read = self._session.has_written = False
 
     def rollback(self) -> None:
         _rollback(self)
+        self._session.has_read = self._session.has_written = False
         self._session.uncommitted.clear()
 
     def __exit__(self, kind: object, *_: object) -> Any:
