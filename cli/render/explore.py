@@ -1,5 +1,6 @@
 """An exploration as a report."""
 
+import json
 import linecache
 import os
 import shlex
@@ -56,7 +57,7 @@ def as_report(
     traces: dict[int, Path],
 ) -> Report[ExploreResult]:
     """`traces` has each finding's saved file, by the finding's position."""
-    tally, name = verdict.tally, verdict.terms.machine.name
+    tally, machine = verdict.tally, verdict.terms.machine
     findings = [
         _finding(found, verdict, root, traces.get(index))
         for index, found in enumerate(verdict.standing())
@@ -69,15 +70,19 @@ def as_report(
     }
     lawful = {edge: times for edge, times in tally.edges.items() if edge not in faulty}
     details = []
-    if lawful and verdict.terms.machine.edges is None:
-        details = ["The edges that were seen, less those at fault:", *as_transitions(name, lawful)]
+    if lawful and machine.edges is None:
+        details = ["The edges that were seen, less those at fault:"]
+        if verdict.terms.configured is None and verdict.reached_done():
+            terminal = sorted(machine.ends() & {target for _, target in lawful})
+            details += [f"[tool.plangate.machines.{machine.name}]"]
+            details += [f"done = {json.dumps(machine.done)}", f"terminal = {json.dumps(terminal)}"]
+        details += as_transitions(machine.name, lawful)
     if tally.outside_calls:
         calls = counted(tally.outside_calls, "storage call")
         details.append(f"{calls} came from threads that no action started, and were not scheduled.")
     states = dict.fromkeys(state for edge in tally.edges for state in edge if state is not None)
-    ends = verdict.terms.machine.ends()
     diagram = Diagram(
-        [Node(state, state, shape="end" if state in ends else "box") for state in states],
+        [Node(state, state, shape="end" if state in machine.ends() else "box") for state in states],
         [
             Edge(a, b, faulty.get((a, b), "seen"), "faulty" if (a, b) in faulty else "solid")
             for a, b in tally.edges

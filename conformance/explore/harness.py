@@ -89,6 +89,9 @@ def action(
     single: True if it never overlaps itself.
     """
 
+    if not isinstance(refuses, type):
+        refuses = tuple(refuses)
+
     def mark(method: Method) -> Method:
         setattr(method, MARK, ActionOptions(auto, refuses, reopens, faults, single))
         return method

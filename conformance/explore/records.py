@@ -49,6 +49,7 @@ class Point(Struct, tag=True, array_like=True):
     site: Site
     harness_line: int  # the harness's statement that led here
     pausable: bool
+    inner: bool = False  # an effect within a store's method, which is atomic
     stored: bool = False  # it changed something, and that was committed
     publishes: bool = False  # others could see a change from here on
     decisive: bool = False  # it wrote or committed a change of status, or began its transaction

@@ -151,7 +151,7 @@ def _disturbances(
     points: list[Point], *, may_fault: bool
 ) -> Iterator[tuple[Point, Disturbance, bool]]:
     """Each that is possible, and whether it is among the likeliest."""
-    calls = [index for index, point in enumerate(points) if point.kind not in _NO_FAULT]
+    calls = [at for at, it in enumerate(points) if it.kind not in _NO_FAULT and not it.inner]
     decisive = {index for index in calls if points[index].decisive}
     before = {a for a, b in pairwise(calls) if b in decisive}
     after = {b for a, b in pairwise(calls) if a in decisive}
@@ -163,7 +163,7 @@ def _disturbances(
             continue
         if point.pausable:
             yield point, "pause", index in likely_pauses
-        if may_fault and point.kind not in _NO_FAULT:
+        if may_fault and index in calls:
             yield point, "crash", index in likely or index in after
             if point.kind != "effect":
                 yield point, "error", index in likely

@@ -120,9 +120,8 @@ def test_the_printed_edges_paste_and_the_machine_then_holds(plangate):
     result = plangate("explore", "jobs:Jobs")
     assert result.exit_code == 0 and "on Store (the search ended" in result.output
     table = result.output.split("\n\n")[0].partition("\n")[2]
-    assert tomllib.loads(table)["tool"]["plangate"]["machines"]["job"]["transitions"] == {
-        "queued": ["done"]
-    }
+    job = {"done": "done", "terminal": ["done"], "transitions": {"queued": ["done"]}}
+    assert tomllib.loads(table)["tool"]["plangate"]["machines"] == {"job": job}
     more = """
     machine = "job"
     @action(single=True)
@@ -137,7 +136,7 @@ def test_the_printed_edges_paste_and_the_machine_then_holds(plangate):
     machine = (
         '[tool.plangate.machines.job]\nstates = ["queued", "done", "cancelled"]\ndone = "done"\n'
     )
-    harness(more, machine + table)
+    harness(more, table)
     found = findings(plangate("explore", "jobs:Jobs", "--quick", "--output-format=json"))
     edges = {(each["rule"], each["from"], each["to"]) for each in found}
     assert ("forbidden-edge", "queued", "cancelled") in edges

@@ -18,7 +18,7 @@ from ....spec.commands import Command
 from ....spec.stdio import private_stdio, serve
 from ..records import Request
 from . import main_thread, runtime
-from .drivers import methods, postgres, redis, sqlite
+from .drivers import asyncpg, methods, postgres, psycopg, redis, sqlite
 from .execution import Run
 from .loading import Loaded
 
@@ -83,8 +83,9 @@ def _serve(host: Host, commands: BinaryIO, replies: BinaryIO) -> None:
 if __name__ == "__main__":
     runtime.install()
     sqlite.install()
-    for module, install in (sqlite.DRIVERS | postgres.DRIVERS | redis.DRIVERS).items():
-        when_imported(module, install)
+    for drivers in (sqlite, psycopg, asyncpg, redis):
+        for module, install in drivers.DRIVERS.items():
+            when_imported(module, install)
     with private_stdio() as streams:
         host = Host(sys.argv[1], float(sys.argv[2]))
         threading.Thread(target=_serve, args=(host, *streams), daemon=True).start()

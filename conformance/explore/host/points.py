@@ -90,9 +90,10 @@ class Passage:
             call.point = self.outer.point
             return False
         self.strand.awaits_socket = False
-        if call.kind == "effect" and not recording.status_uses_driver:
-            recording.look_is_due = True  # was done stored before this?
-        self._let_observer_look()
+        if self.outer is None:
+            # Before an effect: was done stored already, by something that is no point?
+            recording.look_is_due |= call.kind == "effect" and not recording.status_uses_driver
+            self._let_observer_look()
         call.point = actor.last = point = self._point(can_await)
         if point.name.occurrence > _SPINNING and point.pausable:
             self.strand.wait(never, 0)
@@ -139,10 +140,9 @@ class Passage:
         # Tasks give way to each other only at an await. But a database has other clients.
         is_atomic = is_on_shared_loop() and not (can_await or Current.uses_drivers)
         holds_store = any(each.holds_store and each.user is actor for each in actor.sessions)
-        pausable = not (
-            is_atomic or holds_store or self.outer or call.kind in ("rollback", "other")
-        )
-        return Point(actor.number, name, call.kind or "other", site, line, pausable)
+        kind, is_inner = call.kind or "other", self.outer is not None
+        pausable = not (is_atomic or holds_store or is_inner or kind in ("rollback", "other"))
+        return Point(actor.number, name, kind, site, line, pausable, is_inner)
 
     def _origin(self) -> Site:
         task = asyncio.current_task() if is_on_shared_loop() else None

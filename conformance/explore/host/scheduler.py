@@ -86,9 +86,11 @@ class Scheduler:
         if progress != self._progress:
             self._progress, self._since = progress, (real_monotonic(), time.process_time())
             return 0, 0
-        if (stalled := real_monotonic() - self._since[0]) > self._timeout:
+        stalled, used = real_monotonic() - self._since[0], time.process_time() - self._since[1]
+        is_starved = stalled / 50 < used < self._timeout / 2  # at work, on a busy machine
+        if stalled > self._timeout * (5 if is_starved else 1):
             raise self.hung(next(iter(self._observer.strands), strand))
-        return stalled, time.process_time() - self._since[1]
+        return stalled, used
 
     def hung(self, strand: Strand) -> Hung:
         name = strand.actor.site.function.rpartition(".")[2]

@@ -103,6 +103,32 @@ class Deadlocks(Locked):
                 pass
 
 
+class Provider:
+    def __init__(self):
+        self.keys = set()
+
+    def charge(self, key):
+        if key not in self.keys:
+            self.keys.add(key)
+            effect("work")
+
+
+class Idempotent(Locked):
+    """A store's method is atomic, with the effect in it."""
+
+    once = ("work",)
+    points = (*Locked.points, calls(Provider, writes=["charge"]))
+
+    def fresh(self):
+        super().fresh()
+        self.provider = Provider()
+
+    def work(self):
+        if self.store.swap(LIVE, State.RUNNING):
+            self.provider.charge("job")
+            self.store.swap(LIVE, State.DONE)
+
+
 class SweeperRace(Locked):
     """Only a crash leaves the job running with nobody at work, and only then does a sweep act."""
 
