@@ -3,11 +3,12 @@
 import pytest
 from run_plans import asks, failure, query, run_here, sql_step, tool_step, value
 
+from plangate.core.finding import Report
+from plangate.reference_impl.executor.live import runs
+
 SCHEMA = """create table t (a int primary key); insert into t values (1);
     create table payments (id int references t on delete cascade); insert into payments values (1);
     create table other (x int); insert into other values (1);"""
-PURGE = """create function purge() returns int language plpgsql
-    as $$ begin truncate payments; return 1; end $$; create view v as select purge()"""
 EMPTIED = asks("select count(*) from other", 0)
 
 
@@ -28,18 +29,14 @@ def test_sql_that_the_check_cannot_clear_is_not_run(run, postgres_url):
     assert (report.exit_code, report.result.steps) == (2, [])
 
 
-def test_the_database_stops_what_the_sql_does_not_show(run, postgres_url, sqlite_file):
-    query(postgres_url, SCHEMA + PURGE)
-    query(sqlite_file, SCHEMA)
-    for db, sql in (
-        (postgres_url, "delete from other where x in (select * from v)"),
-        (
-            sqlite_file,
-            "pragma foreign_keys = on; replace into t values (1); delete from other where x = 1",
-        ),
-    ):
-        assert "protected" in run(db, sql_step(1, sql, EMPTIED)).findings[-1].message
-        assert run(db, sql_step(1, "delete from other where x = 1", EMPTIED)).exit_code == 0
+@pytest.mark.parametrize("sql", ["delete from t", "drop table payments"])
+def test_the_database_stops_what_gets_past_the_check(run, db, sql, monkeypatch):
+    monkeypatch.setattr(runs, "check_plan", lambda *_, **__: Report(summary="all clear"))
+    query(db, SCHEMA)
+    cascading = "" if "://" in db else "pragma foreign_keys = on;"
+    step = sql_step(1, f"{cascading} {sql}; delete from other", EMPTIED)
+    assert "protected" in failure(run(db, step))
+    assert run(db, sql_step(1, "delete from other", EMPTIED)).exit_code == 0
 
 
 @pytest.mark.parametrize(("effect", "table"), [("write", "payments"), ("read", "other")])
