@@ -139,7 +139,7 @@ def _races_in_harness(found: Found, verdict: Verdict, root: Path) -> Iterator[st
     for read in raced_reads(events):
         # Or through a getter of the system's, in a statement of the harness that stores nothing.
         is_lone_read = not any(
-            isinstance(each, Point) and each.kind != "read"
+            isinstance(each, Point) and each.stored
             for each in events
             if each.actor == read.actor and getattr(each, "harness_line", 0) == read.harness_line
         )

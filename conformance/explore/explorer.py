@@ -149,7 +149,7 @@ class Explorer:
         tally.strayed += not execution.followed
         tally.hint = tally.hint or execution.hint
         tally.met_point = tally.met_point or any(
-            isinstance(event, Point) and event.actor >= 0 and event.kind != "sleep"
+            isinstance(event, Point) and event.actor >= 0 and event.kind not in ("sleep", "lock")
             for event in execution.events
         )
         if tally.raised is None and not any(step.then for step in schedule):

@@ -8,7 +8,7 @@ Fault = Literal["crash", "error", "lost"]
 Disturbance = Literal["pause"] | Fault
 Fate = Disturbance | Literal["start", "resume", "refused", "raised", "stuck"]
 # "other" is a statement that stores nothing and takes no fault, such as SAVEPOINT.
-Kind = Literal["read", "write", "begin", "commit", "rollback", "other", "effect", "sleep"]
+Kind = Literal["read", "write", "begin", "commit", "rollback", "other", "effect", "sleep", "lock"]
 Statuses = dict[str, str | None]  # by job; the key of a lone job is ""
 
 BACKGROUND = "(background)"  # the actor that runs the tasks which no action started

@@ -21,7 +21,7 @@ LIKELIEST = 2  # the highest cost among the schedules that a pass must have run
 _MOST_COST, _MOST_STEPS = 7, 12
 _UNLIKELY, _SECOND, _AFTER_ERROR, _SAME_STATE = 2, 2, 2, 3
 _MOST_OCCURRENCES = 3  # of one call in a loop, unless it is a likely point
-_NO_FAULT = ("sleep", "other", "rollback")
+_NO_FAULT = ("sleep", "lock", "other", "rollback")
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,8 +158,13 @@ def _disturbances(
     likely = decisive | before | {index for index in calls if points[index].kind == "effect"}
     pausable = [index for index, point in enumerate(points) if point.pausable]
     likely_pauses = {max((at for at in pausable if at <= index), default=-1) for index in likely}
+    # Under a lock the rival may only wait, so the race is just before the lock is taken.
+    locks = [index for index in pausable if points[index].kind == "lock"]
+    outermost = [index for index in locks if index - 1 not in locks]
+    for taken in (locks, outermost):
+        likely_pauses |= {max((at for at in taken if at < index), default=-1) for index in decisive}
     for index, point in enumerate(points):
-        if point.name.occurrence > _MOST_OCCURRENCES and index not in likely:
+        if point.name.occurrence > _MOST_OCCURRENCES and index not in likely | likely_pauses:
             continue
         if point.pausable:
             yield point, "pause", index in likely_pauses

@@ -94,7 +94,12 @@ class Passage:
             # Before an effect: was done stored already, by something that is no point?
             recording.look_is_due |= call.kind == "effect" and not recording.status_uses_driver
             self._let_observer_look()
-        call.point = actor.last = point = self._point(can_await)
+        point = self._point(can_await)
+        if call.kind != "lock":
+            actor.last = point
+        elif point.name.occurrence > _SPINNING:  # some code takes one lock a great many times
+            return False
+        call.point = point
         if point.name.occurrence > _SPINNING and point.pausable:
             self.strand.wait(never, 0)
         return self._disturb(point)

@@ -1,4 +1,4 @@
-"""Sleeps become points, loops give way, and what cannot work under the scheduler is named."""
+"""Makes points of sleeps and locks, and names what cannot work under the scheduler."""
 
 import asyncio
 import os
@@ -6,14 +6,16 @@ import selectors
 import signal
 import sys
 import time
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 from . import waits
-from .points import Current, hook, hooked
+from .points import Current, Passage, hook, hooked, passage
 from .sites import is_users
 from .strands import Call, always, here, never
 
+_TAKING = ("acquire", "__enter__", "__aenter__", "_flock_in_turn")
 _signal, _fork, _init_loop = signal.signal, os.fork, asyncio.SelectorEventLoop.__init__
 
 
@@ -27,6 +29,31 @@ def _sleep(seconds: float) -> None:
 def _describe_sleep(*_: object, **__: object) -> Call | None:
     """A driver's own sleeps are no points."""
     return Call("sleep", "sleep") if is_users(sys._getframe(3)) else None
+
+
+def _lock_passage() -> Passage | None:
+    """A pause under a lock only blocks the rival, so there has to be a point before it is taken."""
+    if (strand := here.strand) is None or strand.actor.last is None or strand.actor.crashed:
+        return None
+    frame = sys._getframe(2)
+    while frame.f_code.co_name in _TAKING and frame.f_back and not is_users(frame):
+        frame = frame.f_back
+    is_own_task = frame.f_code is asyncio.Handle._run.__code__  # as under wait_for()
+    return passage(Call, "a lock", "lock") if is_users(frame) or is_own_task else None
+
+
+def _before_lock() -> None:
+    if through := _lock_passage():
+        through.arrive()
+
+
+def _with_point(original: Callable[[Any], Awaitable[bool]]) -> Any:
+    async def acquire(lock: Any) -> bool:
+        if through := _lock_passage():
+            await through.arrive_awaiting()
+        return await original(lock)
+
+    return acquire
 
 
 class _Selector(selectors.DefaultSelector):
@@ -68,6 +95,9 @@ def _fork_unless_scheduled() -> int:
 
 def install() -> None:
     waits.install()
+    waits.Lock.before_acquire = staticmethod(_before_lock)
+    for kind in (asyncio.Lock, asyncio.Semaphore):
+        kind.acquire = _with_point(kind.acquire)  # type: ignore[method-assign]
     time.sleep = hooked(_sleep, _describe_sleep)
     hook(asyncio, "sleep", _describe_sleep)
     asyncio.SelectorEventLoop.__init__ = _start_loop  # type: ignore[method-assign,assignment]

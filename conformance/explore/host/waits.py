@@ -31,11 +31,14 @@ _jobs: WeakKeyDictionary[ThreadPoolExecutor, list[Strand]] = WeakKeyDictionary()
 
 class Lock:
     _make: Callable[[], Any] = staticmethod(_thread.allocate_lock)
+    before_acquire: Callable[[], None] = staticmethod(lambda: None)
 
     def __init__(self) -> None:
         self._real, self._releases = self._make(), 0
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
+        if here.strand is not None:
+            self.before_acquire()
         if self._real.acquire(False):
             return True
         return blocking and self._wait(None if timeout < 0 else timeout)
@@ -182,6 +185,8 @@ def _shutdown_adopted(
 def _flock_in_turn(file: Any, operation: int) -> None:
     if here.strand is None or operation & fcntl.LOCK_NB:
         return _flock(file, operation)
+    if operation != fcntl.LOCK_UN:
+        Lock.before_acquire()
     attempt = partial(_flock, file, operation | fcntl.LOCK_NB)
     retry_when_freed(
         attempt,

@@ -69,6 +69,13 @@ class Unlocked(Locked):
             self.store.save(State.CANCELLED)  # Unlocked: terminal-has-exit
 
 
+class LockGap(Locked):
+    def cancel(self):
+        if self.status() in LIVE:
+            with self.lock:
+                self.store.save(State.CANCELLED)  # LockGap: terminal-has-exit
+
+
 class InLogHandler(Locked):
     """The write is made under the lock of a logging handler."""
 
@@ -254,6 +261,15 @@ class AsyncLocked(Harness):
     @action
     async def cancel(self):
         await self.move("cancelled")
+
+
+class AsyncLockGap(AsyncLocked):
+    async def cancel(self):
+        async with self.lock:
+            state = await self.store.get()
+        if state != "done":
+            async with self.lock:
+                await self.store.save("cancelled")  # AsyncLockGap: terminal-has-exit
 
 
 class InTask(AsyncLocked):
