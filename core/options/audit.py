@@ -47,9 +47,18 @@ def _seconds(value: Any) -> Any:
     return seconds
 
 
+def _names(value: Any) -> Any:
+    """Says in one message what would otherwise be one for each form."""
+    for each in value.values() if isinstance(value, dict) else [value]:
+        names = each if isinstance(each, list | tuple) else [each]
+        if not names or not all(isinstance(name, str) and name.strip() for name in names):
+            raise ValueError(f"{each!r} is not a name or a list of names")
+    return value
+
+
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Words = Annotated[tuple[Text, ...], ONE_OR_MANY]
-Actors = Annotated[Words, Field(min_length=1)]
+Actors = Annotated[Words | dict[str, Words], BeforeValidator(_names)]
 Spans = Annotated[float | dict[str, float | dict[str, float]], BeforeValidator(_seconds)]
 
 
@@ -77,7 +86,7 @@ class AuditOptions(Table):
     source_env: Text | None = None  # the variable that holds the source, password and all
     since: Annotated[str | int | float | None, BeforeValidator(_as_text)] = None
     histories: dict[Text, Text] = Field(default_factory=dict)  # a table or a SELECT, by machine
-    actors: Actors | dict[str, Actors] | None = None  # who may complete; a table is by machine
+    actors: Actors | None = None  # who may complete; a table is by machine
     stuck_after: Spans | None = None  # for all, or by machine, by state, or by both
     tables: Tables = Field(default_factory=lambda: Tables.model_validate({}))
     statuses: Statuses = Field(default_factory=lambda: Statuses.model_validate({}))

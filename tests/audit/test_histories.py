@@ -102,6 +102,8 @@ def test_actors_say_who_may_complete(tmp_path):
         report = audit_with(JOB, log.csv(tmp_path), actors=actors)
         assert blamed(report) == [("sole-writer", "bad")]
     assert audit_with(JOB, log.csv(tmp_path)).exit_code == 0
+    with pytest.raises(ValueError, match="is not a name or a list of names"):
+        audit_with(JOB, log.csv(tmp_path), actors=[])
     with pytest.raises(CannotCheck, match="has no column actor"):
         audit_with(JOB, Log().tell("j", RUN).csv(tmp_path), actors=["worker"])
 
