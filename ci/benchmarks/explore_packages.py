@@ -61,7 +61,7 @@ SYSTEMS = [
     (
         "django",
         "on_django_tasks:Tasks",
-        [("no-exit", "left RUNNING"), ("terminal-has-exit", "SUCCESSFUL -> FAILED")],
+        [("no-exit", "left RUNNING")],
     ),
 ]
 

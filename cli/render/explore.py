@@ -79,7 +79,7 @@ def as_report(
         details += as_transitions(machine.name, lawful)
     if tally.outside_calls:
         calls = counted(tally.outside_calls, "storage call")
-        details.append(f"{calls} came from threads that no action started, and were not scheduled.")
+        details.append(f"Not scheduled: {calls}, from no action or through no point.")
     states = dict.fromkeys(state for edge in tally.edges for state in edge if state is not None)
     diagram = Diagram(
         [Node(state, state, shape="end" if state in machine.ends() else "box") for state in states],

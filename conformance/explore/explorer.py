@@ -51,14 +51,14 @@ class Tally:
 
 class Explorer:
     def __init__(self, child: Child, machine: Machine | None) -> None:
-        self._child, self._patient = child, False
+        self._child, self._patient, self._deadline = child, False, 0.0
         self.terms = Terms(child.description, machine, {})
         self.tally = Tally()
 
     def explore(self, bounds: Bounds, progress: Callable[[], object]) -> None:
         tally, search = self.tally, Search(self._child.description.actions, bounds)
-        deadline = time.monotonic() + bounds.seconds
-        while search and time.monotonic() < deadline and len(tally.breakdowns) < _MOST_BREAKDOWNS:
+        self._deadline = time.monotonic() + bounds.seconds
+        while search and self._has_time() and len(tally.breakdowns) < _MOST_BREAKDOWNS:
             candidate = search.pop()
             try:
                 self._try(candidate, search)
@@ -78,6 +78,9 @@ class Explorer:
                 violation.key, Found(violation, schedule, execution, patient)
             )
         return execution
+
+    def _has_time(self) -> bool:
+        return time.monotonic() < self._deadline
 
     def _run(self, schedule: Schedule, *, patient: bool) -> tuple[Execution, Judgement]:
         execution = self._child.run(schedule, patient=patient)
@@ -134,7 +137,7 @@ class Explorer:
             step = found.schedule[index]
             is_rival = index and found.schedule[index - 1].then == "pause"
             is_needed = index == len(found.schedule) - 1 and (is_rival or not index)
-            if not (step.then or step.resume or is_needed):
+            if self._has_time() and not (step.then or step.resume or is_needed):
                 shorter = found.schedule[:index] + found.schedule[index + 1 :]
                 found = self._shown(found.violation, shorter, patient=found.patient) or found
         return found

@@ -86,7 +86,7 @@ class Execution(Struct):
     hurried: bool  # a sleep was skipped, or an actor was cut short
     members: dict[str, str]  # the value of each enum member, by name
     stores: list[str]
-    outside_calls: int  # made by threads that no action started
+    outside_calls: int  # made by threads that no action started, or seen only by their effect
     hint: str | None  # what the code did that cannot work under the scheduler
 
 

@@ -34,6 +34,7 @@ class Host:
         with _on_one_core():
             execution = Run(self._loaded, self._timeout).execute(request)
         postgres.close_probes()
+        redis.forget_locks()
         # Connections that are left in cycles hold locks. What stays for good need not be searched.
         gc.collect()
         self._executions += 1

@@ -72,6 +72,7 @@ class Observer:
         self, job: str, source: str | None, target: str | None, commits: list[list[Call]]
     ) -> Change:
         if not commits:
+            self._recording.outside_calls += self._recording.status_uses_driver
             last = self.suspect.last
             if last is not None:
                 last.decisive = True

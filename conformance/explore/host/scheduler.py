@@ -14,9 +14,9 @@ from .strands import Actor, Clock, Strand
 from .waits import parked, real_monotonic, real_sleep
 
 # In one turn. An actor that wakes more often than this is polling, and waits for a later turn.
-_IDLE_WAKES, _WAKES, _WAKES_OF_OTHERS, _PATIENT_WAKES = 20, 500, 2, 3_000
+_IDLE_WAKES, _WAKES, _WAKES_OF_OTHERS = 20, 500, 2
 _WAKES_AFTER_RETURN = 30  # a heartbeat that nobody stops would use up any number
-_PATIENT_SECONDS = 2.0  # of real sleep, in one execution
+_PATIENT_SECONDS, _PATIENT_WAKES = 2.0, 4_000  # in one execution
 _SOON, _NEVER = 1.0, 10 * 86_400.0
 _GRACE = 2.0  # for a reply from outside; longer than PostgreSQL takes to notice a deadlock
 _TICK = 0.002
@@ -41,7 +41,7 @@ class Scheduler:
         self.patient = self.hurried = False
         self.horizon = _SOON  # how far time may pass for what an action left behind
         self._observer, self._between, self._timeout = observer, between, timeout
-        self._slept = 0.0
+        self._slept, self._wakes = 0.0, 0
         self._progress, self._since = (-1, 0.0), (0.0, 0.0)
 
     def turn(self, first: Actor | None, *, is_last: bool = False, others_wake: bool = True) -> None:
@@ -58,7 +58,7 @@ class Scheduler:
                     strand
                     for strand in self._timed(running)
                     if others_wake or strand.actor is self._observer
-                    if self._may_wake(strand.actor, wakes, is_last or strand.actor is first)
+                    if self._may_wake(strand.actor, wakes, strand.actor is first, is_last)
                 ]
                 if not timed:
                     return
@@ -165,11 +165,13 @@ class Scheduler:
         is_observer = strand.actor is self._observer
         return strand.last_resort, is_observer == strand.last_resort, strand.due
 
-    def _may_wake(self, actor: Actor, wakes: Counter[Actor], has_turn: bool) -> bool:
-        if not has_turn and actor is not self._observer:
+    def _may_wake(self, actor: Actor, wakes: Counter[Actor], has_turn: bool, is_last: bool) -> bool:
+        if not (has_turn or is_last or actor is self._observer):
             return wakes[actor] < _WAKES_OF_OTHERS
-        if self.patient and not self._is_anyone_paused():
-            return wakes[actor] < (_WAKES if actor.returned else _PATIENT_WAKES)
+        # Half is kept for the last turn, or a poller would use all before its job had run.
+        patience = _PATIENT_WAKES if is_last else _PATIENT_WAKES / 2
+        if self.patient and self._wakes < patience and not self._is_anyone_paused():
+            return True
         most = _WAKES_AFTER_RETURN if actor.returned else _WAKES
         return wakes[actor] < most and actor.idle_wakes < _IDLE_WAKES
 
@@ -179,6 +181,7 @@ class Scheduler:
         if slept > 0:
             real_sleep(slept)
         self._slept += slept
+        self._wakes += 1
         self.hurried = True
         Clock.now = max(Clock.now, strand.due or 0)
         Clock.skipped += seconds - slept

@@ -90,7 +90,8 @@ class Asyncpg(RowLock):
     async def move(self, new):
         async with self.pool.acquire() as db, db.transaction():
             if moves := await db.fetchval(self.read) in LIVE:
-                await db.execute(STORE.replace("%s", "$1"), new)  # AsyncNoLock: terminal-has-exit
+                store = await db.prepare(STORE.replace("%s", "$1"))
+                await store.fetch(new)  # AsyncNoLock: terminal-has-exit
         return moves
 
     async def work(self):

@@ -1,7 +1,6 @@
 """Small job systems on $REDIS_SOCKET. A comment marks each line where a rule is due."""
 
 import os
-import time
 
 import redis
 import redis.asyncio
@@ -63,22 +62,12 @@ class LosesMessage(Watched):
             self.move("done")
 
 
-class SpinLock(Watched):
+class ExpiringLock(Watched):
+    """A crash leaves the lock, until it runs out."""
+
     def move(self, new):
-        while not self.redis.set("lock", 1, nx=True):
-            time.sleep(0.1)
-        try:
+        with self.redis.lock("lock", timeout=30):
             return self.status() in (b"queued", b"running") and self.redis.set("status", new)
-        finally:
-            self.redis.delete("lock")
-
-    @action(auto=True, faults=False)
-    def work(self):
-        super().work()
-
-    @action(faults=False)
-    def cancel(self):
-        super().cancel()
 
 
 class Scripted(Watched):

@@ -2,7 +2,8 @@
 
 import asyncio
 import inspect
-from functools import cache, partial
+from collections.abc import Callable
+from functools import cache, partial, wraps
 from typing import Any
 
 from ..points import hook, hooked
@@ -69,7 +70,18 @@ def _asyncpg_error(asyncpg: Any) -> type[Exception]:
 
 
 def _asyncpg_rows(result: Any) -> object:
-    return 0 if result == [] or (isinstance(result, str) and result.endswith(" 0")) else None
+    """Only execute() tells. An empty fetch() may have written any number."""
+    return 0 if isinstance(result, str) and result.endswith(" 0") else None
+
+
+def _async(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Some of its coroutines are behind a plain wrapper."""
+
+    @wraps(method)
+    async def awaited(*args: Any, **kwargs: Any) -> Any:
+        return await method(*args, **kwargs)
+
+    return awaited
 
 
 def _install_asyncpg(asyncpg: Any) -> None:
@@ -92,8 +104,8 @@ def _install_asyncpg(asyncpg: Any) -> None:
         (asyncpg.cursor.BaseCursor, server),
     ):
         for name, method in list(vars(owner).items()):
-            if inspect.iscoroutinefunction(method):
-                hook(owner, name, describe if name in points else server)
+            if inspect.iscoroutinefunction(inspect.unwrap(method)):
+                setattr(owner, name, hooked(_async(method), describe if name in points else server))
     hook(asyncpg.connect_utils, "_connect", server)
     execute, send = asyncpg.Connection.execute, hooked(send, server)
 

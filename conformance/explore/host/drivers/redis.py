@@ -2,12 +2,13 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 from ..points import hook, hooked
-from ..strands import Call, Session, here
+from ..strands import Actor, Call, Session, here
 
 _READS = frozenset(
     "CLIENT CONFIG DBSIZE EXISTS GET HEXISTS HGET HGETALL HKEYS HLEN HMGET HSCAN HVALS INFO KEYS"  # noqa: SIM905
@@ -24,6 +25,21 @@ _TIMEOUT_AT = {
     **dict.fromkeys(("BLMOVE", "BLPOP", "BRPOP", "BRPOPLPUSH", "BZPOPMAX", "BZPOPMIN"), -1),
     **dict.fromkeys(("BLMPOP", "BZMPOP"), 1),
 }
+
+
+_TRIES_OF_A_WAIT = 3
+
+
+class _Lock(NamedTuple):
+    holder: Actor
+    tries: Counter[Actor]
+
+
+_locks: dict[object, _Lock] = {}  # by key
+
+
+def forget_locks() -> None:
+    _locks.clear()
 
 
 def _name(command: tuple[Any, ...]) -> str:
@@ -48,7 +64,25 @@ def _command(_: object, *command: Any, **__: Any) -> Call:
     name = _name(command)
     if name in _READS:
         return Call(name, "read", _session())
-    return Call(name, "write", _session(), None, command, lambda reply: _changed(command, reply))
+    return Call(name, "write", _session(), None, command, partial(_note_reply, command))
+
+
+def _note_reply(command: tuple[Any, ...], reply: object) -> bool:
+    if here.strand is not None and _name(command) == "SET" and "NX" in command:
+        if reply and ("PX" in command or "EX" in command):
+            _locks[command[1]] = _Lock(here.strand.actor, Counter())
+        elif reply:
+            _locks.pop(command[1], None)
+        elif lock := _locks.get(command[1]):
+            lock.tries[here.strand.actor] += 1
+    return _changed(command, reply)
+
+
+def _has_run_out(command: tuple[Any, ...]) -> bool:
+    """Whether this waits for an expiring lock that an ended actor left. The wait is skipped."""
+    if here.strand is None or _name(command) != "SET" or not (lock := _locks.get(command[1])):
+        return False
+    return not lock.holder.strands and lock.tries[here.strand.actor] >= _TRIES_OF_A_WAIT
 
 
 def _pipeline(pipeline: Any, *_: Any, **__: Any) -> Call | None:
@@ -88,6 +122,8 @@ def _hook_plain(client: Any) -> None:
     attempt = hooked(lambda it, *command, **options: _at_once(it, command, options)[0], _command)
 
     def execute_command(self: Any, *command: Any, **options: Any) -> Any:
+        if _has_run_out(command):
+            execute(self, "DEL", command[1])
         if (naps := _naps(command)) is None:
             return execute(self, *command, **options)
         while not (reply := attempt(self, *command, **options)) and (nap := next(naps, 0)):
@@ -113,6 +149,8 @@ def _hook_async(client: Any) -> None:
     execute, attempt = hooked(client.Redis.execute_command, _command), hooked(at_once, _command)
 
     async def execute_command(self: Any, *command: Any, **options: Any) -> Any:
+        if _has_run_out(command):
+            await execute(self, "DEL", command[1])
         if (naps := _naps(command)) is None:
             return await execute(self, *command, **options)
         while not (reply := await attempt(self, *command, **options)) and (nap := next(naps, 0)):
