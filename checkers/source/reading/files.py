@@ -96,7 +96,7 @@ def _walk(top: str, is_excluded: Callable[[str], bool], seen: set[str]) -> Itera
                 entries = sorted(listing, key=lambda entry: entry.name)
         except OSError as error:
             raise CannotCheck(f"{folder}: {error.strerror}") from None
-        if folder != top and any(entry.name in _ENVIRONMENT_MARKS for entry in entries):
+        if folder != top and _is_environment(folder, [each.name for each in entries]):
             continue
         seen.add(real)
         for entry in (each for each in entries if each.path not in foreign):
@@ -106,6 +106,13 @@ def _walk(top: str, is_excluded: Callable[[str], bool], seen: set[str]) -> Itera
             elif not _NEVER_SOURCE.fullmatch(entry.name) and not is_excluded(entry.path + os.sep):
                 # Links come last, so that a folder is known by its own name.
                 (folders.append if entry.is_symlink() else folders.appendleft)(entry.path)
+
+
+def _is_environment(folder: str, names: list[str]) -> bool:
+    """A hidden folder of installed packages is one too. Another may hold code beside them."""
+    is_hidden = os.path.basename(folder).startswith(".")
+    is_target = is_hidden and any(name.endswith(".dist-info") for name in names)
+    return is_target or not _ENVIRONMENT_MARKS.isdisjoint(names)
 
 
 def _is_python(entry: os.DirEntry[str]) -> bool:

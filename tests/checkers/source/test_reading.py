@@ -114,6 +114,7 @@ def test_environments_and_untracked_ignored_files_are_skipped(tmp_path):
 
 def test_nothing_is_ignored_in_an_export_whatever_repository_the_hook_is_in(tmp_path, monkeypatch):
     export = over_base(tmp_path / "export", {"src/app/build/x.py": GUILTY, ".gitignore": "build/"})
+    write(export, {"src/.deps/x.py": GUILTY, "src/.deps/x-1.dist-info/RECORD": ""})
     (export / ".git").mkdir()
     git(write(tmp_path / "pushing", {"x": ""}), "init")
     monkeypatch.setenv("GIT_DIR", str(tmp_path / "pushing/.git"))
