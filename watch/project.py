@@ -1,8 +1,10 @@
 """What `watch` is told of a project before the run."""
 
+import ast
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from ..machine.declared import WriteSite
@@ -39,8 +41,16 @@ class Project:
         return any(name.startswith(f"{each}.") for name in names for each in dotted)
 
     def _names(self, frame: Frame) -> list[str]:
-        inner = [part for part in frame.function.split(".") if not part.startswith("<")]
+        function = frame.function or _function_round(self.root / frame.path, frame.line)
+        inner = [part for part in function.split(".") if not part.startswith("<")]
         return [".".join([module, *inner]) for module in self.modules[frame.path] or [frame.path]]
+
+
+@cache
+def _function_round(file: Path, line: int) -> str:
+    scopes = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+    nodes = (each for each in ast.walk(ast.parse(file.read_bytes())) if isinstance(each, scopes))
+    return ".".join(e.name for e in nodes if e.lineno <= line <= (e.end_lineno or 0)) or "<module>"
 
 
 def table_and_column(machine: Machine) -> tuple[str, str]:

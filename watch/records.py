@@ -26,7 +26,7 @@ def slot_at(slots: Sequence[Slot], number: int) -> Slot:
 class Frame(Struct, frozen=True, array_like=True):
     path: str
     line: int
-    function: str
+    function: str  # empty before Python 3.11, whose code does not know its class
     only_passes_on: bool
 
 

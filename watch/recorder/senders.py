@@ -39,7 +39,7 @@ def sender(names_state: Callable[[CodeType], bool] = lambda code: False) -> Send
             return Sender((), is_migration=True)
         if kind == "source" and not is_tests_own:
             passes_on = is_model or (_commits_on_exit(steps, index) and not names_state(code))
-            frames.append(Frame(path, line, getattr(code, "co_qualname", code.co_name), passes_on))
+            frames.append(Frame(path, line, getattr(code, "co_qualname", ""), passes_on))
             outside.clear()
         elif kind == "test" and all(each.only_passes_on for each in frames):
             outside.append((kind, path, line))
