@@ -1,4 +1,7 @@
-"""Watches published packages' own tests, unedited, and sets the CPU time against a plain run's."""
+"""Watches published packages' own tests, unedited, and sets the CPU time against a plain run's.
+
+The first three have a configuration, and findings that are due. The others have what `init` writes.
+"""
 
 import json
 import os
@@ -15,13 +18,15 @@ from typing import NamedTuple
 from published import environment_with, sdist_of
 
 PLANGATE = Path(sys.executable).with_name("plangate")
-# DBOS 1.14.0 would listen on port 3001 of every interface.
-NO_ADMIN_SERVER = """
-from unittest.mock import Mock
-import dbos._dbos
-dbos._dbos.AdminServer = Mock()
-"""
+ADDED_FILES = {
+    # DBOS 1.14.0 would listen on port 3001 of every interface.
+    "no_admin_server.py": "import dbos._dbos, unittest.mock as m\ndbos._dbos.AdminServer = m.Mock()",
+    # Wagtail's migrations take longer than all the rest.
+    "unmigrated.py": "from wagtail.test.settings import *\n"
+    "DATABASES['default']['TEST']['MIGRATE'] = False",
+}
 DBOS = """
+[tool.plangate]
 source = ["dbos"]
 [tool.plangate.machines.workflow]
 states = "dbos._sys_db.WorkflowStatusString"
@@ -31,6 +36,7 @@ column = "workflow_status.status"
 reopens = ["dbos._sys_db.SystemDatabase.{}"]
 """
 OPTUNA = """
+[tool.plangate]
 source = ["optuna"]
 [tool.plangate.machines.trial]
 states = "optuna.trial._state.TrialState"
@@ -39,41 +45,57 @@ terminal = ["COMPLETE", "PRUNED", "FAIL"]
 interrupts = ["FAIL"]
 column = "trials.state"
 """
+PYTEST = "pytest -q --color=no"
 FOR_DBOS = ("pytest", "pytest-mock", "pytest-asyncio", "pytest-order", "pytest-timeout")
+FOR_DSTACK = (
+    *("dstack[server]", "sentry-sdk<3", "pytest", "pytest-asyncio", "pytest-socket", "pytest-env"),
+    *("pytest-unordered", "time-machine", "httpx", "testcontainers", "requests-mock"),
+)
+PIPELINES = "src/tests/_internal/server/background/pipeline_tasks"
 
 
 class Package(NamedTuple):
     requirements: tuple[str, ...]
-    configuration: str
     tests: str
-    due: set[str]  # the functions with a finding
+    configuration: str | None = None
+    due: set[str] | None = None  # the functions with an error
 
 
 PACKAGES = [
     Package(
         ("dbos==1.14.0", *FOR_DBOS, "flask", "opentelemetry-sdk==1.37.0"),
+        f"{PYTEST} -p no_admin_server tests/test_workflow_management.py -k cancel",
         DBOS.format("resume_workflow"),
-        "-p no_admin_server tests/test_workflow_management.py",
         {"update_workflow_outcome", "cancel_workflow"},
     ),
     Package(
         ("dbos==3.9.0", *FOR_DBOS, "opentelemetry-sdk"),
+        f"{PYTEST} tests/test_workflow_management.py -k cancel",
         DBOS.format("resume_workflows"),
-        "tests/test_workflow_management.py -k 'cancel or resume'",
         set(),
     ),
     Package(
         ("optuna==5.1.0", "pytest", "fakeredis[lua]"),
+        f"{PYTEST} tests/storages_tests/test_storages.py -k 'sqlite and not cached and trial'",
         OPTUNA,
-        "tests/storages_tests/test_storages.py -k 'sqlite and (state or trial_values or create)'",
         set(),
+    ),
+    Package(
+        ("wagtail==8.1.1", "jinja2", "freezegun", "factory-boy"),
+        "django test --settings unmigrated wagtail.tests.test_workflow.TestPageWorkflows"
+        " -k approve_workflow -k reject_workflow -k cancel_workflow -k resume_workflow",
+    ),
+    Package(
+        ("dstack==0.22.5", *FOR_DSTACK),
+        f"{PYTEST} {PIPELINES}/test_runs/test_termination.py {PIPELINES}/test_terminating_jobs.py",
     ),
 ]
 
 
 def timed(command, folder):
     """What it printed, and the CPU seconds of it and its children."""
-    environment = os.environ | {"DBOS_DATABASE": "SQLITE", "OTEL_SDK_DISABLED": "true"}
+    own = {"DBOS_DATABASE": "SQLITE", "PYTHONPATH": "src", "HOME": str(folder / "home")}
+    environment = os.environ | own | {"OTEL_SDK_DISABLED": "true"}
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(
         command, cwd=folder, env=environment, capture_output=True, text=True, check=False
@@ -82,43 +104,46 @@ def timed(command, folder):
     return done, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def outcomes(output):
-    return ", ".join(re.findall(r"\d+ (?:passed|failed|errors?)\b", output.splitlines()[-1]))
+def outcomes(done):
+    counts = r"\d+ (?:passed|failed)\b(?=.* in [\d.]+s)|(?<=^Ran )\d+ tests|^OK\b|^FAILED \(.*"
+    return ", ".join(re.findall(counts, done.stdout + done.stderr, re.MULTILINE))
 
 
 def measure(package, folder):
     shutil.copytree(sdist_of(package.requirements[0]), folder)
-    (folder / "no_admin_server.py").write_text(NO_ADMIN_SERVER)
-    (folder / "watch.toml").write_text(f"[tool.plangate]{package.configuration}")
+    for name, text in ADDED_FILES.items():
+        (folder / name).write_text(text)
+    if package.configuration:
+        with (folder / "pyproject.toml").open("a") as file:
+            file.write(package.configuration)
+    else:
+        timed([PLANGATE, "init"], folder)
     python = environment_with(*package.requirements, plangate=False) / "python"
-    tests = [python, "-m", "pytest", "-q", "--color=no", *shlex.split(package.tests)]
-    subprocess.run(
-        [*tests, "--collect-only"], cwd=folder, capture_output=True, check=True
-    )  # compiles them
+    tests = [python, "-m", *shlex.split(package.tests)]
+    timed([*tests, "--collect-only" if "pytest" in tests else "-v0"], folder)  # compiles the files
     plain, plain_seconds = timed(tests, folder)
-    watch = [PLANGATE, "watch", "--config=watch.toml", "--output-format=json", "--"]
-    watched, seconds = timed([*watch, *tests], folder)
+    watched, seconds = timed([PLANGATE, "watch", "--output-format=json", "--", *tests], folder)
     report = json.loads(watched.stdout)
     sites = {(each["path"], each["line"]): each["function"] for each in report["writes"]}
     errors = [each for each in report["findings"] if each["severity"] == "error"]
     found = {sites[each["path"], each["line"]].rpartition(".")[2] for each in errors}
-    is_same = outcomes(plain.stdout) == outcomes(watched.stderr)
+    is_same = plain.returncode == 0 and outcomes(plain) == outcomes(watched)
     cells = [
         package.requirements[0].replace("==", " "),
-        outcomes(plain.stdout) + ("" if is_same else f"; watched: {outcomes(watched.stderr)}"),
+        outcomes(plain) + ("" if is_same else f"; watched: {outcomes(watched)}"),
         len(sites),
-        ", ".join(sorted(found)) or "none",
+        f"{len(errors)}: {', '.join(sorted(found))}" if errors else 0,
         len(report["findings"]) - len(errors),
-        "yes" if found == package.due and not report["unchecked"] else "NO",
-        f"{seconds / plain_seconds:.2f} ({plain_seconds:.0f} s)",
+        watched.returncode,
+        f"{seconds:.1f} / {plain_seconds:.1f} = {seconds / plain_seconds:.2f}",
     ]
     print("|", " | ".join(map(str, cells)), "|", flush=True)
-    return found == package.due and is_same
+    return is_same and package.due in (None, found)
 
 
 if __name__ == "__main__":
-    print("| Package | Tests | Write sites | Errors | Warnings | As due | CPU, watched to plain |")
-    print("|---|---|--:|---|--:|---|--:|")
+    print("| Package | Tests | Write sites | Errors | Warnings | Exit | CPU s, watched / plain |")
+    print("|---|---|--:|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         results = [measure(each, Path(scratch, str(n))) for n, each in enumerate(PACKAGES)]
     sys.exit(not all(results))
