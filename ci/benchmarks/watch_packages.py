@@ -20,7 +20,8 @@ from published import environment_with, sdist_of
 PLANGATE = Path(sys.executable).with_name("plangate")
 ADDED_FILES = {
     # DBOS 1.14.0 would listen on port 3001 of every interface.
-    "no_admin_server.py": "import dbos._dbos, unittest.mock as m\ndbos._dbos.AdminServer = m.Mock()",
+    "no_admin_server.py": "from unittest.mock import Mock\nimport dbos._dbos\n"
+    "dbos._dbos.AdminServer = Mock()",
     # Wagtail's migrations take longer than all the rest.
     "unmigrated.py": "from wagtail.test.settings import *\n"
     "DATABASES['default']['TEST']['MIGRATE'] = False",
@@ -76,7 +77,7 @@ PACKAGES = [
     ),
     Package(
         ("optuna==5.1.0", "pytest", "fakeredis[lua]"),
-        f"{PYTEST} tests/storages_tests/test_storages.py -k 'sqlite and not cached and trial'",
+        f"{PYTEST} tests/storages_tests/test_storages.py -k 'sqlite and not cached and (state or create)'",
         OPTUNA,
         set(),
     ),
@@ -123,6 +124,8 @@ def measure(package, folder):
     timed([*tests, "--collect-only" if "pytest" in tests else "-v0"], folder)  # compiles the files
     plain, plain_seconds = timed(tests, folder)
     watched, seconds = timed([PLANGATE, "watch", "--output-format=json", "--", *tests], folder)
+    shutil.rmtree(folder / ".plangate", ignore_errors=True)
+    _, fixed = timed([PLANGATE, "watch", "--", python, "-c", "pass"], folder)
     report = json.loads(watched.stdout)
     sites = {(each["path"], each["line"]): each["function"] for each in report["writes"]}
     errors = [each for each in report["findings"] if each["severity"] == "error"]
@@ -136,14 +139,15 @@ def measure(package, folder):
         len(report["findings"]) - len(errors),
         watched.returncode,
         f"{seconds:.1f} / {plain_seconds:.1f} = {seconds / plain_seconds:.2f}",
+        f"{fixed:.1f}",
     ]
     print("|", " | ".join(map(str, cells)), "|", flush=True)
     return is_same and package.due in (None, found)
 
 
 if __name__ == "__main__":
-    print("| Package | Tests | Write sites | Errors | Warnings | Exit | CPU s, watched / plain |")
-    print("|---|---|--:|---|--:|--:|--:|")
+    head = "Package | Tests | Write sites | Errors | Warnings | Exit | CPU s, watched / plain"
+    print(f"| {head} | Of it, fixed |\n|---|---|--:|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         results = [measure(each, Path(scratch, str(n))) for n, each in enumerate(PACKAGES)]
     sys.exit(not all(results))
