@@ -69,11 +69,7 @@ SYSTEMS = [
 @contextmanager
 def workplace(package):
     """Gives a function that runs one of the package's programs beside its harnesses, for JSON."""
-    programs = (
-        environment_with(*REQUIREMENTS[package])
-        if package in REQUIREMENTS
-        else Path(sys.executable).parent
-    )
+    programs = environment_with(*REQUIREMENTS[package])
     with tempfile.TemporaryDirectory() as folder:
         examples = ROOT / "examples"
         for file in (

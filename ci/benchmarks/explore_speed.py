@@ -16,7 +16,9 @@ def timed(run, *command):
 
 if __name__ == "__main__":
     print("| System | Measure | explore | Peer |\n|---|---|--:|--:|")
-    for package, (harness, action) in (SYSTEMS | {"queue": ("harness:Fixed", "work")}).items():
+    for package, (harness, action) in (
+        SYSTEMS | {"procrastinate": ("harness:Jobs", "work")}
+    ).items():
         with workplace(package) as run:
             if package in SYSTEMS:
                 ours = timed(run, "python", "measure.py", "first_finding", harness)

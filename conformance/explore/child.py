@@ -48,7 +48,7 @@ class Child:
         target = self._target
         path = filter(None, [*target.import_path, os.environ.get("PYTHONPATH")])
         self._link = ProcessLink(
-            [sys.executable, "-m", f"{__package__}.host", target.name, str(target.timeout)],
+            [sys.executable, "-Pm", f"{__package__}.host", target.name, str(target.timeout)],
             # The child keeps its own watch. This is for when the whole interpreter is stuck.
             timeout=7 * target.timeout,
             cwd=target.folder,

@@ -9,13 +9,13 @@ from ...core.rules import rule_named
 from ...machine.model import Machine
 from ...spec.errors import CannotCheck
 from .child import Child
-from .records import Execution, Mark, Point, Schedule
+from .records import Execution, Point, Schedule
 from .rules import Judgement, Violation, judge
 from .search import LIKELIEST, Bounds, Candidate, Search
 from .terms import Terms
 
 _MOST_BREAKDOWNS, _MOST_REPLAYS = 3, 3
-_ABOUT_TIME = ("no-exit", "never-returns")  # skipped sleeps could bring these about
+ABOUT_TIME = ("no-exit", "never-returns")  # skipped sleeps could bring these about
 
 Edge = tuple[str | None, str]
 Key = tuple[str, str, int]
@@ -43,7 +43,7 @@ class Tally:
     outside_calls: int = 0
     strayed: int = 0  # schedules that did not meet a point which an earlier run had met
     met_point: bool = False
-    raised: str | None = None  # the first exception of an action that nothing had disturbed
+    mishap: str | None = None  # how an action raised or hung, though nothing had disturbed it
     hint: str | None = None
     ran_likeliest: bool = False
     ran_all: bool = False
@@ -73,6 +73,7 @@ class Explorer:
     def replay(self, schedule: Schedule, *, patient: bool) -> Execution:
         execution, judgement = self._run(schedule, patient=patient)
         self._count(schedule, execution, judgement)
+        self.tally.mishap = self.tally.hint = None  # one schedule need not reach done
         for violation in judgement.violations:
             self.tally.found.setdefault(
                 violation.key, Found(violation, schedule, execution, patient)
@@ -114,7 +115,7 @@ class Explorer:
         tries = self.tally.unrepeated.get(violation.key, [])
         if len(tries) >= _MOST_REPLAYS:
             return
-        patient = self._patient or (hurried and violation.rule in _ABOUT_TIME)
+        patient = self._patient or (hurried and violation.rule in ABOUT_TIME)
         known = self.tally.found.get(violation.key)
         if found := self._shown(violation, schedule, patient=patient):
             self.tally.found[violation.key] = found = self._shortest(found)
@@ -155,9 +156,7 @@ class Explorer:
             isinstance(event, Point) and event.actor >= 0 and event.kind not in ("sleep", "lock")
             for event in execution.events
         )
-        if tally.raised is None and not any(step.then for step in schedule):
-            for event in execution.events:
-                if isinstance(event, Mark) and event.what == "raised":
-                    place = f"{event.site.path}:{event.site.line}"
-                    tally.raised = f"{execution.actors[event.actor]} raised {event.text} at {place}"
-                    break
+        if tally.mishap is None and not any(step.then for step in schedule):
+            for it in judgement.violations:
+                if it.rule in ("action-raised", "never-returns"):
+                    tally.mishap = f"{it.message}, at {it.site.path}:{it.site.line}"

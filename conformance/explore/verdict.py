@@ -7,7 +7,7 @@ from ...core.results import Unwitnessed, rule_results
 from ...core.rules import rule_named, rules_of
 from ...core.words import counted
 from ...spec.errors import did_you_mean
-from .explorer import Found, Tally
+from .explorer import ABOUT_TIME, Found, Tally
 from .records import Schedule
 from .search import MOST_ACTIONS, MOST_DISTURBANCES
 from .terms import Terms
@@ -34,12 +34,12 @@ class Verdict:
         return any(target == self.terms.machine.done for _, target in self.tally.edges)
 
     def standing(self) -> list[Found]:
-        """Errors first. Where a harness cannot run its job at all, a stuck job is no finding."""
-        is_broken = not self.reached_done() and (self.tally.raised or self.tally.hint)
+        """Errors first. Where a harness cannot run its job at all, a wait is no finding."""
+        is_broken = not self.reached_done() and (self.tally.mishap or self.tally.hint)
         found = [
             each
             for each in self.tally.found.values()
-            if not (is_broken and each.violation.rule == "no-exit")
+            if not (is_broken and each.violation.rule in ABOUT_TIME)
         ]
         return sorted(found, key=lambda it: rule_named(it.violation.rule).severity != "error")
 
@@ -99,7 +99,7 @@ class Verdict:
 
     def _why_never_done(self) -> str:
         done, seen = self.terms.machine.done, sorted({target for _, target in self.tally.edges})
-        cause = "; ".join(filter(None, [self.tally.hint, self.tally.raised])) or (
+        cause = "; ".join(filter(None, [self.tally.hint, self.tally.mishap])) or (
             f"the statuses seen were {', '.join(seen) or 'none'}{did_you_mean(done, seen)};"
             " fresh() must add a job, and an action must run it to its end"
         )

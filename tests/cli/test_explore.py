@@ -164,6 +164,7 @@ def test_the_baseline_takes_one_fault_and_the_gate_finds_the_next(plangate):
         ("    def status(self): return [1]", "a status is a word, a number or an enum member"),
         ("    def status(self): threading.Event().wait()", "status() hung"),
         ("    def work(self): self.nothing", "done was never reached: work raised AttributeError"),
+        ("    def work(self): threading.Event().wait()", "never reached: work is still waiting"),
         ("    def work(self): os._exit(3)", "the harness exited with code 3"),
         ("    def work(self): os.fork()", "an action forks"),
         ("    def work(self): signal.signal(signal.SIGALRM, print)", "a handler for SIGALRM"),
@@ -197,6 +198,19 @@ def test_a_schedule_that_hangs_is_not_passed_and_the_others_still_run(plangate):
     assert "not run: work, loses the reply at save: work hung" in result.output
     assert 'while self.store.state == "done"' in result.output
     assert "error[terminal-has-exit]" in result.output
+
+
+def test_a_wait_replays_though_its_schedule_never_reaches_done(plangate):
+    waits = """
+    @action
+    def wait(self):
+        while self.store.get() != "done": time.sleep(0)
+    """
+    harness(CANCEL + waits)
+    steps = [{"action": "cancel"}, {"action": "wait"}]
+    Path("t.json").write_text(json.dumps({"version": 1, "harness": "jobs:Jobs", "schedule": steps}))
+    result = plangate("replay", "t.json")
+    assert result.exit_code == 1 and "error[never-returns]" in result.output
 
 
 def test_time_that_runs_out_is_no_pass(plangate):

@@ -82,6 +82,7 @@ def _serve(host: Host, commands: BinaryIO, replies: BinaryIO) -> None:
 
 
 if __name__ == "__main__":
+    sys.path.insert(0, os.getcwd())  # only now, so that a file there cannot pose as one of ours
     runtime.install()
     sqlite.install()
     for drivers in (sqlite, psycopg, asyncpg, redis):

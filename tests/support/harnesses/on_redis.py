@@ -1,6 +1,7 @@
 """Small job systems on $REDIS_SOCKET. A comment marks each line where a rule is due."""
 
 import os
+from contextlib import suppress
 
 import redis
 import redis.asyncio
@@ -53,6 +54,18 @@ class Unwatched(Watched):
         if self.status() != b"done":
             pipeline = self.redis.pipeline().set("status", "cancelled")
             pipeline.execute()  # Unwatched: terminal-has-exit
+
+
+class Retries(Watched):
+    """A pipeline that failed is empty again."""
+
+    @action(single=True)
+    def cancel(self):
+        pipeline = self.redis.pipeline()
+        with suppress(redis.ConnectionError):
+            pipeline.eval(MOVE, 0, "queued", "cancelled").rpush("log", 1).execute()
+        if pipeline.execute():
+            self.redis.set("status", "lost")
 
 
 class LosesMessage(Watched):

@@ -138,7 +138,15 @@ def _hook_plain(client: Any) -> None:
             block, timeout = False, 0
         return listen(self, block, timeout)
 
-    _hook(client, execute_command)
+    send = hooked(client.Pipeline.execute, _pipeline)
+
+    def execute_pipeline(self: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return send(self, *args, **kwargs)
+        finally:
+            self.reset()  # as after any error of its own
+
+    _hook(client, execute_command, execute_pipeline)
     client.PubSub.parse_response = parse_response
 
 
@@ -157,15 +165,22 @@ def _hook_async(client: Any) -> None:
             await asyncio.sleep(nap)
         return reply
 
-    _hook(client, execute_command)
+    send = hooked(client.Pipeline.execute, _pipeline)
+
+    async def execute_pipeline(self: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return await send(self, *args, **kwargs)
+        finally:
+            await self.reset()
+
+    _hook(client, execute_command, execute_pipeline)
     for owner, name in ((client.Pipeline, "reset"), (client.PubSub, "execute_command")):
         hook(owner, name, lambda *_, **__: Call("", None, _session()))
 
 
-def _hook(client: Any, execute_command: Callable[..., Any]) -> None:
-    client.Redis.execute_command = execute_command
+def _hook(client: Any, execute_command: object, execute_pipeline: object) -> None:
+    client.Redis.execute_command, client.Pipeline.execute = execute_command, execute_pipeline
     hook(client.Pipeline, "immediate_execute_command", _command)  # between WATCH and MULTI
-    hook(client.Pipeline, "execute", _pipeline)
 
 
 DRIVERS = {"redis.client": _hook_plain, "redis.asyncio.client": _hook_async}
