@@ -9,7 +9,6 @@ import sys
 import tomllib
 from collections import Counter
 from importlib.machinery import SourceFileLoader
-from importlib.util import find_spec
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -24,12 +23,13 @@ MODULES = (
     *("derive", "transitions", "evaluate", "stalls", "rollup", "events", "tasks", "trigger"),
     *("gate", "briefs", "trees", "material", "standing", "timeouts", "extensions"),
 )
-FOLDER = Path(find_spec("plangate.reference_impl.engine").origin).parent
+FOLDER = Path(__file__).parents[2] / "reference_impl" / "engine"
 BY_RULE, BY_CRASH, BY_HANG = KILLS = ("killed by a rule", "ended by a crash", "ended by a hang")
 
 
 def trial(mutant, steps):
     """Runs in a new process, which has not yet imported the reference engine."""
+    assert "plangate.reference_impl" not in sys.modules, "the mutant would not be loaded"
     if mutant:
         get_code = SourceFileLoader.get_code
         SourceFileLoader.get_code = lambda loader, name: (
