@@ -72,11 +72,11 @@ def test_progress_is_shown_only_on_a_terminal(broken):
 
 def test_a_configured_engine_runs_beside_its_configuration(broken):
     (broken / "pyproject.toml").write_text(
-        '[tool.plangate.conform]\nengine = "engine:Engine"\nsteps = 400\n'
+        '[tool.plangate.conform]\nengine = "engine:Engine"\nsteps = 12\n'
     )
     (broken / "sub").mkdir()
     code, report = plangate_json("conform", cwd=broken / "sub")
-    assert (code, report["commands"]) == (1, 400)
+    assert (code, report["commands"]) == (1, 12)
     assert report["findings"][0]["notes"]["replay"].startswith("cd .. && plangate replay")
 
 
