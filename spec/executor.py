@@ -34,6 +34,7 @@ class Line(Acknowledgement, frozen=True):
 
     call: Literal["start", "poll", "cancel", "probe", "sleep"] | None = None
     step: int | None = None
+    told: bool = False  # the thread or task that sends this start has itself heard `cancelled`
     probe: dict[str, Any] | None = None
     seconds: float | None = None
     outcome: Literal["succeeded", "failed", "cancelled", "crashed"] | None = None

@@ -118,6 +118,7 @@ class Catalog:
     attached: set[str] = field(default_factory=set)  # schemas whose contents we cannot see
     search_path: list[str] = field(default_factory=list)  # if not the dialect's default
     labels: dict[str, Name] = field(default_factory=dict)  # that steps add to enum types
+    file: str | None = None  # of a live SQLite database
     _links: dict[tuple[Link, Name], dict[Name, None]] = field(default_factory=dict)
     _schemas: dict[str, dict[str, None]] = field(default_factory=dict)  # by a relation's name
 
@@ -130,6 +131,7 @@ class Catalog:
             set(self.attached),
             self.search_path,
             dict(self.labels),
+            self.file,
             {key: dict(names) for key, names in self._links.items()},
             {key: dict(schemas) for key, schemas in self._schemas.items()},
         )

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from sqlglot import exp
 
-from .catalog import Entry, Name, column
+from .catalog import EVERY_COLUMN, Entry, Name, column
 from .choices import RowChoice
 from .cursor import Unreadable
 from .expressions import ARITHMETIC, differs_each_time, draws_fresh_values
@@ -80,6 +80,7 @@ class _Change:
         if conflict := node.args.get("conflict"):
             self._upsert(target, conflict, query)
         if node.args.get("alternative") == "replace":
+            session.touch(Action.UPDATES, target.name, EVERY_COLUMN)  # those left out are reset
             cascade(session, target)
         keyed = self._alike_each_time(target, columns, query)
         repeats = not (self._adds_nothing_new(target, query) or self._meets_a_key(target, keyed))

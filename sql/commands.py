@@ -4,7 +4,7 @@ from .blocks import run_block
 from .calls import fire_triggers, run_body
 from .catalog import EVERY_COLUMN, Name, column
 from .cursor import Cursor, Unreadable, tokenize
-from .files import location
+from .files import location, may_open
 from .footprint import Action, Lock
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .session import Session
@@ -157,9 +157,15 @@ def describe(session: Session, code: Cursor) -> None:
 
 
 def attach(session: Session, code: Cursor) -> None:
-    code.until(("AS",))
+    code.take("DATABASE")
+    path = code.string()
+    if code.word != "AS":  # an expression
+        path = None
+        code.until(("AS",))
     code.expect("AS")
-    session.catalog.attached.add(code.name()[-1])
+    session.catalog.attached.add(schema := code.name()[-1])
+    if may_open(path, session.catalog.file):
+        session.footprint.aliases.add(schema)
     setting(session, code)
 
 

@@ -1,5 +1,6 @@
 """Paths and URIs as things that steps read and write."""
 
+import os
 import posixpath
 import re
 from fnmatch import fnmatchcase
@@ -24,6 +25,20 @@ def file_name(text: str) -> Name:
     text = text.removeprefix("file://")
     path = text.rstrip("/") if "://" in text else posixpath.normpath(text.replace("\\", "/"))
     return Name("file", "", path)
+
+
+def absolute(text: str) -> str:
+    path = file_name(text).name
+    return path if "://" in path else os.path.abspath(path).rstrip("/")
+
+
+def may_open(attached: str | None, database: str | None) -> bool:
+    """Whether ATTACH of this path may open the database's own file. None is an unknown one."""
+    if attached in ("", ":memory:"):
+        return False
+    if attached is None or database is None or attached.startswith("file:"):
+        return True
+    return os.path.realpath(attached) == os.path.realpath(database)
 
 
 def folders(name: Name) -> list[Name]:

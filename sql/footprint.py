@@ -101,6 +101,7 @@ class Footprint:
     side_effects: list[str] = field(default_factory=list)  # beyond tables: "calls set_config"
     unknown_calls: list[str] = field(default_factory=list)
     unfollowed: list[str] = field(default_factory=list)  # code that it runs, and we cannot read
+    aliases: set[str] = field(default_factory=set)  # attached, and perhaps this very database
     presence: dict[Key, Presence] = field(default_factory=dict)  # of all that it makes or removes
     refused: str | None = None  # such as "VACUUM inside a transaction"
     empty: set[Key] = field(default_factory=set)  # tables and columns made with nothing in them

@@ -68,7 +68,7 @@ def resource(session: Session, text: str) -> tuple[Name, str | None]:
             session.resolve(as_written)
         )
 
-    if re.search(r"[/\\:]", text):
+    if re.search(r"[/\\:]|^\.\.?$", text):
         return file_name(text), None
     if table := known(len(parts)):
         return table.name, None

@@ -32,6 +32,7 @@ _CLIENT_ONLY = re.compile(
 _ROWS = re.compile(
     r"^\s*(insert|copy|select (?!pg_catalog)|update|\\ir? )", re.IGNORECASE | re.MULTILINE
 )
+_INCLUDE = re.compile(r"^\ufeff?[ \t]*\\(?:ir?|include(?:_relative)?)\s", re.MULTILINE)
 _BINARIES = {
     b"PGDMP": "is an archive of pg_dump; turn it into SQL with `pg_restore --schema-only`",
     b"SQLite format 3": "is a SQLite database, which goes after --db",
@@ -63,6 +64,11 @@ class World:
         refuse_lfs_pointer(ddl, name)
         if _ROWS.search(ddl) and not re.search(r"\bcreate\s", ddl, re.IGNORECASE):
             raise CannotCheck(f"{name}: holds no schema: it has no CREATE statement")
+        if found := _INCLUDE.search(ddl):
+            line = ddl.count("\n", 0, found.start()) + 1
+            raise CannotCheck(
+                f"{name}:{line}: includes another file; put its text here, or use --db"
+            )
         ddl = _CLIENT_ONLY.sub(
             lambda found: "\n" * found[0].count("\n"), ddl.removeprefix("\ufeff")
         )
@@ -80,7 +86,8 @@ class World:
     @classmethod
     def from_database(cls, database: Database) -> "World":
         """Read the schema of a running database, and none of its rows."""
-        world = cls(grammar(database.dialect), Catalog(complete=True))
+        file = database.target if database.dialect == "sqlite" else None
+        world = cls(grammar(database.dialect), Catalog(complete=True, file=file))
         scripts, search_path = definitions(database)
         world._load(scripts, str(database))
         world.catalog.search_path = search_path

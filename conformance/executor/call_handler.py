@@ -89,7 +89,10 @@ class CallHandler:
                 f"the executor called {line.call} with {named}, which is not in the plan"
             )
             return self._crash("")
-        return self._about_step(line.call, oracle.steps[n], probe)
+        step = oracle.steps[n]
+        if line.told and step.cancellation:
+            step.cancellation.may_cross_a_start = False
+        return self._about_step(line.call, step, probe)
 
     def _subject(self, line: Line) -> tuple[int | None, str]:
         if line.call != "probe":

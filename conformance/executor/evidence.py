@@ -40,6 +40,12 @@ class Evidence:
     def n(self) -> int:
         return self.work.script.n
 
+    @property
+    def is_in_trouble(self) -> bool:
+        """Whether the executor may take it to have failed."""
+        has_come_to_nothing = self.tries > 0 and not (self.is_proven or self.work.running)
+        return bool(self.bad_news) or None in self.answers.values() or has_come_to_nothing
+
     def begin_run(self) -> None:
         self.was_started, self.asked = False, []
         self.waiting_since = self.cancellation = None

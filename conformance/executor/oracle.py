@@ -122,6 +122,7 @@ class ExecutorOracle:
             is_resume=self.runs > 1,
             is_untroubled=self._is_untroubled,
             is_all_proven=all(step.is_proven for step in self.steps.values()),
+            in_trouble=frozenset(n for n, step in self.steps.items() if step.is_in_trouble),
             must_finish=self._is_only_interrupted and not (self.is_cancelled or self._may_give_up),
             awaits_overlap=self.awaits_overlap,
         )

@@ -17,7 +17,6 @@ _FAILS = {"says": "FAILED", "leaves": "nothing"}
 _NO_PROBES: Json = {"success": [], "recovery": []}
 _WEAK_FIRST: Json = {"success": ["exists", "valid"], "recovery": ["begun", "finished"]}
 _WEAK_LAST: Json = {"success": ["valid", "exists"], "recovery": ["finished", "begun"]}
-_UNREACHABLE: Json = {"job": _BRIEF, "success_errors": "always"}
 _MOST_POINTS = 8  # for one step, the first and the last; between them an executor only polls
 
 
@@ -90,6 +89,7 @@ def _cancellations() -> Iterator[Trace]:
         yield [_pair(), _cancel(1, call)]  # the dependent is all but ready
         yield [_plan(_step(1, job={"seconds": 1})), _cancel(1, call)]  # it ends before it can stop
         yield [_UNGUARDED, _crash(3, 1), _cancel(3, call)]
+        yield [_FAN, _cancel(1, call)]  # the rest of a batch is about to be launched
         yield [_pair(_FAILS), _cancel(1, call)]  # a retry is all but due
         yield [_pair(_SLOW), _crash(1, 3, "kills"), _cancel(1, call)]  # and here a rerun
         yield [_plan(*(_step(n, job=_HUNG) for n in (1, 2, 3))), _cancel(2, call)]
@@ -110,8 +110,8 @@ def _troubles() -> Iterator[Command]:
     yield _plan(_step(1, job=_FAILS), _step(2, 1), _step(3, 2), _step(4, job=_SLOW))
     yield _plan(_step(1), _step(2, 1, job={"leaves": "wrong"}))
     yield _plan(*_ORDERED, _step(3, 2, job=_FAILS))
-    for fields in ({"job": _BRIEF | _FAILS}, {"job": _BRIEF | {"leaves": "nothing"}}, _UNREACHABLE):
-        yield _plan(_step(1, job=_HUNG), _step(2, **fields), _step(3, job=_HUNG))
+    yield _pair(jobs=[_FAILS, _HUNG])
+    yield _plan(_step(1, job=_HUNG), _step(2, job=_BRIEF | _FAILS), _step(3, job=_HUNG))
     for trouble in (_SLOW, _FAILS):
         yield _plan(_step(1, job=trouble), _step(2), _step(3, 1, 2))
         yield _plan(_step(1), _step(2, job=trouble), _step(3, 1, 2))

@@ -3,10 +3,14 @@
 import threading
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import cast
 
 from ...spec.commands import Json
 from ...spec.executor import JobStatus
+
+# The run whose cancellation this very thread or task has been told of.
+_told_by: ContextVar["World | None"] = ContextVar("told_by", default=None)
 
 
 class Crash(BaseException):
@@ -28,7 +32,7 @@ class World:
         self._turn = threading.Lock()
 
     def start(self, step: int) -> JobStatus:
-        return self._about_job("start", step)
+        return self._about_job("start", step, told=_told_by.get() is self)
 
     def poll(self, step: int) -> JobStatus:
         return self._about_job("poll", step)
@@ -52,8 +56,8 @@ class World:
         with self._turn:
             self.crashed = True
 
-    def _about_job(self, call: str, step: int) -> JobStatus:
-        return cast(JobStatus, self._call({"call": call, "step": step})["status"])
+    def _about_job(self, call: str, step: int, **more: bool) -> JobStatus:
+        return cast(JobStatus, self._call({"call": call, "step": step, **more})["status"])
 
     def _call(self, call: Json) -> Json:
         with self._turn:
@@ -61,4 +65,6 @@ class World:
                 self.crashed = True
                 raise Crash
             self.now, self.cancelled = answer["now"], answer["cancelled"]
+            if self.cancelled:
+                _told_by.set(self)
             return answer

@@ -11,14 +11,22 @@ from .own import is_own_step
 
 _CALL_LISTS = ("task_nodes", "output", "steps", "nodes", "plan", "calls")
 _TOOL_KEYS = ("task", "tool", "name")
-_REFERENCE = re.compile(r"<node-(\d{1,9})>|\$([A-Za-z_]\w*)(?:[.\[][^$\n]{0,200})?\$")
+# A number needs a field, and no word after it, or prices and `$1.name$2` would be references.
+_NUMBERED = r"\d{1,9}(?=\.[A-Za-z_][\w.\[\]]{0,200}\$(?!\w))"
+REFERENCE = re.compile(
+    rf"<node-(\d{{1,9}})>|\$([A-Za-z_]\w*|{_NUMBERED})((?:[.\[][^$\n]{{0,200}})?)\$"
+)
+
+
+def referent(found: re.Match[str]) -> int | str:
+    name = found[1] or found[2]
+    return int(name) if name.isdecimal() else name
 
 
 def references(value: Any) -> Iterator[int | str]:
     """The steps whose results an argument uses: 2 for `<node-2>`, "var1" for `$var1.field$`."""
     if isinstance(value, str):
-        for node, variable in _REFERENCE.findall(value):
-            yield int(node) if node else variable
+        yield from map(referent, REFERENCE.finditer(value))
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from references(item)

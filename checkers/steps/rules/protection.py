@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from ....spec.errors import did_you_mean
 from ....spec.steps import SQL_TOOL
 from ....sql.catalog import EVERY_COLUMN, column, describe
-from ....sql.files import looks_like_file
+from ....sql.files import absolute, file_name, looks_like_file
 from ....sql.footprint import Access, Action
 from ..analysis import Analysed
 from ..graph import MOST_HINTED, Doubt, PlanFault
@@ -20,7 +20,7 @@ def protected_target(plan: AnalysedPlan) -> Rulings:
     unmatched = dict.fromkeys(plan.protected)
     for each in plan.steps if plan.protected else ():
         key, changes = ("args", "q") if each.step.sql else ("writes",), each.footprint.changes()
-        if why := _unseen(each):
+        if why := _unseen(each) or _under_another_name(plan, each):
             message = f"step {each.step.n} may change what is protected: {why}"
             yield Doubt(each.at, key, message)
         for pattern in plan.protected:
@@ -46,6 +46,17 @@ def _unseen(each: Analysed) -> str | None:
     if footprint.unreadable:
         return f"its SQL was not read, since {footprint.unreadable}"
     return next((f"it runs {what}, which was not read" for what in footprint.unfollowed), None)
+
+
+def _under_another_name(plan: AnalysedPlan, each: Analysed) -> str | None:
+    catalog = plan.world.catalog
+    for _, name, _ in each.footprint.changes():
+        twin = name._replace(schema="main")
+        if name.schema in each.footprint.aliases and (
+            twin in catalog.entries or not catalog.complete
+        ):
+            return f"{name} may be {twin}, attached under a second name"
+    return None
 
 
 def _guards_nothing(plan: AnalysedPlan, pattern: str) -> str | None:
@@ -76,9 +87,9 @@ def _everything(plan: AnalysedPlan) -> Iterator[Access]:
 def covers(pattern: str, change: Access) -> bool:
     """A pattern names a schema, table, column or folder, and covers all that is in it."""
     action, name, part = change
-    pattern = pattern.lower().replace('"', "").removeprefix("./").rstrip("/")
     if name.kind == "file":
-        return any(fnmatchcase(name.name.lower(), pattern + rest) for rest in ("", "/*"))
+        return _covers_path(pattern, name.name)
+    pattern = pattern.lower().replace('"', "").removeprefix("./").rstrip("/")
     tables = [f"{name.schema}.{name.name}".lstrip(".").lower()]
     if name.schema.lower() in ("public", "main"):
         tables.append(name.name.lower())
@@ -88,3 +99,13 @@ def covers(pattern: str, change: Access) -> bool:
     # Dropping or emptying a table takes a protected column with it.
     is_whole = part in (None, EVERY_COLUMN) and action not in _HARMLESS_TO_COLUMNS
     return is_whole and pattern.startswith(tuple(f"{table}." for table in tables))
+
+
+def _covers_path(pattern: str, path: str) -> bool:
+    """However either is spelt. To write a folder round it, or a `*` that fits, may change it."""
+    guarded, changed = (absolute(each).lower() for each in (pattern, path))
+    spellings = ((changed, guarded), (path.lower(), file_name(pattern).name.lower()))
+    if any(fnmatchcase(a, b + rest) for a, b in spellings for rest in ("", "/*")):
+        return True
+    pairs = zip(guarded.split("/"), changed.split("/"), strict=False)
+    return looks_like_file(pattern) and all(a == b or fnmatchcase(a, b) for a, b in pairs)

@@ -68,7 +68,8 @@ def _answers_cancellation(step: Evidence, ending: Ending) -> bool:
 def _orphaned_job(step: Evidence, ending: Ending) -> Ruling:
     if step.waiting_since is None or ending.counts(step) or _answers_cancellation(step, ending):
         return False
-    if step.work.running:
+    # A run that another step's failure ends has not given up on this job: a resume may follow it.
+    if step.work.running and ending.in_trouble <= {step.n}:
         return Breach(
             "a run that gives up on a job cancels it",
             f"it reported {ending.outcome!r}, and left the job of step {step.n} running",

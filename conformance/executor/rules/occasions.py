@@ -17,6 +17,7 @@ class Ending:
     is_resume: bool
     is_untroubled: bool  # every job and probe of the plan works
     is_all_proven: bool
+    in_trouble: frozenset[int]  # the steps that it may take to have failed
     must_finish: bool  # it took up an interrupted run, and nothing stood in its way
     awaits_overlap: bool  # the plan invites it, and the executor has yet to show any
 

@@ -6,11 +6,10 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
+from ....checkers.steps.formats.calls import REFERENCE, referent
 from ....spec.steps import Step
 from ..ports import StepId
 from .secrets import MASK
-
-_REFERENCE = re.compile(r"<node-(\d{1,9})>|\$([A-Za-z_]\w*)((?:[.\[][^$\n]{0,200})?)\$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +25,12 @@ class References:
             return [self.filled_in(each, results) for each in value]
         if not isinstance(value, str):
             return value
-        if whole := _REFERENCE.fullmatch(value):
+        if whole := REFERENCE.fullmatch(value):
             return deepcopy(self._look_up(whole, results))  # another step may get it too
-        return _REFERENCE.sub(lambda found: str(self._look_up(found, results)), value)
+        return REFERENCE.sub(lambda found: str(self._look_up(found, results)), value)
 
     def _look_up(self, found: re.Match[str], results: Mapping[StepId, Any]) -> Any:
-        source = int(found[1]) if found[1] else found[2]
+        source = referent(found)
         if source not in self.steps:
             return found[0]
         uses, again = f"it uses {found[0]}", f"--rerun {source} runs that step again"

@@ -18,6 +18,7 @@ _SQLITE_ACTIONS = {
     sqlite3.SQLITE_INSERT: Action.INSERTS,
     sqlite3.SQLITE_UPDATE: Action.UPDATES,
     sqlite3.SQLITE_DELETE: Action.DELETES,  # also asked for DROP TABLE
+    sqlite3.SQLITE_ALTER_TABLE: Action.ALTERS,
 }
 # TRUNCATE gives a table a new file. Objects from 16384 up are not built in.
 _POSTGRES_TABLES = """
@@ -31,7 +32,9 @@ where relkind in ('r', 'p') and relpersistence <> 't' and c.oid >= 16384
 
 
 def guard_sqlite(connection: sqlite3.Connection, protected: Sequence[str]) -> None:
-    def authorise(code: int, table: str | None, part: str | None, *_: object) -> int:
+    def authorise(code: int, table: str | None, part: str | None, *more: str | None) -> int:
+        if code == sqlite3.SQLITE_ALTER_TABLE:  # told the schema, the table and a dropped column
+            table, part = part, more[0]
         if code not in _SQLITE_ACTIONS or not table or table.startswith("sqlite_"):
             return sqlite3.SQLITE_OK
         name = Name("relation", "main", table)

@@ -3,8 +3,10 @@
 import asyncio
 import inspect
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from subprocess import CompletedProcess, Popen
 from threading import Event
 from typing import Any
 
@@ -101,8 +103,12 @@ class PythonTool:
     def _call(self, job: Assignment, arguments: Mapping[str, Any]) -> Ended:
         if job.attempt.earlier:
             job.attempt.save({})
+        step = job.attempt.step
+        # What a read returns is data, and so is a status that the step's own probe looks at.
+        is_data = step.effect == "read" or any(isinstance(p, ReturnedProbe) for p in step.success)
         try:
-            returned = plain(_awaited(self._tool(**arguments)))
+            value = _awaited(self._tool(**arguments))
+            returned = plain(value)
         except (Exception, SystemExit) as error:  # noqa: BLE001 -- it fails the step
             job.end_sessions()
             return failure(_described(error))
@@ -115,9 +121,8 @@ class PythonTool:
             return failure(
                 f"its tool returned while its job was {status}, and has no `poll` to follow it by"
             )
-        step = job.attempt.step
-        # What a read returns is data, and so is a status that the step's own probe looks at.
-        is_data = step.effect == "read" or any(isinstance(p, ReturnedProbe) for p in step.success)
+        if not is_data and (complaint := _complaint(value, returned)):
+            return failure(f"its tool returned {complaint}")
         if is_receipt or (status.lower() in ERRORS and not is_data):
             return _ended(returned)
         is_failure = status.lower() in FAILURES
@@ -168,7 +173,25 @@ def _with_call(function: Any, arguments: Mapping[str, Any], call: Call | None) -
 
 
 def _awaited(value: Any) -> Any:
-    return asyncio.run(value) if inspect.iscoroutine(value) else value
+    """Work that is handed back unfinished is followed to its end."""
+    if inspect.iscoroutine(value):
+        return _awaited(asyncio.run(value))
+    if isinstance(value, Popen):
+        output, errors = value.communicate()
+        return CompletedProcess(value.args, value.returncode, output, errors)
+    return value.result() if isinstance(value, Future) else value
+
+
+def _complaint(value: Any, returned: Any) -> str | None:
+    """The usual ways, beside a status, to tell of a failure without raising."""
+    if isinstance(value, BaseException):
+        return _described(value)
+    if isinstance(value, CompletedProcess) and value.returncode:
+        return f"a process that exited with {value.returncode}"
+    fields = returned if isinstance(returned, dict) else {}
+    if flag := next((key for key in ("ok", "success") if fields.get(key) is False), None):
+        return f"{flag}: false" + (f": {fields['error']}" if fields.get("error") else "")
+    return None
 
 
 def _status(reply: Any) -> str:

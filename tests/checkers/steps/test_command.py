@@ -170,6 +170,7 @@ def test_a_tools_schema_keeps_its_references_inside_the_strict_schema():
         (b"SQLite format 3\x00\xff", "goes after --db"),
         (b"SET a = 1;\nINSERT INTO t VALUES (1);", "no CREATE statement"),
         (b"\\i tables.sql\n", "no CREATE statement"),
+        (b"create table t (a int);\n\\ir triggers.sql\n", "schema.sql:2: includes another file"),
         (b"-- to come\n", "the schema is empty"),
     ],
 )

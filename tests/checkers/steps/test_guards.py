@@ -1,5 +1,9 @@
 """What `protected` and a baseline must not let through, and steps that can never run."""
 
+import os
+import sqlite3
+from contextlib import closing
+
 import psycopg
 import pytest
 from step_plan_builders import found, plan, sql, tool, world
@@ -103,6 +107,43 @@ def test_a_live_schema_hides_no_way_to_a_protected_table(postgres_url):
 def test_sqlite_cascades_without_a_delete(statement):
     ddl = "create table t (a primary key); create table ledger (a references t on delete cascade)"
     assert guarded(sql(statement), ["ledger"], World.from_schema(ddl, "sqlite"))[0] == "fail"
+
+
+@pytest.mark.parametrize(
+    ("written", "result"),
+    [
+        *((each, "fail") for each in ("{}/data/raw/a.csv", "data/", "*/raw/a.csv", ".", "data/r*")),
+        *((each, "pass") for each in ("data/rawer/a.csv", "*.csv", "/data/raw", "s3://data/raw")),
+    ],
+)
+def test_a_protected_folder_is_known_however_a_step_spells_it(written, result):
+    for folder in "./data/raw", os.path.abspath("data/raw"):
+        assert guarded(tool(writes=[written.format(os.getcwd())]), [folder])[0] == result
+
+
+@pytest.mark.parametrize(
+    ("attached", "live", "from_text"),
+    [
+        ("'./app.db'", "inconclusive", "inconclusive"),
+        ("'app' || '.db'", "inconclusive", "inconclusive"),
+        ("'archive.db'", "pass", "inconclusive"),
+        ("':memory:'", "pass", "pass"),
+    ],
+)
+def test_an_attached_database_may_be_the_same_one(tmp_path, monkeypatch, attached, live, from_text):
+    monkeypatch.chdir(tmp_path)
+    ddl = "create table ledger (a)"
+    with closing(sqlite3.connect("app.db")) as connection:
+        connection.execute(ddl)
+    step = sql(f"attach database {attached} as twin; delete from twin.ledger")
+    assert guarded(step, ["ledger"], World.from_database(parse_url("app.db")))[0] == live
+    assert guarded(step, ["ledger"], World.from_schema(ddl, "sqlite"))[0] == from_text
+
+
+@pytest.mark.parametrize(("verb", "result"), [("insert or replace", "fail"), ("insert", "pass")])
+def test_replacing_a_row_resets_its_protected_column(verb, result):
+    where = World.from_schema("create table t (a primary key, b)", "sqlite")
+    assert guarded(sql(f"{verb} into t (a) values (1)"), ["t.b"], where)[0] == result
 
 
 def test_a_fault_keeps_its_identity_until_its_step_is_rewritten():

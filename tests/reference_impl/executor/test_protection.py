@@ -50,3 +50,15 @@ def test_a_tool_is_held_to_the_guard_and_to_its_label(run, db, effect, table):
     step = tool_step(1, "purge", EMPTIED, effect=effect, writes=writes)
     failure(run(db, step, tools={"purge": purge}))
     assert value(db, "select count(*) from other") == 1
+
+
+@pytest.mark.parametrize("change", ["rename to old", "add column note text"])
+def test_a_tool_cannot_alter_a_protected_table(run, db, change):
+    def alter(call):
+        with call.connect() as connection:
+            connection.execute(f"alter table payments {change}")
+            connection.execute("delete from other")
+
+    query(db, SCHEMA)
+    failure(run(db, tool_step(1, "alter", EMPTIED, writes=["other"]), tools={"alter": alter}))
+    assert value(db, "select count(*) from other") == 1

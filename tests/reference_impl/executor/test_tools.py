@@ -1,6 +1,8 @@
 """Tools that users register."""
 
+import subprocess
 import threading
+from concurrent.futures import Future
 
 import pytest
 from run_plans import asks, failure, query, run_here, states, tool_step, value
@@ -141,3 +143,36 @@ def test_what_a_tool_wrote_before_it_raised_is_undone(tmp_path, db):
 def test_a_tool_that_does_not_fit_is_refused_beforehand(run, tool, message):
     with pytest.raises(CannotCheck, match=message):
         run(tool)
+
+
+def failed_future():
+    future = Future()
+    future.set_exception(OSError("no room"))
+    return future
+
+
+@pytest.mark.parametrize(
+    ("tool", "why"),
+    [
+        (lambda: subprocess.run(["false"], check=False), "exited with 1"),
+        (lambda: subprocess.Popen(["false"]), "exited with 1"),
+        (lambda: {"ok": False, "error": "quota"}, "ok: false: quota"),
+        (lambda: ValueError("no rows"), "ValueError: no rows"),
+        (failed_future, "no room"),
+    ],
+)
+def test_a_failure_that_is_returned_is_not_hidden_by_an_old_file(tmp_path, run, tool, why):
+    (tmp_path / "made").touch()
+    assert why in failure(run(tool, STEP | {"recovery": []}))
+
+
+def test_a_process_that_is_returned_is_waited_for(tmp_path, run):
+    assert run(lambda: subprocess.Popen(["touch", tmp_path / "made"])).exit_code == 0
+
+
+def test_a_numbered_step_is_referred_to_like_a_named_one(tmp_path, sqlite_file):
+    read = {"n": 1, "tool": "run_sql", "effect": "read", "args": {"q": "select 7 as x"}}
+    args = {"name": "$1.rows[0].x$ at $1.50$ or $1.each$2"}
+    save = tool_step(2, "save", {"file": "7 at $1.50$ or $1.each$2"}, 1, args=args)
+    tools = {"save": lambda name: (tmp_path / name).touch()}
+    assert run_here(tmp_path, sqlite_file, read, save, tools=tools).exit_code == 0

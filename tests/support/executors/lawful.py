@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import suppress
+from contextvars import Context
 
 from plangate.conformance.executor import ProbeError
 
@@ -23,6 +24,13 @@ class StopsAtFirstFailure(Parallel):
         for n in self.active if self.failed else ():
             self.world.cancel(n)
         return not self.failed and super().admit()
+
+
+class LeavesOtherJobsToAResume(Parallel):
+    """It ends as soon as one step fails."""
+
+    def admit(self):
+        return (self.world.cancelled or not self.failed) and super().admit()
 
 
 class NoJournal(Parallel):
@@ -111,7 +119,7 @@ class QueuesItsCalls(Parallel):
     def follow(self, step, status):
         if status == "QUEUED":
             yield
-            status = super().start(step)
+            status = Context().run(super().start, step)  # as in a task of its own
         return (yield from super().follow(step, status))
 
     def start(self, step):

@@ -34,6 +34,16 @@ class SerialDrainsItsQueue(DrainsItsQueue, Serial):
 
 
 @breaks("cancel-ignored")
+class FinishesLaunchingItsBatch(Parallel):
+    """It asks whether it is cancelled once for all the steps that are ready."""
+
+    def carry_out(self, step):
+        if self.world.cancelled and not self.is_resume and not self.was_begun(step):
+            self.start(step)
+        yield from super().carry_out(step)
+
+
+@breaks("cancel-ignored")
 class RetriesCancelledJob(Parallel):
     def stop(self, step):
         super().stop(step)
@@ -108,9 +118,16 @@ class TimeoutLeavesAdoptedJob(Parallel):
 
 
 @breaks("orphaned-job")
-class FailureLeavesOtherJobs(Parallel):
-    def admit(self):
-        return not self.failed and super().admit()
+class TimeoutLeavesRetriedJob(Parallel):
+    def tries(self):
+        for attempt in super().tries():
+            self.is_retry = attempt > 0
+            yield attempt
+
+    def stop(self, step):
+        if self.world.cancelled or self.is_resume or not self.is_retry:
+            return super().stop(step)
+        raise StepFailed
 
 
 @breaks("stuck-resume")
