@@ -121,11 +121,10 @@ def _join_folders(steps: Sequence[Analysed]) -> None:
 def _join_results(steps: Sequence[Analysed], graph: Graph) -> None:
     """An argument such as `<node-2>` reads the result of that step."""
     for each in steps:
-        for wanted in references(each.step.args):
-            if wanted in graph.places or isinstance(wanted, int):
-                name = Name("the result of step", "", str(wanted))
-                each.footprint.accesses[Access(Action.READS, name)] = True
-                if (source := graph.places.get(wanted)) is not None:
-                    steps[source].footprint.results.append(name)
-                if source is None or source >= each.at:
-                    each.footprint.missing[Missing((name,), None, True)] = None
+        for wanted in references(each.step.args, graph.places):
+            name = Name("the result of step", "", str(wanted))
+            each.footprint.accesses[Access(Action.READS, name)] = True
+            if (source := graph.places.get(wanted)) is not None:
+                steps[source].footprint.results.append(name)
+            if source is None or source >= each.at:
+                each.footprint.missing[Missing((name,), None, True)] = None

@@ -34,7 +34,7 @@ class Existence:
                 for word in set(re.findall(r"\w+", each.step.sql.lower())):
                     self._unreadable[word] = self._unreadable.get(word, 0) | 1 << each.at
         for each in steps:
-            for missing in () if each.is_opaque else each.footprint.missing:
+            for missing in () if each.is_opaque and each.step.sql else each.footprint.missing:
                 if self._is_a_fault(each, missing):
                     self.explained.update((each.at, name) for name in missing.names)
         self.too_late += self._read_while_empty()

@@ -1,7 +1,7 @@
 """Lists of calls whose arguments name earlier results, as in TaskBench and NESTFUL."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,8 +11,9 @@ from .own import is_own_step
 
 _CALL_LISTS = ("task_nodes", "output", "steps", "nodes", "plan", "calls")
 _TOOL_KEYS = ("task", "tool", "name")
+_FIELDS = re.compile(r"\.[A-Za-z_][\w.\[\]]{0,200}")
 # A number needs a field, and no word after it, or prices and `$1.name$2` would be references.
-_NUMBERED = r"\d{1,9}(?=\.[A-Za-z_][\w.\[\]]{0,200}\$(?!\w))"
+_NUMBERED = rf"\d{{1,9}}(?={_FIELDS.pattern}\$(?!\w))"
 REFERENCE = re.compile(
     rf"<node-(\d{{1,9}})>|\$([A-Za-z_]\w*|{_NUMBERED})((?:[.\[][^$\n]{{0,200}})?)\$"
 )
@@ -23,13 +24,21 @@ def referent(found: re.Match[str]) -> int | str:
     return int(name) if name.isdecimal() else name
 
 
-def references(value: Any) -> Iterator[int | str]:
-    """The steps whose results an argument uses: 2 for `<node-2>`, "var1" for `$var1.field$`."""
+def references(value: Any, steps: Container[int | str] | None = None) -> Iterator[int | str]:
+    """The steps whose results an argument uses: 2 for `<node-2>`, "var1" for `$var1.field$`.
+
+    Given `steps`, a `$word$` that is none of them and picks no field is taken for text.
+    """
     if isinstance(value, str):
-        yield from map(referent, REFERENCE.finditer(value))
+        for found in REFERENCE.finditer(value):
+            name = referent(found)
+            is_quoted = value.startswith("$", found.end())  # as in SQL's $$shop.orders$$
+            picks_a_field = _FIELDS.fullmatch(found[3] or "") and not is_quoted
+            if steps is None or name in steps or found[1] or picks_a_field:
+                yield name
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from references(item)
+            yield from references(item, steps)
 
 
 def call_lists(root: Located) -> Iterator[tuple[Located, Located]]:

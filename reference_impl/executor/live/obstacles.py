@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ....checkers.steps.analysis import Analysed
+from ....checkers.steps.formats.calls import references
 from ....spec.errors import did_you_mean
 from ....spec.steps import SQL_TOOL, FileProbe, HttpProbe
 from ....sql.catalog import TEMPORARY
@@ -46,8 +47,8 @@ def _in_sql(each: Analysed, grammar: Grammar) -> Iterator[str]:
     sql, footprint = each.step.sql or "", each.footprint
     if others := sorted(each.step.args.keys() - {"q"}):
         yield f"{SQL_TOOL} takes only `q`, and would ignore {', '.join(others)}"
-    if found := re.search(r"<node-\d+>", sql):
-        yield f"{found[0]} is never pasted into SQL; pass it to a Python tool"
+    for n in references(sql, steps=()):  # a bare `$word$` is a dollar quote
+        yield f"the result of step {n} is never pasted into SQL; pass it to a Python tool"
     script = split(sql, grammar)
     if any(_CLIENT_COPY.match(statement.text) for statement in script):
         yield "COPY has no STDIN or STDOUT here; use a Python tool"

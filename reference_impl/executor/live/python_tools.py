@@ -24,6 +24,7 @@ FAILURES = {
     *(*ERRORS, "aborted", "killed", "terminated", "stopped"),
     *("cancelled", "canceled", "timeout", "timed_out", "expired", "rejected", "lost"),
 }
+UNDER_WAY = {"running", "queued", "pending", "submitted", "started", "in_progress"}
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 5.0  # seconds between polls
 
 
@@ -114,19 +115,21 @@ class PythonTool:
             return failure(_described(error))
         if job.stop.is_set() and isinstance(arguments.get("call"), Call):
             return lost()  # it may have returned early, as it was asked to
-        status = _status(returned) if isinstance(returned, dict) else ""
-        is_receipt = status and any(key.lower().startswith("job") for key in returned)
+        status = _status(plain(getattr(value, "status", returned)))
+        fields = returned if isinstance(returned, dict) else {}
+        is_receipt = status and any(key.lower().startswith("job") for key in fields)
         if is_receipt and status.lower() not in SUCCESSES | FAILURES:
             job.attempt.save({"receipt": returned})
             return failure(
                 f"its tool returned while its job was {status}, and has no `poll` to follow it by"
             )
-        if not is_data and (complaint := _complaint(value, returned)):
-            return failure(f"its tool returned {complaint}")
         if is_receipt or (status.lower() in ERRORS and not is_data):
-            return _ended(returned)
-        is_failure = status.lower() in FAILURES
-        return Ended(ok=True, status=status if is_failure else "SUCCEEDED", returned=returned)
+            return _ended(status, returned)
+        if not is_data and (complaint := _complaint(value, fields)):
+            return failure(f"its tool returned {complaint}")
+        # Such a word may describe what it wrote, so only a `job` probe is held against it.
+        is_short = status.lower() in FAILURES | UNDER_WAY
+        return Ended(ok=True, status=status if is_short else "SUCCEEDED", returned=returned)
 
     def _take_up(self, job: Assignment, handle: Mapping[str, Any]) -> Ended:
         """Follow an earlier job to its end. The handle is emptied once it has surely ended."""
@@ -161,7 +164,7 @@ class PythonTool:
             (job.abandoned if job.stop.is_set() else job.stop).wait(pause)
             pause = min(pause * 1.5, LONGEST_PAUSE)
         job.attempt.save({})
-        return _ended(reply)
+        return _ended(_status(reply), reply)
 
 
 def _with_call(function: Any, arguments: Mapping[str, Any], call: Call | None) -> dict[str, Any]:
@@ -182,16 +185,15 @@ def _awaited(value: Any) -> Any:
     return value.result() if isinstance(value, Future) else value
 
 
-def _complaint(value: Any, returned: Any) -> str | None:
+def _complaint(value: Any, fields: Mapping[str, Any]) -> str | None:
     """The usual ways, beside a status, to tell of a failure without raising."""
     if isinstance(value, BaseException):
         return _described(value)
     if isinstance(value, CompletedProcess) and value.returncode:
         return f"a process that exited with {value.returncode}"
-    fields = returned if isinstance(returned, dict) else {}
-    if flag := next((key for key in ("ok", "success") if fields.get(key) is False), None):
-        return f"{flag}: false" + (f": {fields['error']}" if fields.get("error") else "")
-    return None
+    if error := fields.get("error"):
+        return f"an error: {error}"
+    return next((f"{key}: false" for key in ("ok", "success") if fields.get(key) is False), None)
 
 
 def _status(reply: Any) -> str:
@@ -199,11 +201,10 @@ def _status(reply: Any) -> str:
     return status if isinstance(status, str) else ""
 
 
-def _ended(reply: Any) -> Ended:
-    status = _status(reply)
-    if status.lower() in SUCCESSES:
-        return Ended(ok=True, status=status, returned=reply)
+def _ended(status: str, reply: Any) -> Ended:
     why = reply.get("error") if isinstance(reply, dict) else None
+    if status.lower() in SUCCESSES and not why:  # some services say DONE of a job that failed
+        return Ended(ok=True, status=status, returned=reply)
     error = f"its job ended {status}: {why}" if why else f"its job ended {status}"
     return Ended(ok=False, status=status, returned=reply, error=error)
 

@@ -3,6 +3,7 @@
 import subprocess
 import threading
 from concurrent.futures import Future
+from types import SimpleNamespace
 
 import pytest
 from run_plans import asks, failure, query, run_here, states, tool_step, value
@@ -156,7 +157,12 @@ def failed_future():
     [
         (lambda: subprocess.run(["false"], check=False), "exited with 1"),
         (lambda: subprocess.Popen(["false"]), "exited with 1"),
-        (lambda: {"ok": False, "error": "quota"}, "ok: false: quota"),
+        (lambda: {"ok": False}, "ok: false"),
+        (lambda: {"error": "quota"}, "an error: quota"),
+        (lambda: {"job": 1, "state": "DONE", "error": "quota"}, "ended DONE: quota"),
+        (lambda: "FAILED", "ended FAILED"),
+        (lambda: SimpleNamespace(status="FAILED"), "ended FAILED"),
+        (lambda: {"id": 1, "status": "RUNNING"}, "RUNNING"),
         (lambda: ValueError("no rows"), "ValueError: no rows"),
         (failed_future, "no room"),
     ],
@@ -172,7 +178,17 @@ def test_a_process_that_is_returned_is_waited_for(tmp_path, run):
 
 def test_a_numbered_step_is_referred_to_like_a_named_one(tmp_path, sqlite_file):
     read = {"n": 1, "tool": "run_sql", "effect": "read", "args": {"q": "select 7 as x"}}
-    args = {"name": "$1.rows[0].x$ at $1.50$ or $1.each$2"}
-    save = tool_step(2, "save", {"file": "7 at $1.50$ or $1.each$2"}, 1, args=args)
+    args = {"name": "$1.rows[0].x$ at $1.50$, $$a.b$$ or $1.each$2"}
+    save = tool_step(2, "save", {"file": "7 at $1.50$, $$a.b$$ or $1.each$2"}, 1, args=args)
     tools = {"save": lambda name: (tmp_path / name).touch()}
     assert run_here(tmp_path, sqlite_file, read, save, tools=tools).exit_code == 0
+
+
+def test_a_reference_that_cannot_be_filled_in_is_not_passed_on_as_text(tmp_path, sqlite_file):
+    read = {"n": "top", "tool": "run_sql", "effect": "read", "args": {"q": "select 7 as x"}}
+    typo = tool_step("save", "save", {"file": "made"}, "top", args={"x": "$tpo.rows[0].x$"})
+    report = run_here(tmp_path, sqlite_file, read, typo, tools={"save": lambda x: None})
+    assert "the result of step tpo" in failure(report)
+    pasted = read | {"n": "b", "depends_on": ["top"], "args": {"q": "select '$top.rows[0].x$'"}}
+    with pytest.raises(CannotCheck, match="never pasted into SQL"):
+        run_here(tmp_path, sqlite_file, read, pasted)
