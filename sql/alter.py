@@ -5,7 +5,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from .alter_objects import alter_object
-from .catalog import Constraint, Entry, Part, Routine, column
+from .catalog import CatalogEntry, Constraint, EntryPart, Routine, column
 from .cursor import Cursor
 from .definitions import add_column, add_constraint, column_type, need_called, starts_constraint
 from .drop import drop_index, drop_views_on
@@ -14,7 +14,7 @@ from .idempotence import Assignments
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .moves import move
 from .recomputation import take_place
-from .session import Session
+from .session import SqlSession
 from .tables import TableEditor, index_name, need_index
 
 _RELATIONS = (
@@ -29,13 +29,13 @@ _SETTINGS = (
 )
 
 
-def alter(session: Session, code: Cursor) -> None:
+def alter(session: SqlSession, code: Cursor) -> None:
     if kind := code.take(*_RELATIONS):
         _relation(session, code, kind)
     elif kind := code.take("DEFAULT PRIVILEGES", "SYSTEM", "SESSION"):
         session.footprint.side_effects.append(f"alters {kind.lower()}")
     elif kind := code.take("TRIGGER", "POLICY"):
-        part = Part(kind.lower(), code.column())
+        part = EntryPart(kind.lower(), code.column())
         code.expect("ON")
         _part(TableEditor(session, session.relation(code.name())), part, code)
     elif kind := code.take(*ROUTINE_KINDS, *OTHER_KINDS):
@@ -44,7 +44,7 @@ def alter(session: Session, code: Cursor) -> None:
         raise code.unexpected("something to alter")
 
 
-def _relation(session: Session, code: Cursor, kind: str) -> None:
+def _relation(session: SqlSession, code: Cursor, kind: str) -> None:
     optional = bool(code.take("IF EXISTS"))
     code.take("ONLY")
     code.check_is_one_statement()
@@ -83,7 +83,7 @@ def _action(table: TableEditor, item: Cursor, previous: str, optional: bool) -> 
     elif verb == "RENAME":
         _rename(table, item, optional)
     elif verb == "VALIDATE CONSTRAINT":
-        part = Part("constraint", item.column())
+        part = EntryPart("constraint", item.column())
         table.need(part)
         session.touch(Action.ALTERS, table.name, part, Lock.SHARE_UPDATE_EXCLUSIVE)
         session.read(table.name)
@@ -176,7 +176,7 @@ def _drop(table: TableEditor, item: Cursor) -> None:
         item.end()
     else:
         label = f"{table.name.name}_pkey" if what == "PRIMARY KEY" else item.column()
-        part = Part("constraint", label)
+        part = EntryPart("constraint", label)
         if isinstance(key := table.entry.parts.get(part), Constraint) and key.references:
             session.touch(Action.NAMES, key.references, lock=Lock.ACCESS_EXCLUSIVE)
         table.drop(part, guarded=guarded)
@@ -185,7 +185,7 @@ def _drop(table: TableEditor, item: Cursor) -> None:
 def _alter_column(table: TableEditor, item: Cursor, verb: str) -> None:
     session = table.session
     if item.take("CONSTRAINT", "CHECK") or (session.grammar.name == "mysql" and item.take("INDEX")):
-        _part(table, Part("constraint", item.column()), item)
+        _part(table, EntryPart("constraint", item.column()), item)
         return
     item.take("COLUMN")
     optional = bool(item.take("IF EXISTS"))
@@ -225,7 +225,7 @@ def _alter_column(table: TableEditor, item: Cursor, verb: str) -> None:
                 session.hazard(table.name, Rerun("changes-again", reason))
 
 
-def _part(table: TableEditor, part: Part, code: Cursor) -> None:
+def _part(table: TableEditor, part: EntryPart, code: Cursor) -> None:
     if code.take("RENAME TO"):
         table.rename(part, code.column())
     else:
@@ -242,17 +242,17 @@ def _rename(table: TableEditor, item: Cursor, optional: bool) -> None:
     else:
         kind = item.take("COLUMN", "CONSTRAINT", "INDEX", "KEY") or "COLUMN"
         guarded = bool(item.take("IF EXISTS"))
-        part = Part("column" if kind == "COLUMN" else "constraint", item.column())
+        part = EntryPart("column" if kind == "COLUMN" else "constraint", item.column())
         item.expect("TO")
         with session.within("guarded", guarded):
             table.rename(part, item.column())
     item.end()
 
 
-def _partition(table: TableEditor, child: Entry, *, attaches: bool) -> None:
+def _partition(table: TableEditor, child: CatalogEntry, *, attaches: bool) -> None:
     session = table.session
     lock = Lock.SHARE_UPDATE_EXCLUSIVE if attaches else Lock.ACCESS_EXCLUSIVE
-    part = Part("partition", child.name.name)
+    part = EntryPart("partition", child.name.name)
     session.event(table.entry, part, makes=attaches, guarded=False)
     session.touch(Action.MAKES if attaches else Action.REMOVES, table.name, part, lock)
     session.touch(Action.INSERTS if attaches else Action.DELETES, table.name)

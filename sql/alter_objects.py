@@ -1,16 +1,16 @@
 """ALTER, for what is not a table or a part of one."""
 
-from .catalog import Entry, Name, Part
+from .catalog import CatalogEntry, EntryPart, Name
 from .cursor import Cursor
 from .footprint import Action, Rerun
 from .moves import move
-from .session import Session
+from .session import SqlSession
 
 
-def alter_object(session: Session, code: Cursor, kind: str) -> None:
+def alter_object(session: SqlSession, code: Cursor, kind: str) -> None:
     optional = bool(code.take("IF EXISTS"))
     parts = code.name()
-    entry = session.mention(parts, kind) or Entry(session.resolve(parts, kind), kind)
+    entry = session.mention(parts, kind) or CatalogEntry(session.resolve(parts, kind), kind)
     if code.word == "(":
         code.skip()
     if code.take("RENAME TO"):
@@ -26,19 +26,19 @@ def alter_object(session: Session, code: Cursor, kind: str) -> None:
         raise code.unexpected("a change")
 
 
-def _move_contents(session: Session, old: str, new: str) -> None:
+def _move_contents(session: SqlSession, old: str, new: str) -> None:
     with session.within("indirect"):
         for name in [each for each in session.catalog.entries if each.schema == old]:
             if current := session.find(name):
                 move(session, current, name._replace(schema=new), optional=True)
 
 
-def _change(session: Session, code: Cursor, name: Name) -> None:
+def _change(session: SqlSession, code: Cursor, name: Name) -> None:
     session.touch(Action.ANNOTATES if code.word == "OWNER" else Action.ALTERS, name)
     verb = code.take("ADD VALUE", "RENAME", "ADD", "DROP")
     if verb and code.word not in ("IF", "DEFAULT", "NOT") and not code.has("IF EXISTS"):
         session.hazard(name, Rerun("error", f"{name} has already been changed"))
     code.take("IF NOT EXISTS")
     if verb == "ADD VALUE" and (label := code.string()) and session.step >= 0:
-        session.touch(Action.MAKES, name, Part("value", label))
+        session.touch(Action.MAKES, name, EntryPart("value", label))
         session.catalog.labels[label] = name

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from .catalog import EVERY_COLUMN
-from .cursor import MOST_NESTING, STRINGS, TOO_DEEP, Cursor, Unreadable, statements, tokenize
+from .cursor import MOST_NESTING, STRINGS, TOO_DEEP, Cursor, UnreadableSql, statements, tokenize
 from .footprint import ROW_CHANGES, Access, Action
-from .session import Session
+from .session import SqlSession
 
 _STARTS = {"SELECT", "WITH", "INSERT", "UPDATE", "DELETE"}
 _INERT = {"RAISE", "NULL", "GET", "EXIT", "CONTINUE", "FETCH", "CLOSE", "MOVE", "LEAVE", "SIGNAL"}
@@ -33,13 +33,13 @@ class _Frame:
         return self.opener in ("IF", "CASE")
 
 
-def run_block(session: Session, block: Cursor) -> None:
+def run_block(session: SqlSession, block: Cursor) -> None:
     with session.within("has_variables"):
         _Block(session, catches=block.has("EXCEPTION WHEN")).run(block)
 
 
 class _Block:
-    def __init__(self, session: Session, *, catches: bool) -> None:
+    def __init__(self, session: SqlSession, *, catches: bool) -> None:
         self.session, self.catches = session, catches
         self.frames: list[_Frame] = []
         self.closed: list[tuple[_Frame, int]] = []  # each with where its risks end
@@ -71,7 +71,7 @@ class _Block:
             self.declaring = word == "DECLARE"
         if word in _OPENERS:
             if len(frames) >= MOST_NESTING:
-                raise Unreadable(TOO_DEEP)
+                raise UnreadableSql(TOO_DEEP)
             frames.append(_Frame(word, len(reruns.risks), set()))
         frame = frames[-1] if frames else _Frame("BEGIN", 0, set())
         if word == "EXCEPTION":
@@ -146,9 +146,9 @@ def _is_turned(words: set[str], changes: list[Access]) -> bool:
     return False
 
 
-def _queries_in(session: Session, code: Cursor) -> None:
+def _queries_in(session: SqlSession, code: Cursor) -> None:
     if code.word == "EXECUTE":
-        raise Unreadable("it builds SQL as it runs, with EXECUTE")
+        raise UnreadableSql("it builds SQL as it runs, with EXECUTE")
     if code.word in _STARTS:
         _body_statement(session, code)
         return
@@ -159,7 +159,7 @@ def _queries_in(session: Session, code: Cursor) -> None:
             code.at += 1
 
 
-def _body_statement(session: Session, statement: Cursor) -> None:
+def _body_statement(session: SqlSession, statement: Cursor) -> None:
     if statement.take("PERFORM"):
         session.run(tokenize(session.grammar, f"select {statement.text()}"))
     elif statement.take("RETURN QUERY", "RETURN", "ASSERT", "OPEN") or _assigns(statement):

@@ -6,11 +6,11 @@ from contextlib import suppress
 from sqlglot import exp
 
 from .blocks import run_block
-from .catalog import Constraint, Entry, Part, Routine, describe
-from .cursor import TOO_DEEP, Cursor, Unreadable, tokenize
+from .catalog import CatalogEntry, Constraint, EntryPart, Routine, describe
+from .cursor import TOO_DEEP, Cursor, UnreadableSql, tokenize
 from .footprint import Action, Rerun
 from .reruns import Hazard
-from .session import Session
+from .session import SqlSession
 
 MOST_CALLS_DEEP = 12
 _NAMES = ("VAR", "IDENTIFIER")
@@ -26,7 +26,7 @@ _ACTS_ON_SERVER = re.compile(
 _ONLY_LOOKS = re.compile(r"to_reg\w+|pg_\w+|has_\w+_privilege|\w+_description|format_type")
 
 
-def call(session: Session, node: exp.Anonymous) -> None:
+def call(session: SqlSession, node: exp.Anonymous) -> None:
     """Account for a function that sqlglot does not know."""
     called = node.name.lower()
     first = node.expressions[0] if node.expressions else None
@@ -62,18 +62,18 @@ def call(session: Session, node: exp.Anonymous) -> None:
             session.footprint.unfollowed.append(f"the function {'.'.join(parts)}")
 
 
-def follow(session: Session, body: str | None) -> bool:
+def follow(session: SqlSession, body: str | None) -> bool:
     """Read a body for its effects, as far as possible. Returns whether all of it was read."""
     if body is None:
         return False
     try:
         run_body(session, body)
-    except Unreadable:
+    except UnreadableSql:
         return False
     return True
 
 
-def check_body(session: Session, body: str) -> None:
+def check_body(session: SqlSession, body: str) -> None:
     """PostgreSQL resolves the tables of a SQL function when the function is made."""
     if session.grammar.name != "postgres" or re.search(
         r"\b(create|alter|drop)\b", body, re.IGNORECASE
@@ -87,7 +87,7 @@ def check_body(session: Session, body: str) -> None:
             session.touch(Action.NAMES, access.name, access.part)
 
 
-def fire_triggers(session: Session, table: Entry, event: str, *, again: bool) -> None:
+def fire_triggers(session: SqlSession, table: CatalogEntry, event: str, *, again: bool) -> None:
     """`again` says whether a second run would still find rows to fire them on."""
     for part, trigger in table.parts.items():
         if isinstance(trigger, Routine) and trigger.enabled and event in trigger.events:
@@ -97,43 +97,45 @@ def fire_triggers(session: Session, table: Entry, event: str, *, again: bool) ->
 
 
 def hidden_calls(
-    session: Session, code: Cursor, *events: str
-) -> dict[Part, Constraint | Routine | None]:
+    session: SqlSession, code: Cursor, *events: str
+) -> dict[EntryPart, Constraint | Routine | None]:
     """The schema's functions that a default, a check or a view calls, as if they were triggers."""
-    found: dict[Part, Constraint | Routine | None] = {}
+    found: dict[EntryPart, Constraint | Routine | None] = {}
     code = code.slice(0)
     while code:
         if code.ahead(1) in ("(", ".") and code.tokens[code.at].token_type.name in _NAMES:
             start = code.at
-            with suppress(Unreadable):  # such as t.*
+            with suppress(UnreadableSql):  # such as t.*
                 function = session.find(session.resolve(code.name(), "function"))
                 if function and code.word == "(":
                     body = f"select {code.slice(start, code.at).text()}()"
-                    found[Part("call of", function.name.name)] = Routine(body, frozenset(events))
+                    found[EntryPart("call of", function.name.name)] = Routine(
+                        body, frozenset(events)
+                    )
             code.at = max(code.at, start + 1)
         else:
             code.at += 1
     return found
 
 
-def run_body(session: Session, body: str) -> None:
+def run_body(session: SqlSession, body: str) -> None:
     key = (body, session.guarded, session.conditional, session.indirect)
     if key in session.called:
         return
     if len(session.calling) >= MOST_CALLS_DEEP:
-        raise Unreadable(TOO_DEEP)
+        raise UnreadableSql(TOO_DEEP)
     session.called.add(key)
     session.calling.append(body)
     try:
         run_block(session, tokenize(session.grammar, body))
-    except Unreadable:
+    except UnreadableSql:
         session.called.discard(key)
         raise
     finally:
         session.calling.pop()
 
 
-def note_sequence_use(session: Session, tree: exp.Expr) -> None:
+def note_sequence_use(session: SqlSession, tree: exp.Expr) -> None:
     """A query that draws from a sequence draws again when it is repeated."""
     for function in tree.find_all(exp.Anonymous):
         if function.name.lower() == "nextval" and not session.guarded:

@@ -19,15 +19,15 @@ class Name(NamedTuple):
         return dotted if self.kind in ("relation", "file") else f"{self.kind} {dotted}"
 
 
-class Part(NamedTuple):
+class EntryPart(NamedTuple):
     """A column, constraint, trigger or policy of a table."""
 
     kind: str
     name: str
 
 
-def column(name: str) -> Part:
-    return Part("column", name)
+def column(name: str) -> EntryPart:
+    return EntryPart("column", name)
 
 
 EVERY_COLUMN = column("*")
@@ -41,7 +41,7 @@ def is_made_up(name: str) -> bool:
     return suffix in ("pkey", "fkey", "key", "check", "excl", "null", "idx", "seq")
 
 
-def describe(name: Name, part: Part | None) -> str:
+def describe(name: Name, part: EntryPart | None) -> str:
     if part is None or part == EVERY_COLUMN:
         return str(name)
     return f"{name}.{part.name}" if part.kind == "column" else f"{part.kind} {part.name} on {name}"
@@ -72,7 +72,7 @@ class Removal(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class CatalogEntry:
     """One object. Entries are never changed, so catalogs can share them."""
 
     name: Name
@@ -86,8 +86,8 @@ class Entry:
     nulls_collide: bool = False
     uses: tuple[Use, ...] = ()  # what a view reads whichever columns are asked for
     lineage: Mapping[str, tuple[Use, ...]] = field(default_factory=dict)  # and for each column
-    parts: Mapping[Part, Constraint | Routine | None] = field(default_factory=dict)
-    removed: Mapping[Part, Removal] = field(default_factory=dict)
+    parts: Mapping[EntryPart, Constraint | Routine | None] = field(default_factory=dict)
+    removed: Mapping[EntryPart, Removal] = field(default_factory=dict)
     generated: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # from which columns
     holders: tuple[tuple[Name, str], ...] = ()  # of a type: the columns that have it
     body: str | None = None  # of a function
@@ -112,8 +112,8 @@ class Entry:
 @dataclass(slots=True)
 class Catalog:
     complete: bool  # if not, whatever a step asks for is taken to exist
-    entries: dict[Name, Entry] = field(default_factory=dict)
-    removed: dict[Name, tuple[Entry, Removal]] = field(default_factory=dict)
+    entries: dict[Name, CatalogEntry] = field(default_factory=dict)
+    removed: dict[Name, tuple[CatalogEntry, Removal]] = field(default_factory=dict)
     databases: dict[str, str] = field(default_factory=dict)  # the first seen round each schema
     attached: set[str] = field(default_factory=set)  # schemas whose contents we cannot see
     search_path: list[str] = field(default_factory=list)  # if not the dialect's default
@@ -136,7 +136,7 @@ class Catalog:
             {key: dict(schemas) for key, schemas in self._schemas.items()},
         )
 
-    def put(self, entry: Entry) -> None:
+    def put(self, entry: CatalogEntry) -> None:
         if entry.absent and self.complete:
             return
         name = entry.name
@@ -146,13 +146,13 @@ class Catalog:
         for link in entry.links():
             self._links.setdefault(link, {})[name] = None
 
-    def remove(self, entry: Entry, removal: Removal) -> None:
+    def remove(self, entry: CatalogEntry, removal: Removal) -> None:
         self.entries.pop(entry.name, None)
         self.removed[entry.name] = entry, removal
         for link in entry.links():
             self._links.get(link, {}).pop(entry.name, None)
 
-    def linked(self, link: Link, name: Name) -> list[Entry]:
+    def linked(self, link: Link, name: Name) -> list[CatalogEntry]:
         """The views or indexes on a relation, its partitions, or the tables that refer to it."""
         if not (names := self._links.get((link, name))):
             return []

@@ -5,9 +5,9 @@ from itertools import zip_longest
 
 from sqlglot import exp
 
-from .catalog import EVERY_COLUMN, Entry, Name, column
+from .catalog import EVERY_COLUMN, CatalogEntry, Name, column
 from .choices import RowChoice
-from .cursor import Unreadable
+from .cursor import UnreadableSql
 from .expressions import ARITHMETIC, differs_each_time, draws_fresh_values
 from .footprint import Action, Rerun
 from .idempotence import Assignments, same_rows, skips_existing_rows
@@ -15,16 +15,16 @@ from .queries import QueryReader
 from .recomputation import note_copy
 from .rows import cascade, note_added_rows, supplies_a_key, unique_keys, write
 from .scopes import QueryScope
-from .session import Session
+from .session import SqlSession
 
 _ONCE = "plangate_once"  # marks a statement whose second run finds no rows
 
 
-def reader(session: Session) -> QueryReader:
+def reader(session: SqlSession) -> QueryReader:
     return QueryReader(session, _change)
 
 
-def _change(reading: QueryReader, node: exp.Expr, scope: QueryScope) -> Entry:
+def _change(reading: QueryReader, node: exp.Expr, scope: QueryScope) -> CatalogEntry:
     change = _Change(reading, node, scope)
     {"insert": change.insert, "update": change.update, "delete": change.delete}.get(
         node.key, change.merge
@@ -38,10 +38,10 @@ class _Change:
     def __init__(self, reading: QueryReader, node: exp.Expr, scope: QueryScope) -> None:
         self.reading, self.session, self.node, self.scope = reading, reading.session, node, scope
 
-    def _target(self, table: object, *, reads: bool = True) -> Entry:
+    def _target(self, table: object, *, reads: bool = True) -> CatalogEntry:
         """Bring the target into scope. It is never a CTE, whatever its name."""
         if not isinstance(table, exp.Table) or not isinstance(table.this, exp.Identifier | exp.Dot):
-            raise Unreadable("its target is not a plain table")
+            raise UnreadableSql("its target is not a plain table")
         entry = self.session.relation(self.reading.parts(table))
         alias = table.args.get("alias")
         label = self.reading.fold(alias.this if alias and alias.this else table.parts[-1])
@@ -51,7 +51,7 @@ class _Change:
         self.reading.joins(table, self.scope)
         return entry
 
-    def _listed(self, target: Entry, names: Iterable[exp.Expr]) -> list[str]:
+    def _listed(self, target: CatalogEntry, names: Iterable[exp.Expr]) -> list[str]:
         columns = [self.reading.fold(n.this if isinstance(n, exp.Column) else n) for n in names]
         for name in columns:
             if name.lower() not in self.session.grammar.built_in_columns:
@@ -63,7 +63,7 @@ class _Change:
         node, session, reading = self.node, self.session, self.reading
         table, query = node.this, node.expression or node.args.get("source")
         if not query and not node.args.get("default"):
-            raise Unreadable("it has no rows to insert")
+            raise UnreadableSql("it has no rows to insert")
         if query:
             reading.query(query, self.scope)
         sources = {name for name, _ in reading.uses}
@@ -89,7 +89,7 @@ class _Change:
         write(session, target, Action.INSERTS, columns, again=repeats)
 
     def _alike_each_time(
-        self, target: Entry, columns: Sequence[str], query: exp.Expr | None
+        self, target: CatalogEntry, columns: Sequence[str], query: exp.Expr | None
     ) -> Sequence[str]:
         """The columns in which a repeated row meets the first. No null equals another."""
         names = columns or (() if self.node.args.get("by_name") else target.columns)
@@ -105,7 +105,7 @@ class _Change:
         }
         return [name for name in names if name not in unlike] or [""]
 
-    def _meets_a_key(self, target: Entry, columns: Sequence[str]) -> bool:
+    def _meets_a_key(self, target: CatalogEntry, columns: Sequence[str]) -> bool:
         """Whether a repeated row hits a unique key, and the statement says what to do then."""
         args, conflict = self.node.args, self.node.args.get("conflict")
         if not (conflict or args.get("ignore") or args.get("alternative") in ("ignore", "replace")):
@@ -115,11 +115,11 @@ class _Change:
             return not columns or named <= set(columns)
         return target.open or supplies_a_key(self.session, target, columns)
 
-    def _is(self, table: exp.Table, entry: Entry) -> bool:
+    def _is(self, table: exp.Table, entry: CatalogEntry) -> bool:
         is_named = isinstance(table.this, exp.Identifier)
         return is_named and self.session.resolve(self.reading.parts(table)) == entry.name
 
-    def _adds_nothing_new(self, target: Entry, query: exp.Expr | None) -> bool:
+    def _adds_nothing_new(self, target: CatalogEntry, query: exp.Expr | None) -> bool:
         if not query:
             return False
         own_ctes = self.node.args.get("with_")
@@ -137,13 +137,13 @@ class _Change:
             same_rows(each, self.node) for each in self.session.reruns.deletes.get(target.name, ())
         )
 
-    def _upsert(self, target: Entry, conflict: exp.Expr, query: exp.Expr | None) -> None:
+    def _upsert(self, target: CatalogEntry, conflict: exp.Expr, query: exp.Expr | None) -> None:
         self.reading.walk(conflict.args.get("conflict_keys") or (), self.scope)
         for index in self.session.catalog.linked("index", target.name):
             if index.unique:
                 self.session.touch(Action.NAMES, index.name)
         if conflict.expressions:
-            proposed = Entry(
+            proposed = CatalogEntry(
                 Name("subquery", "", "excluded"), columns=target.columns, open=target.open
             )
             self.scope.sources.append((self.session.grammar.column("excluded"), proposed))
@@ -158,13 +158,15 @@ class _Change:
             self.reading.source(node.args["from_"].this, self.scope)
         self._assign(target, node.expressions, node.args.get("where"))
 
-    def _assign(self, target: Entry, pairs: Sequence[exp.Expr], *filters: exp.Expr | None) -> None:
+    def _assign(
+        self, target: CatalogEntry, pairs: Sequence[exp.Expr], *filters: exp.Expr | None
+    ) -> None:
         if not pairs:
-            raise Unreadable("it has nothing after SET")
-        by_table: dict[Name, tuple[Entry, dict[str, exp.Expr]]] = {}
+            raise UnreadableSql("it has nothing after SET")
+        by_table: dict[Name, tuple[CatalogEntry, dict[str, exp.Expr]]] = {}
         for pair in pairs:
             if not isinstance(pair, exp.EQ):
-                raise Unreadable("SET needs column = value")
+                raise UnreadableSql("SET needs column = value")
             left, right = pair.this, pair.expression
             self.reading.walk([right], self.scope)
             places = left.expressions if isinstance(left, exp.Tuple) else [left.unnest()]
@@ -175,9 +177,9 @@ class _Change:
         for table, assigned in by_table.values():
             self._update(table, assigned, filters)
 
-    def _assigned(self, target: Entry, place: exp.Expr) -> tuple[Entry, str]:
+    def _assigned(self, target: CatalogEntry, place: exp.Expr) -> tuple[CatalogEntry, str]:
         if (named := place.find(exp.Column)) is None:
-            raise Unreadable("SET needs column = value")
+            raise UnreadableSql("SET needs column = value")
         parts = named.parts
         owners = [e for label, e in self.scope.sources if label == self.reading.fold(parts[0])]
         at = -1 if (owners and len(parts) > 1) or len(parts) > 2 else 0  # or else column.field
@@ -187,7 +189,7 @@ class _Change:
         return target, self._listed(target, [parts[at]])[0]
 
     def _update(
-        self, table: Entry, values: dict[str, exp.Expr], filters: Sequence[exp.Expr | None]
+        self, table: CatalogEntry, values: dict[str, exp.Expr], filters: Sequence[exp.Expr | None]
     ) -> None:
         label = next((label for label, entry in self.scope.sources if entry is table), "")
 
@@ -220,10 +222,10 @@ class _Change:
             self.session.hazard(table.name, Rerun("changes-again", reason))
         write(self.session, table, Action.UPDATES, list(values), again=again)
 
-    def _choice(self, target: Entry) -> RowChoice:
+    def _choice(self, target: CatalogEntry) -> RowChoice:
         return RowChoice.of(self.node, lambda table: self._is(table, target), self.reading.fold)
 
-    def _note_batch(self, target: Entry, verb: str) -> None:
+    def _note_batch(self, target: CatalogEntry, verb: str) -> None:
         reason = f"its LIMIT chooses other rows of {target.name}, and it {verb} those too"
         self.session.hazard(target.name, Rerun("changes-again", reason))
 

@@ -3,15 +3,15 @@
 from .blocks import run_block
 from .calls import fire_triggers, run_body
 from .catalog import EVERY_COLUMN, Name, column
-from .cursor import Cursor, Unreadable, tokenize
+from .cursor import Cursor, UnreadableSql, tokenize
 from .files import location, may_open
 from .footprint import Action, Lock
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
-from .session import Session
+from .session import SqlSession
 from .tables import TableEditor, need_index
 
 
-def refresh(session: Session, code: Cursor) -> None:
+def refresh(session: SqlSession, code: Cursor) -> None:
     code.expect("MATERIALIZED VIEW")
     lock = Lock.EXCLUSIVE if code.take("CONCURRENTLY") else Lock.ACCESS_EXCLUSIVE
     view = session.relation(code.name())
@@ -24,7 +24,7 @@ def refresh(session: Session, code: Cursor) -> None:
     code.end()
 
 
-def maintain(session: Session, code: Cursor) -> None:
+def maintain(session: SqlSession, code: Cursor) -> None:
     """VACUUM, ANALYZE, CLUSTER and OPTIMIZE."""
     verb = code.ahead(-1)
     rewrites = verb in ("CLUSTER", "OPTIMIZE") or code.has("FULL")
@@ -45,7 +45,7 @@ def maintain(session: Session, code: Cursor) -> None:
             session.touch(Action.NAMES, table.name._replace(name=item.name()[-1]))
 
 
-def reindex(session: Session, code: Cursor) -> None:
+def reindex(session: SqlSession, code: Cursor) -> None:
     lock = Lock.SHARE_UPDATE_EXCLUSIVE if code.has("CONCURRENTLY") else Lock.SHARE
     if code.word == "(":
         code.skip()
@@ -62,19 +62,19 @@ def reindex(session: Session, code: Cursor) -> None:
             session.touch(Action.INDEXES, table, lock=lock)
 
 
-def lock(session: Session, code: Cursor) -> None:
+def lock(session: SqlSession, code: Cursor) -> None:
     code.take("TABLE", "TABLES")
     tables = code.until(("IN", "NOWAIT"))
     mode = "_".join(code.until(("MODE",)).words) if code.take("IN") else "ACCESS_EXCLUSIVE"
     if mode not in Lock.__members__:
-        raise Unreadable("it names no lock mode")
+        raise UnreadableSql("it names no lock mode")
     session.footprint.side_effects.append("takes a lock")
     for item in tables.items():
         item.take("ONLY")
         session.touch(Action.NAMES, session.relation(item.name()).name, lock=Lock[mode])
 
 
-def comment(session: Session, code: Cursor) -> None:
+def comment(session: SqlSession, code: Cursor) -> None:
     code.take("IF EXISTS")
     code.expect("ON")
     if code.take("COLUMN"):
@@ -90,7 +90,7 @@ def comment(session: Session, code: Cursor) -> None:
         _annotate(session, code.until(("IS",)), Lock.SHARE_UPDATE_EXCLUSIVE)
 
 
-def grant(session: Session, code: Cursor) -> None:
+def grant(session: SqlSession, code: Cursor) -> None:
     code.until(("ON", "TO", "FROM"))
     if code.take("ON"):
         _annotate(session, code.until(("TO", "FROM")), Lock.ACCESS_SHARE)
@@ -100,7 +100,7 @@ def grant(session: Session, code: Cursor) -> None:
     session.mention(grantee, "role")
 
 
-def _annotate(session: Session, objects: Cursor, lock: Lock) -> None:
+def _annotate(session: SqlSession, objects: Cursor, lock: Lock) -> None:
     if objects.word in ("ALL", "FUTURE") or "*" in objects.words:
         name = Name("schema", "", session.grammar.table(objects.tokens[-1].text))
         session.touch(Action.ANNOTATES, name)
@@ -123,24 +123,24 @@ def _annotate(session: Session, objects: Cursor, lock: Lock) -> None:
         session.touch(Action.ANNOTATES, name, lock=lock)
 
 
-def call(session: Session, code: Cursor) -> None:
+def call(session: SqlSession, code: Cursor) -> None:
     parts = code.name()
     procedure = session.mention(parts, "function")
     if procedure is None or procedure.body is None:
-        raise Unreadable(f"it calls {'.'.join(parts)}, whose body is not known")
+        raise UnreadableSql(f"it calls {'.'.join(parts)}, whose body is not known")
     run_body(session, procedure.body)
 
 
-def do(session: Session, code: Cursor) -> None:
+def do(session: SqlSession, code: Cursor) -> None:
     if code.has("LANGUAGE") and not code.has("LANGUAGE PLPGSQL"):
-        raise Unreadable("its body is not PL/pgSQL")
+        raise UnreadableSql("its body is not PL/pgSQL")
     code.take("LANGUAGE PLPGSQL")
     if (body := code.string()) is None:
         raise code.unexpected("a body in quotes")
     run_block(session, tokenize(session.grammar, body))
 
 
-def explain(session: Session, code: Cursor) -> None:
+def explain(session: SqlSession, code: Cursor) -> None:
     options = code.until(("SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "CREATE"))
     if not code:
         return
@@ -148,7 +148,7 @@ def explain(session: Session, code: Cursor) -> None:
         session.run(code.slice(code.at))
 
 
-def describe(session: Session, code: Cursor) -> None:
+def describe(session: SqlSession, code: Cursor) -> None:
     code.take("TABLE", "VIEW")
     if code.word in ("SELECT", "WITH", "FROM"):
         session.run(code.slice(code.at))
@@ -156,7 +156,7 @@ def describe(session: Session, code: Cursor) -> None:
         session.touch(Action.NAMES, session.relation(code.name()).name, EVERY_COLUMN)
 
 
-def attach(session: Session, code: Cursor) -> None:
+def attach(session: SqlSession, code: Cursor) -> None:
     code.take("DATABASE")
     path = code.string()
     if code.word != "AS":  # an expression
@@ -169,14 +169,14 @@ def attach(session: Session, code: Cursor) -> None:
     setting(session, code)
 
 
-def setting(session: Session, code: Cursor) -> None:
+def setting(session: SqlSession, code: Cursor) -> None:
     """What changes only the connection or the transaction."""
     verb = code.words[0]
     if verb == "PRAGMA" and "=" not in code.words:
         session.footprint.catalogs.add("pragma")
         return
     if verb == "ROLLBACK" and not session.has_variables:
-        raise Unreadable("it rolls its own work back")
+        raise UnreadableSql("it rolls its own work back")
     session.footprint.side_effects.append(f"runs {verb}")
     if verb in ("COMMIT", "END"):
         session.commit()
@@ -193,5 +193,5 @@ def setting(session: Session, code: Cursor) -> None:
         session.has_variables = True
 
 
-def show(session: Session, code: Cursor) -> None:
+def show(session: SqlSession, code: Cursor) -> None:
     session.footprint.catalogs.add("show")

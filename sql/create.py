@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from sqlglot import exp
 
 from .calls import check_body, hidden_calls
-from .catalog import EVERY_COLUMN, TEMPORARY, Entry, Name, Part, Routine, Use, column
+from .catalog import EVERY_COLUMN, TEMPORARY, CatalogEntry, EntryPart, Name, Routine, Use, column
 from .changes import reader
-from .cursor import Cursor, Unreadable
+from .cursor import Cursor, UnreadableSql
 from .definitions import copy_shape, define
 from .footprint import Action, Lock, Rerun
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .recomputation import note_copy, note_lost_columns
-from .session import Session
+from .session import SqlSession
 from .tables import TableEditor, index_name
 
 _MODIFIERS = (
@@ -29,7 +29,7 @@ _QUERY_ENDINGS = (
 
 @dataclass(slots=True)
 class _Create:
-    session: Session
+    session: SqlSession
     code: Cursor
     modifiers: set[str]
     or_replace: bool
@@ -46,11 +46,11 @@ class _Create:
         ) and not self.session.grammar.knows_its_schema
         return (self.session.resolve if may_exist else self.session.new_name)(parts, kind)
 
-    def make(self, entry: Entry) -> None:
+    def make(self, entry: CatalogEntry) -> None:
         self.session.make(entry, if_absent=self.if_absent, or_replace=self.or_replace)
 
 
-def create(session: Session, code: Cursor) -> None:
+def create(session: SqlSession, code: Cursor) -> None:
     making = _Create(session, code, set(), bool(code.take("OR REPLACE", "OR ALTER")))
     if code.word in ("ALGORITHM", "DEFINER", "SQL SECURITY", "SQL"):  # as mysqldump writes them
         code.until(("VIEW", "TRIGGER", "FUNCTION", "PROCEDURE", "EVENT"))
@@ -67,12 +67,12 @@ def create(session: Session, code: Cursor) -> None:
     elif code.take("RULE"):
         _rule(making)
     elif kind := code.take("SEQUENCE", "STREAM"):
-        making.make(Entry(making.named(), kind.lower(), open=True))
+        making.make(CatalogEntry(making.named(), kind.lower(), open=True))
         _need_tables_after(session, code, "ON TABLE", "ON VIEW")
     elif kind := code.take(*OTHER_KINDS):
         code.take("AUTHORIZATION")
         kind = other_kind(kind, session.grammar.name)
-        making.make(Entry(name := making.named(kind), kind))
+        making.make(CatalogEntry(name := making.named(kind), kind))
         if kind == "statistics":
             code.until(("FROM",))
             code.expect("FROM")
@@ -84,7 +84,7 @@ def create(session: Session, code: Cursor) -> None:
         raise code.unexpected("something to create")
 
 
-def _need_tables_after(session: Session, code: Cursor, *phrases: str) -> None:
+def _need_tables_after(session: SqlSession, code: Cursor, *phrases: str) -> None:
     for item in code.items() if code.take(*phrases) else ():
         item.take("TABLE")
         item.take("ONLY")
@@ -95,7 +95,7 @@ def _need_tables_after(session: Session, code: Cursor, *phrases: str) -> None:
 def _table(making: _Create) -> None:
     session, code = making.session, making.code
     code.check_is_one_statement()
-    table = TableEditor(session, Entry(making.named()), is_new=True)
+    table = TableEditor(session, CatalogEntry(making.named()), is_new=True)
     if code.take("PARTITION OF"):
         _inherit(table, session.relation(code.name()), Lock.ACCESS_EXCLUSIVE)
     has_list = code.word == "(" and code.ahead(1) not in _QUERY_STARTS
@@ -128,29 +128,29 @@ def _table(making: _Create) -> None:
         session.footprint.related += [(name, entry.name) for name, _ in uses]
     elif not (has_list or entry.columns or entry.open):
         if not {"USING", "OF", "OPTIONS", "WITH", "LOCATION"} & set(options.words[:1]):
-            raise Unreadable("the table has no columns and no query")
+            raise UnreadableSql("the table has no columns and no query")
         entry = replace(entry, open=True)
     making.make(replace(entry, open=True) if making.modifiers & {"VIRTUAL", "EXTERNAL"} else entry)
     if vanishes:
         session.until_commit.append(entry.name)
 
 
-def _inherit(table: TableEditor, parent: Entry, lock: Lock) -> None:
+def _inherit(table: TableEditor, parent: CatalogEntry, lock: Lock) -> None:
     copy_shape(table, parent, keys=lock == Lock.ACCESS_EXCLUSIVE)
     table.entry = replace(table.entry, parent=parent.name)
     table.session.touch(Action.NAMES, parent.name, lock=lock)
 
 
 def _query(
-    session: Session, code: Cursor, *, reads: bool, traced: bool = False
-) -> tuple[Entry, tuple[Use, ...], exp.Expr]:
+    session: SqlSession, code: Cursor, *, reads: bool, traced: bool = False
+) -> tuple[CatalogEntry, tuple[Use, ...], exp.Expr]:
     """The result of the query after AS, what it uses, and its tree."""
     for ending in _QUERY_ENDINGS:
         if code.words[-(length := ending.count(" ") + 1) :] == ending.split():
             code = code.slice(code.at, -length)
     tree = code.parse()
     if not isinstance(tree, exp.Query | exp.Values | exp.Table | exp.Pivot):
-        raise Unreadable("a query must follow AS")
+        raise UnreadableSql("a query must follow AS")
     reading = reader(session)
     result = replace(reading.query(tree, traced=traced), lineage=reading.lineage)
     uses = tuple(dict.fromkeys(reading.uses))
@@ -168,14 +168,14 @@ def _view(making: _Create) -> None:
     listed = tuple(code.columns()) if code.word == "(" else ()
     code.until(("AS",))
     code.expect("AS")
-    view = Entry(name, "materialized view" if is_stored else "view", listed, open=True)
+    view = CatalogEntry(name, "materialized view" if is_stored else "view", listed, open=True)
     try:
         with session.within("guarded", "RECURSIVE" in making.modifiers):
             reads = is_stored and not code.has("WITH NO DATA")
             result, uses, tree = _query(
                 session, code, reads=reads, traced=not (is_stored or listed)
             )
-    except Unreadable as error:
+    except UnreadableSql as error:
         if session.step >= 0:
             raise
         making.make(replace(view, problem=str(error)))  # matters only to a step that reads it
@@ -226,7 +226,7 @@ def _index(making: _Create) -> None:
         session.hazard(table.name, Rerun("changes-again", reason))
     name = index_name(session, table.name, label[-1])
     unique = "UNIQUE" in making.modifiers
-    index = Entry(name, "index", tuple(keys), parent=table.name, unique=unique)
+    index = CatalogEntry(name, "index", tuple(keys), parent=table.name, unique=unique)
     making.make(replace(index, nulls_collide=collide))
 
 
@@ -247,7 +247,7 @@ def _indexed(table: TableEditor, item: Cursor) -> list[str]:
 def _on_table(making: _Create, kind: str) -> None:
     session, code = making.session, making.code
     guarded = bool(code.take("IF NOT EXISTS")) or making.or_replace
-    part = Part(kind, code.name()[-1])
+    part = EntryPart(kind, code.name()[-1])
     events = code.until(("ON",))
     code.expect("ON")
     table = TableEditor(session, session.relation(code.name()))
@@ -271,13 +271,13 @@ def _on_table(making: _Create, kind: str) -> None:
     )
     if session.grammar.name != "postgres":  # elsewhere DROP TRIGGER does not name the table
         session.catalog.put(
-            Entry(session.new_name([part.name], "trigger"), "trigger", parent=table.name)
+            CatalogEntry(session.new_name([part.name], "trigger"), "trigger", parent=table.name)
         )
 
 
 def _rule(making: _Create) -> None:
     code = making.code
-    part, events = Part("rule", code.column()), frozenset(code.until(("TO",)).words)
+    part, events = EntryPart("rule", code.column()), frozenset(code.until(("TO",)).words)
     code.expect("TO")
     table = TableEditor(making.session, making.session.relation(code.name()))
     code.until(("DO",))
@@ -311,4 +311,4 @@ def _routine(making: _Create) -> None:
             ";\n".join(filter(None, (other.body, body))) or None,
             other.problem or problem,
         )
-    making.make(Entry(name, "function", body=body, problem=problem))
+    making.make(CatalogEntry(name, "function", body=body, problem=problem))

@@ -28,7 +28,7 @@ _SECOND_STATEMENTS = (
 _VERBS = {"UPDATE", *(phrase.split()[0] for phrase in _SECOND_STATEMENTS)}
 
 
-class Unreadable(Exception):
+class UnreadableSql(Exception):
     """The SQL cannot be understood. The message is a clause that says why."""
 
 
@@ -76,9 +76,9 @@ class Cursor:
         if self:
             raise self.unexpected("the end of the statement")
 
-    def unexpected(self, wanted: str) -> Unreadable:
+    def unexpected(self, wanted: str) -> UnreadableSql:
         found = repr(self.tokens[self.at].text[:40]) if self else "nothing"
-        return Unreadable(f"expected {wanted}, found {found}")
+        return UnreadableSql(f"expected {wanted}, found {found}")
 
     def skip(self) -> None:
         """Step over one token, or one bracketed group."""
@@ -172,16 +172,16 @@ class Cursor:
             )
         except ParseError as error:
             if isinstance(error.__cause__, RecursionError):
-                raise Unreadable(TOO_DEEP) from None
+                raise UnreadableSql(TOO_DEEP) from None
             first = error.errors[0] if error.errors else {}
             problem = str(first.get("description", "")).split(" but got ")[0].split(" for <")[0]
             if "nodes" in problem:
-                raise Unreadable("its calls or joins are nested too deeply to parse") from None
-            raise Unreadable(f"{problem} near {str(first.get('highlight'))[:40]!r}") from None
+                raise UnreadableSql("its calls or joins are nested too deeply to parse") from None
+            raise UnreadableSql(f"{problem} near {str(first.get('highlight'))[:40]!r}") from None
         except (SqlglotError, ValueError, LookupError, TypeError, AttributeError) as error:
-            raise Unreadable(f"sqlglot cannot parse it ({type(error).__name__})") from None
+            raise UnreadableSql(f"sqlglot cannot parse it ({type(error).__name__})") from None
         if not trees or trees[0] is None:
-            raise Unreadable("part of it is missing")
+            raise UnreadableSql("part of it is missing")
         return trees[0]
 
     def check_brackets(self) -> None:
@@ -190,22 +190,22 @@ class Cursor:
             if word in ("(", "[", "{"):
                 openers.append(self.words[at - 1])
                 if len(openers) > MOST_NESTING:
-                    raise Unreadable(TOO_DEEP)
+                    raise UnreadableSql(TOO_DEEP)
                 if openers.count("STRUCT") > MOST_STRUCTS:
-                    raise Unreadable(f"its structs are nested too deeply: past {MOST_STRUCTS}")
+                    raise UnreadableSql(f"its structs are nested too deeply: past {MOST_STRUCTS}")
             elif word in (")", "]", "}"):
                 if not openers:
-                    raise Unreadable("a bracket is closed that was never opened")
+                    raise UnreadableSql("a bracket is closed that was never opened")
                 openers.pop()
         if openers:
-            raise Unreadable("a bracket is never closed")
+            raise UnreadableSql("a bracket is never closed")
 
     def check_commas(self) -> None:
         """sqlglot forgives a comma at the end of a list, and most servers do not."""
         if not self.grammar.allows_trailing_commas:
             for word, after in pairwise([*self.words, ")"]):
                 if word == "," and after in (")", "FROM", "WHERE"):
-                    raise Unreadable("a comma has nothing after it")
+                    raise UnreadableSql("a comma has nothing after it")
 
     def check_is_one_statement(self) -> None:
         """Where we skip options that we do not know, a second statement could pass for some."""
@@ -213,7 +213,7 @@ class Cursor:
         while rest.until(_VERBS) is not None and rest:
             is_update = rest.word == "UPDATE" and rest.ahead(-1) not in ("ON", "FOR", "KEY")
             if (is_update and rest.has("SET")) or rest.take(*_SECOND_STATEMENTS):
-                raise Unreadable("a semicolon is missing between two statements")
+                raise UnreadableSql("a semicolon is missing between two statements")
             rest.skip()
 
 
@@ -221,7 +221,7 @@ def tokenize(grammar: Grammar, sql: str) -> Cursor:
     try:
         tokens = grammar.tokenizer(grammar.sqlglot).tokenize(sql)
     except SqlglotError:
-        raise Unreadable("a quote or comment is never closed") from None
+        raise UnreadableSql("a quote or comment is never closed") from None
     words = ["" if token.token_type in _QUOTED else token.text.upper() for token in tokens]
     return Cursor(grammar, sql, tokens, words)
 
@@ -250,5 +250,5 @@ def statements(whole: Cursor) -> Iterator[Cursor]:
 def script(grammar: Grammar, sql: str) -> list[Cursor]:
     """The statements of one step or probe."""
     if len(sql) > MOST_CHARACTERS:
-        raise Unreadable(f"it is longer than the limit of {MOST_CHARACTERS:,} characters")
+        raise UnreadableSql(f"it is longer than the limit of {MOST_CHARACTERS:,} characters")
     return list(statements(tokenize(grammar, sql)))

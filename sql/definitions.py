@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from .catalog import Constraint, Entry, Part, column, is_made_up
+from .catalog import CatalogEntry, Constraint, EntryPart, column, is_made_up
 from .cursor import Cursor, tokenize
 from .footprint import Action, Lock, Rerun
 from .tables import TableEditor, index_name
@@ -168,7 +168,7 @@ def _store(
     guarded: bool = False,
 ) -> None:
     if label and table.is_new:
-        table.session.touch(Action.ANNOTATES, table.name, Part("constraint", label))
+        table.session.touch(Action.ANNOTATES, table.name, EntryPart("constraint", label))
     if label is None:
         suffix = {"PRIMARY KEY": "pkey", "FOREIGN KEY": "fkey", "CHECK": "check"}.get(kind, "key")
         named_after = () if suffix == "pkey" else constraint.columns
@@ -178,7 +178,7 @@ def _store(
             reason = f"it adds a second, unnamed constraint to {table.name}"
             table.session.hazard(table.name, Rerun("changes-again", reason))
     lock = Lock.SHARE_ROW_EXCLUSIVE if constraint.references else None
-    table.add(Part("constraint", label), constraint, guarded=guarded, lock=lock)
+    table.add(EntryPart("constraint", label), constraint, guarded=guarded, lock=lock)
 
 
 def define(table: TableEditor, elements: Cursor) -> None:
@@ -199,7 +199,7 @@ def define(table: TableEditor, elements: Cursor) -> None:
             add_column(table, item)
 
 
-def copy_shape(table: TableEditor, model: Entry, *, keys: bool) -> None:
+def copy_shape(table: TableEditor, model: CatalogEntry, *, keys: bool) -> None:
     """Take another table's columns, and perhaps its unique keys."""
     table.session.touch(Action.NAMES, model.name, column("*"))
     table.session.footprint.related.append((model.name, table.name))
@@ -207,7 +207,9 @@ def copy_shape(table: TableEditor, model: Entry, *, keys: bool) -> None:
     if keys:
         parts |= {k: v for k, v in model.parts.items() if isinstance(v, Constraint) and v.unique}
         for index in table.session.catalog.linked("index", model.name):
-            parts[Part("constraint", index.name.name)] = Constraint(index.columns, index.unique)
+            parts[EntryPart("constraint", index.name.name)] = Constraint(
+                index.columns, index.unique
+            )
     columns = tuple(dict.fromkeys((*table.entry.columns, *model.columns)))
     table.set(
         replace(table.entry, columns=columns, parts=parts, open=table.entry.open or model.open)

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from .calls import fire_triggers
-from .catalog import EVERY_COLUMN, Constraint, Entry, Name, Part, column, is_made_up
+from .catalog import EVERY_COLUMN, CatalogEntry, Constraint, EntryPart, Name, column, is_made_up
 from .cursor import Cursor
 from .footprint import Access, Action, Lock
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .rows import cascade
-from .session import Session
+from .session import SqlSession
 from .tables import TableEditor, index_name, need_index
 
 _HOLD_DATA = (
@@ -19,7 +19,7 @@ _HOLD_NONE = ("VIEW", "FOREIGN TABLE", "EXTERNAL TABLE", "SEQUENCE", "STREAM")
 _ON_TABLES = ("INDEX", "TRIGGER", "POLICY", "RULE")
 
 
-def drop(session: Session, code: Cursor) -> None:
+def drop(session: SqlSession, code: Cursor) -> None:
     if not (kind := code.take(*ROUTINE_KINDS, *_HOLD_DATA, *_HOLD_NONE, *_ON_TABLES, *OTHER_KINDS)):
         raise code.unexpected("something to drop")
     lock = Lock.SHARE_UPDATE_EXCLUSIVE if code.take("CONCURRENTLY") else Lock.ACCESS_EXCLUSIVE
@@ -33,7 +33,7 @@ def drop(session: Session, code: Cursor) -> None:
             name = index_name(session, table.name, parts[-1]) if table else session.resolve(parts)
             drop_index(session, name, table, guarded, lock)
         elif kind in _ON_TABLES:
-            _drop_part(session, Part(kind.lower(), parts[-1]), table, guarded)
+            _drop_part(session, EntryPart(kind.lower(), parts[-1]), table, guarded)
         elif kind in _HOLD_DATA or kind in _HOLD_NONE:
             made_up = kind == "SEQUENCE" and is_made_up(parts[-1])
             entry = session.relation(parts, optional=guarded or made_up)
@@ -55,14 +55,14 @@ def drop(session: Session, code: Cursor) -> None:
 
 
 def drop_index(
-    session: Session,
+    session: SqlSession,
     name: Name,
-    table: Entry | None,
+    table: CatalogEntry | None,
     guarded: bool,
     lock: Lock = Lock.ACCESS_EXCLUSIVE,
 ) -> None:
     if table and not session.find(name):  # MySQL's, declared with the table
-        TableEditor(session, table).drop(Part("constraint", name.name), guarded=guarded)
+        TableEditor(session, table).drop(EntryPart("constraint", name.name), guarded=guarded)
         return
     index = need_index(session, name, optional=guarded)
     session.remove(index, if_present=guarded)
@@ -71,24 +71,28 @@ def drop_index(
         session.footprint.related.append((index.parent, name))
 
 
-def _drop_part(session: Session, part: Part, table: Entry | None, guarded: bool) -> None:
+def _drop_part(
+    session: SqlSession, part: EntryPart, table: CatalogEntry | None, guarded: bool
+) -> None:
     name = session.resolve([part.name], part.kind)
     if table is None and (known := session.find(name)) and known.parent:
         table = session.find(known.parent)
     if table is None:
-        session.remove(Entry(name, part.kind), if_present=guarded)
+        session.remove(CatalogEntry(name, part.kind), if_present=guarded)
     else:
         TableEditor(session, table).drop(part, guarded=guarded)
 
 
-def _release(session: Session, view: Entry) -> None:
+def _release(session: SqlSession, view: CatalogEntry) -> None:
     """Until a view has gone, what it uses can be neither dropped nor retyped. No lock is taken."""
     for name, used in view.all_uses() if session.grammar.views_follow_renames else ():
         part = column(used) if used and used != EVERY_COLUMN.name else None
         session.footprint.accesses.setdefault(Access(Action.NAMES, name, part), False)
 
 
-def _drop_relation(session: Session, entry: Entry, *, guarded: bool, cascades: bool) -> None:
+def _drop_relation(
+    session: SqlSession, entry: CatalogEntry, *, guarded: bool, cascades: bool
+) -> None:
     catalog = session.catalog
     session.remove(entry, if_present=guarded)
     session.reruns.renewed.discard(entry.name)
@@ -110,7 +114,7 @@ def _drop_relation(session: Session, entry: Entry, *, guarded: bool, cascades: b
                 catalog.put(replace(child, parts=kept))
 
 
-def drop_views_on(session: Session, table: Name, used: str | None = None) -> None:
+def drop_views_on(session: SqlSession, table: Name, used: str | None = None) -> None:
     for view in session.catalog.linked("view", table):
         uses = view.all_uses()
         if used is None or (table, used) in uses or (table, EVERY_COLUMN.name) in uses:
@@ -118,10 +122,10 @@ def drop_views_on(session: Session, table: Name, used: str | None = None) -> Non
                 _drop_relation(session, view, guarded=True, cascades=True)
 
 
-def _drop_other(session: Session, parts: list[str], kind: str, guarded: bool) -> Entry:
+def _drop_other(session: SqlSession, parts: list[str], kind: str, guarded: bool) -> CatalogEntry:
     name = session.resolve(parts, kind)
     known = session.find(name) if guarded else session.mention(parts, kind)
-    session.remove(dropped := known or Entry(name, kind), if_present=guarded)
+    session.remove(dropped := known or CatalogEntry(name, kind), if_present=guarded)
     if kind in ("schema", "database"):
         session.destroy(name, f"drops the {name}")
         with session.within("indirect"):
@@ -132,7 +136,7 @@ def _drop_other(session: Session, parts: list[str], kind: str, guarded: bool) ->
     return dropped
 
 
-def truncate(session: Session, code: Cursor) -> None:
+def truncate(session: SqlSession, code: Cursor) -> None:
     code.take("TABLE")
     optional, cascades = bool(code.take("IF EXISTS")), code.has("CASCADE")
     if not code:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from typing import Literal, NamedTuple
 
-from .catalog import Entry, Name, Part, Removal, describe
+from .catalog import CatalogEntry, EntryPart, Name, Removal, describe
 
 
 class Action(StrEnum):
@@ -52,7 +52,7 @@ class Lock(IntEnum):
 class Access(NamedTuple):
     action: Action
     name: Name
-    part: Part | None = None
+    part: EntryPart | None = None
 
     def __str__(self) -> str:
         return f"{self.action} {describe(self.name, self.part)}"
@@ -62,7 +62,7 @@ class Missing(NamedTuple):
     """Something asked for and not found. A bare column could be in any of several tables."""
 
     names: tuple[Name, ...]
-    part: Part | None
+    part: EntryPart | None
     certain: bool  # if not, it may well exist where we cannot see
     removal: Removal | None = None
     near: tuple[str, ...] = ()  # the columns that are there
@@ -83,7 +83,7 @@ class Presence(NamedTuple):
     kind: str | None
 
 
-Key = tuple[Name, Part | None]
+Key = tuple[Name, EntryPart | None]
 
 
 @dataclass(slots=True)
@@ -92,7 +92,7 @@ class Footprint:
     accesses: dict[Access, bool] = field(default_factory=dict)
     locks: dict[Name, Lock] = field(default_factory=dict)
     missing: dict[Missing, None] = field(default_factory=dict)
-    made: dict[Name, Entry] = field(default_factory=dict)
+    made: dict[Name, CatalogEntry] = field(default_factory=dict)
     ensured: set[Key] = field(default_factory=set)  # made with IF NOT EXISTS or OR REPLACE
     destroys: dict[Name, str] = field(default_factory=dict)  # such as "drops shop.orders"
     scaffolding: set[Name] = field(default_factory=set)  # made, and removed again

@@ -1,9 +1,9 @@
 """What a statement needs without saying so: extensions, new enum values and stages."""
 
-from .catalog import Part
+from .catalog import EntryPart
 from .cursor import STRINGS, Cursor
 from .footprint import Action
-from .session import Session
+from .session import SqlSession
 
 # The best-known types, functions and index classes of PostgreSQL's common extensions.
 _EXTENSIONS = {
@@ -27,7 +27,7 @@ _BEFORE_COLUMNS = {
 }
 
 
-def note_mentions(session: Session, code: Cursor) -> None:
+def note_mentions(session: SqlSession, code: Cursor) -> None:
     if session.step < 0:
         return
     if session.grammar.name == "postgres" and "EXTENSION" not in code.words[:2]:
@@ -44,11 +44,11 @@ def note_mentions(session: Session, code: Cursor) -> None:
         _note_labels(session, code)
 
 
-def _note_labels(session: Session, code: Cursor) -> None:
+def _note_labels(session: SqlSession, code: Cursor) -> None:
     """A string is taken for a new enum value beside that type's name, or a column that has it."""
     names = {token.text.lower() for token in code.tokens}
     for token in code.tokens:
         if token.token_type in STRINGS and (name := session.catalog.labels.get(token.text)):
             holders = (name.name, *(c for _, c in session.need(name, optional=True).holders))
             if any(holder.lower() in names for holder in holders):
-                session.touch(Action.NAMES, name, Part("value", token.text))
+                session.touch(Action.NAMES, name, EntryPart("value", token.text))

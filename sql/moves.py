@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from .catalog import Entry, Name
+from .catalog import CatalogEntry, Name
 from .cursor import Cursor
 from .footprint import Lock, Rerun
 from .recomputation import take_place
-from .session import Session
+from .session import SqlSession
 from .tables import index_name
 
 
-def move(session: Session, entry: Entry, name: Name, *, optional: bool = False) -> None:
+def move(session: SqlSession, entry: CatalogEntry, name: Name, *, optional: bool = False) -> None:
     """Give an object another name or schema."""
     is_renewed = entry.name in session.reruns.renewed
     with session.within("guarded", optional):
@@ -30,7 +30,7 @@ def move(session: Session, entry: Entry, name: Name, *, optional: bool = False) 
             move(session, index, index_name(session, name, index.name.name), optional=True)
 
 
-def rename_tables(session: Session, code: Cursor) -> None:
+def rename_tables(session: SqlSession, code: Cursor) -> None:
     code.expect("TABLE", "TABLES")
     for item in code.items():
         entry = session.relation(item.name())

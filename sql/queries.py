@@ -7,13 +7,13 @@ from dataclasses import replace
 from sqlglot import exp
 
 from .calls import call, fire_triggers
-from .catalog import EVERY_COLUMN, Entry, Name, Use, column
+from .catalog import EVERY_COLUMN, CatalogEntry, Name, Use, column
 from .files import file_name, looks_like_file
 from .footprint import Action, Lock
 from .scopes import QueryScope, may_be_a_value
-from .session import Session
+from .session import SqlSession
 
-_UNKNOWN = Entry(Name("subquery", "", ""), open=True)
+_UNKNOWN = CatalogEntry(Name("subquery", "", ""), open=True)
 _CHANGES = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
 _OWN_CLAUSES = {"with_", "from_", "joins", "laterals", "expressions", "into", "locks"}
 _NAMED_AGGREGATES = (exp.Count, exp.Sum, exp.Min, exp.Max, exp.Avg)
@@ -25,7 +25,9 @@ class QueryReader:
     """Gathers in `uses` what one statement reads. A query's result is an entry with its columns."""
 
     def __init__(
-        self, session: Session, change: Callable[["QueryReader", exp.Expr, QueryScope], Entry]
+        self,
+        session: SqlSession,
+        change: Callable[["QueryReader", exp.Expr, QueryScope], CatalogEntry],
     ):
         self.session, self._change, self._grammar = session, change, session.grammar
         self.uses: list[Use] = []
@@ -39,7 +41,7 @@ class QueryReader:
 
     def query(
         self, node: exp.Expr, outer: QueryScope | None = None, *, traced: bool = False
-    ) -> Entry:
+    ) -> CatalogEntry:
         """With `traced`, what only one output column needs goes to `lineage` instead of `uses`."""
         scope = QueryScope(outer)
         if ctes := node.args.get("with_"):
@@ -76,16 +78,16 @@ class QueryReader:
             scope.ctes[name] = _UNKNOWN
         scope.ctes[name] = self._derived(self.query(cte.this, scope), alias)
 
-    def _derived(self, result: Entry, alias: exp.Expr | None) -> Entry:
+    def _derived(self, result: CatalogEntry, alias: exp.Expr | None) -> CatalogEntry:
         listed = alias.args.get("columns") or () if alias else ()
         named = [
             self.fold(each.this if isinstance(each, exp.ColumnDef) else each) for each in listed
         ]
         columns = (*named, *result.columns[len(named) :])
         name = Name("subquery", "", alias.name if alias else "")
-        return Entry(name, columns=columns, open=result.open)
+        return CatalogEntry(name, columns=columns, open=result.open)
 
-    def _select(self, select: exp.Select, scope: QueryScope, traced: bool) -> Entry:
+    def _select(self, select: exp.Select, scope: QueryScope, traced: bool) -> CatalogEntry:
         args = select.args
         if args.get("from_"):
             self.source(args["from_"].this, scope)
@@ -105,9 +107,9 @@ class QueryReader:
 
     def project(
         self, outputs: Sequence[exp.Expr], scope: QueryScope, *, traced: bool = False
-    ) -> Entry:
+    ) -> CatalogEntry:
         columns: list[str] = []
-        starred: list[tuple[str, Entry]] = []
+        starred: list[tuple[str, CatalogEntry]] = []
         for output in outputs:
             star = output.this if isinstance(output, exp.Column) else output
             if isinstance(star, exp.Star):
@@ -128,7 +130,9 @@ class QueryReader:
                 del self.uses[before:]
         return self._result(columns, starred)
 
-    def _result(self, columns: Sequence[str], starred: Sequence[tuple[str, Entry]]) -> Entry:
+    def _result(
+        self, columns: Sequence[str], starred: Sequence[tuple[str, CatalogEntry]]
+    ) -> CatalogEntry:
         return replace(_UNKNOWN, columns=tuple(columns), open=any(e.open for _, e in starred))
 
     def _output_name(self, output: exp.Expr) -> str | None:
@@ -140,12 +144,12 @@ class QueryReader:
             return self.fold(output.this)
         return output.key if isinstance(output, _NAMED_AGGREGATES) else None
 
-    def _star(self, sources: Sequence[tuple[str, Entry]]) -> list[str]:
+    def _star(self, sources: Sequence[tuple[str, CatalogEntry]]) -> list[str]:
         for _, entry in sources:
             self._use(entry, EVERY_COLUMN.name)
         return [name for _, entry in sources for name in entry.columns]
 
-    def _use(self, entry: Entry, name: str | None) -> None:
+    def _use(self, entry: CatalogEntry, name: str | None) -> None:
         if entry.name.kind == "relation":
             self.uses.append((entry.name, name))
 
@@ -189,7 +193,7 @@ class QueryReader:
         scope.sources.append((label, entry))
         self.joins(node, scope)
 
-    def _table(self, table: exp.Table, scope: QueryScope) -> Entry:
+    def _table(self, table: exp.Table, scope: QueryScope) -> CatalogEntry:
         parts, session = self.parts(table), self.session
         if parts[:-1] in ([], ["recurring"]):  # as DuckDB names a recursive CTE's rows so far
             name = self.fold(table.this)
@@ -255,7 +259,7 @@ class QueryReader:
                     self._column_of(sources[:1], names[at + 1])
                     return
         name = names[0]
-        unsure: list[Entry] = []
+        unsure: list[CatalogEntry] = []
         for each in scope.chain():
             if owners := [e for _, e in each.sources if self.session.has(e, column(name))]:
                 for entry in (*owners, *unsure):
@@ -274,7 +278,7 @@ class QueryReader:
                 self._column_of(sources, name, bare=True)
 
     def _column_of(
-        self, sources: Sequence[tuple[str, Entry]], name: str, bare: bool = False
+        self, sources: Sequence[tuple[str, CatalogEntry]], name: str, bare: bool = False
     ) -> None:
         entries, part = [entry for _, entry in sources], column(name)
         owners = [entry for entry in entries if name == "*" or self.session.has(entry, part)]

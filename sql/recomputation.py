@@ -4,28 +4,28 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from sqlglot import exp
 
-from .catalog import Entry, Name, Use
+from .catalog import CatalogEntry, Name, Use
 from .footprint import Rerun
 from .idempotence import Assignments
 from .reruns import Hazard
-from .session import Session
+from .session import SqlSession
 
 
 def note_copy(
-    session: Session, target: Name, query: exp.Expr, uses: Iterable[Use], columns: Sequence[str]
+    session: SqlSession, target: Name, query: exp.Expr, uses: Iterable[Use], columns: Sequence[str]
 ) -> None:
     """The target's `columns` are filled from a query, perhaps by way of other tables."""
     recomputed = session.reruns.recomputed
     origins = set[Name]()
     for source in {name for name, _ in uses}:
         origins |= recomputed.get(source, set())
-        entry = session.find(source) or Entry(source, open=True)
+        entry = session.find(source) or CatalogEntry(source, open=True)
         if source not in session.reruns.renewed and _differs_again(session, entry, query, columns):
             origins.add(source)
     take_place(session, target, origins)
 
 
-def note_lost_columns(session: Session, table: Entry, uses: Iterable[Use]) -> None:
+def note_lost_columns(session: SqlSession, table: CatalogEntry, uses: Iterable[Use]) -> None:
     """A table is replaced by a query of itself, whose result lacks a column that it reads."""
     read = {used for name, used in uses if name == table.name and used not in (None, "*")}
     if not table.open and (lost := sorted(map(str, read - set(table.columns)))):
@@ -33,14 +33,16 @@ def note_lost_columns(session: Session, table: Entry, uses: Iterable[Use]) -> No
         session.reruns.note_hazard(Hazard(Rerun("error", reason)))
 
 
-def take_place(session: Session, name: Name, origins: set[Name]) -> None:
+def take_place(session: SqlSession, name: Name, origins: set[Name]) -> None:
     session.reruns.recomputed[name] = origins
     if name in origins and not session.guarded:
         reason = f"it computes {name} again, from its own new rows"
         session.reruns.note_hazard(Hazard(Rerun("changes-again", reason)))
 
 
-def _differs_again(session: Session, source: Entry, query: exp.Expr, names: Sequence[str]) -> bool:
+def _differs_again(
+    session: SqlSession, source: CatalogEntry, query: exp.Expr, names: Sequence[str]
+) -> bool:
     """Whether the query, given its own result in place of the source, gives another."""
 
     def fold(node: exp.Expr) -> str:
@@ -72,7 +74,7 @@ def _outputs(select: exp.Select) -> Iterator[exp.Expr]:
             yield from star.args.get("replace") or ()
 
 
-def _is_appended_to(select: exp.Select, source: Entry) -> bool:
+def _is_appended_to(select: exp.Select, source: CatalogEntry) -> bool:
     """It takes every row of the source, and UNION ALL adds more."""
     union, table = select.parent, select.args.get("from_")
     if not (isinstance(union, exp.Union) and table) or union.args.get("distinct"):

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from sqlglot import exp
 
 from .calls import fire_triggers
-from .catalog import EVERY_COLUMN, Constraint, Entry, Name, column
+from .catalog import EVERY_COLUMN, CatalogEntry, Constraint, Name, column
 from .footprint import Action, Lock, Rerun
 from .reruns import Hazard
-from .session import Session
+from .session import SqlSession
 
 _EVENTS = {Action.INSERTS: "INSERT", Action.UPDATES: "UPDATE", Action.DELETES: "DELETE"}
 
 
 def write(
-    session: Session,
-    entry: Entry,
+    session: SqlSession,
+    entry: CatalogEntry,
     action: Action,
     columns: Sequence[str] = (),
     *,
@@ -41,7 +41,7 @@ def write(
         seen.update(each.name for each in further)
 
 
-def cascade(session: Session, table: Entry) -> None:
+def cascade(session: SqlSession, table: CatalogEntry) -> None:
     """Rows go by other means than DELETE, and take those that refer to them along."""
     with session.within("indirect"):
         for child in session.catalog.linked("referrer", table.name):
@@ -51,8 +51,8 @@ def cascade(session: Session, table: Entry) -> None:
 
 
 def _follow_keys(
-    session: Session, table: Entry, action: Action, columns: Sequence[str]
-) -> list[Entry]:
+    session: SqlSession, table: CatalogEntry, action: Action, columns: Sequence[str]
+) -> list[CatalogEntry]:
     """Note the rows that foreign keys look up. Returns the tables that a delete cascades to."""
     checked, cascaded = [], []
     if action == Action.DELETES:
@@ -79,8 +79,8 @@ def _follow_keys(
 
 
 def note_added_rows(
-    session: Session,
-    target: Entry,
+    session: SqlSession,
+    target: CatalogEntry,
     columns: Sequence[str],
     sources: Iterable[Name] = (),
     insert: exp.Expr | None = None,
@@ -93,13 +93,13 @@ def note_added_rows(
     session.hazard(target.name, Hazard(rerun, frozenset(sources) - {target.name}, insert))
 
 
-def supplies_a_key(session: Session, table: Entry, columns: Sequence[str]) -> bool:
+def supplies_a_key(session: SqlSession, table: CatalogEntry, columns: Sequence[str]) -> bool:
     keys = unique_keys(session, table)
     return any(not columns or set(key.columns) <= set(columns) for key in keys)
 
 
-def unique_keys(session: Session, table: Entry) -> list[Constraint | Entry]:
-    keys: list[Constraint | Entry] = [
+def unique_keys(session: SqlSession, table: CatalogEntry) -> list[Constraint | CatalogEntry]:
+    keys: list[Constraint | CatalogEntry] = [
         *table.constraints(),
         *session.catalog.linked("index", table.name),
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from sqlglot import exp
 
-from .catalog import Entry
+from .catalog import CatalogEntry
 
 _UNIT = re.compile(r"(?i)(iso)?(year|quarter|month|week|day|date|hour|minute|\w*second)s?$")
 
@@ -14,8 +14,8 @@ _UNIT = re.compile(r"(?i)(iso)?(year|quarter|month|week|day|date|hour|minute|\w*
 @dataclass(slots=True)
 class QueryScope:
     outer: "QueryScope | None" = None
-    sources: list[tuple[str, Entry]] = field(default_factory=list)  # by alias
-    ctes: dict[str, Entry] = field(default_factory=dict)
+    sources: list[tuple[str, CatalogEntry]] = field(default_factory=list)  # by alias
+    ctes: dict[str, CatalogEntry] = field(default_factory=dict)
     aliases: set[str] = field(default_factory=set)
 
     def chain(self) -> Iterable["QueryScope"]:

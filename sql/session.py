@@ -5,8 +5,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal
 
-from .catalog import EVERY_COLUMN, TEMPORARY, Catalog, Entry, Name, Part, Removal, column
-from .cursor import Cursor, Unreadable
+from .catalog import (
+    EVERY_COLUMN,
+    TEMPORARY,
+    Catalog,
+    CatalogEntry,
+    EntryPart,
+    Name,
+    Removal,
+    column,
+)
+from .cursor import Cursor, UnreadableSql
 from .dialects import Grammar
 from .footprint import (
     ROW_CHANGES,
@@ -32,7 +41,7 @@ _USUAL_LOCKS = {
 Mode = Literal["guarded", "conditional", "tolerant", "looping", "indirect", "has_variables"]
 
 
-class Session:
+class SqlSession:
     """Resolves names, changes the catalog, and records all of it in a footprint.
 
     Steps share one catalog. `waits_on` tells an ancestor, whose removals have happened, from a step
@@ -43,7 +52,7 @@ class Session:
         self,
         grammar: Grammar,
         catalog: Catalog,
-        run: Callable[["Session", Cursor], None],
+        run: Callable[["SqlSession", Cursor], None],
         *,
         step: int = -1,
         waits_on: Callable[[int], bool] = lambda _: True,
@@ -73,9 +82,9 @@ class Session:
             if entry := self.find(self.until_commit.pop()):
                 self.remove(entry, how="dropped it on commit")
 
-    def sibling(self) -> "Session":
+    def sibling(self) -> "SqlSession":
         """A session at the same point of the plan, with a footprint of its own."""
-        return Session(
+        return SqlSession(
             self.grammar, self.catalog, self._run, step=self.step, waits_on=self._waits_on
         )
 
@@ -122,13 +131,13 @@ class Session:
     def has_happened(self, removal: Removal) -> bool:
         return removal.step in (self.step, -1) or self._waits_on(removal.step)
 
-    def find(self, name: Name) -> Entry | None:
+    def find(self, name: Name) -> CatalogEntry | None:
         if entry := self.catalog.entries.get(name):
             return entry
         gone = self.catalog.removed.get(name)
         return gone[0] if gone and not self.has_happened(gone[1]) else None
 
-    def need(self, name: Name, *, optional: bool = False) -> Entry:
+    def need(self, name: Name, *, optional: bool = False) -> CatalogEntry:
         """The entry; or a stand-in, with a note that it is missing unless it is `optional`."""
         if entry := self.find(name):
             return entry
@@ -137,12 +146,12 @@ class Session:
             unseen = name.schema.partition(".")[0] in self.catalog.attached
             certain = bool(removal) or (self.catalog.complete and not unseen)
             self._note(Missing((name,), None, certain, removal))
-        return Entry(name, open=True, absent=True)
+        return CatalogEntry(name, open=True, absent=True)
 
-    def relation(self, parts: Sequence[str], *, optional: bool = False) -> Entry:
+    def relation(self, parts: Sequence[str], *, optional: bool = False) -> CatalogEntry:
         return self.need(self.resolve(parts), optional=optional)
 
-    def mention(self, parts: Sequence[str], kind: str) -> Entry | None:
+    def mention(self, parts: Sequence[str], kind: str) -> CatalogEntry | None:
         """Use a function, type or role. One that we do not know may be built in."""
         name = self.resolve(parts, kind)
         if entry := self.find(name):
@@ -151,16 +160,18 @@ class Session:
             self._note(Missing((name,), None, False))
         return entry
 
-    def has(self, entry: Entry, part: Part) -> bool:
+    def has(self, entry: CatalogEntry, part: EntryPart) -> bool:
         if part.name in entry.columns if part.kind == "column" else part in entry.parts:
             return True
         return part in entry.removed and not self.has_happened(entry.removed[part])
 
-    def need_part(self, entry: Entry, part: Part, *, certain: bool = True) -> None:
+    def need_part(self, entry: CatalogEntry, part: EntryPart, *, certain: bool = True) -> None:
         if not self.has(entry, part):
             self.miss([entry], part, certain=certain)
 
-    def miss(self, entries: Sequence[Entry], part: Part, *, certain: bool = True) -> None:
+    def miss(
+        self, entries: Sequence[CatalogEntry], part: EntryPart, *, certain: bool = True
+    ) -> None:
         """Note that none of these is known to have the part."""
         removal = next((each.removed[part] for each in entries if part in each.removed), None)
         certain &= all(part in each.removed or not each.open for each in entries)
@@ -172,7 +183,7 @@ class Session:
             self.footprint.missing[missing] = None
 
     def touch(
-        self, action: Action, name: Name, part: Part | None = None, lock: Lock | None = None
+        self, action: Action, name: Name, part: EntryPart | None = None, lock: Lock | None = None
     ) -> None:
         access, footprint = Access(action, name, part), self.footprint
         if not footprint.accesses.get(access):
@@ -199,10 +210,10 @@ class Session:
             pending += [(c.name, read_column, True) for c in self.catalog.linked("child", name)]
         self.indirect = was_indirect
 
-    def behind(self, view: Entry, wanted: str | None) -> list[tuple[Name, str | None]]:
+    def behind(self, view: CatalogEntry, wanted: str | None) -> list[tuple[Name, str | None]]:
         """What a view reads for one of its columns. Notes whatever has gone from under it."""
         if view.problem:
-            raise Unreadable(f"the definition of {view.name} cannot be read: {view.problem}")
+            raise UnreadableSql(f"the definition of {view.name} cannot be read: {view.problem}")
         is_all = wanted == EVERY_COLUMN.name
         uses = view.all_uses() if is_all else [*view.uses, *view.lineage.get(wanted or "", ())]
         for name, used in uses:
@@ -216,7 +227,9 @@ class Session:
         if not (self.guarded or is_fresh):
             self.reruns.note_hazard(risk if isinstance(risk, Hazard) else Hazard(risk))
 
-    def event(self, entry: Entry, part: Part | None, *, makes: bool, guarded: bool) -> None:
+    def event(
+        self, entry: CatalogEntry, part: EntryPart | None, *, makes: bool, guarded: bool
+    ) -> None:
         name, presence = entry.name, self.footprint.presence
         if (name, part) in presence:
             before = presence[name, part].before
@@ -230,12 +243,14 @@ class Session:
         if makes and (guarded or self.guarded or self.conditional):
             self.footprint.ensured.add((name, part))
 
-    def _is_there(self, name: Name, part: Part | None) -> bool | None:
+    def _is_there(self, name: Name, part: EntryPart | None) -> bool | None:
         if (entry := self.find(name)) is None:
             return False if self.catalog.complete else None
         return part is None or self.has(entry, part) or (None if entry.open else False)
 
-    def make(self, entry: Entry, *, if_absent: bool = False, or_replace: bool = False) -> None:
+    def make(
+        self, entry: CatalogEntry, *, if_absent: bool = False, or_replace: bool = False
+    ) -> None:
         name = entry.name
         existing = self.find(name)
         dropped_here = name in self.catalog.removed and (name, None) in self.reruns.events
@@ -267,13 +282,15 @@ class Session:
         if self.find(name):
             self.touch(Action.NAMES, name)
         elif self.step < 0:  # a schema file need not spell out its schemas
-            self.catalog.put(Entry(name, "schema"))
+            self.catalog.put(CatalogEntry(name, "schema"))
         elif self.grammar.name == "postgres":
             self.need(name)
         else:
             self.mention([schema], "schema")
 
-    def remove(self, entry: Entry, *, if_present: bool = False, how: str = "dropped it") -> None:
+    def remove(
+        self, entry: CatalogEntry, *, if_present: bool = False, how: str = "dropped it"
+    ) -> None:
         if entry.kind != "index" or entry.parent not in self.reruns.renewed:
             self.event(entry, None, makes=False, guarded=if_present)
         if entry.name in self.reruns.renewed:

@@ -12,20 +12,20 @@ from .calls import note_sequence_use
 from .catalog import TEMPORARY, Name
 from .changes import reader
 from .create import create
-from .cursor import TOO_DEEP, Cursor, Unreadable, script
+from .cursor import TOO_DEEP, Cursor, UnreadableSql, script
 from .drop import drop, truncate
 from .footprint import PASSIVE, Action, Footprint
 from .mentions import note_mentions
 from .moves import rename_tables
 from .rows import note_added_rows, write
-from .session import Session
+from .session import SqlSession
 from .transactions import note_transaction
 
 _SETTINGS = (
     "BEGIN START COMMIT END ROLLBACK SAVEPOINT RELEASE SET RESET USE PRAGMA DECLARE DISCARD "
     "CHECKPOINT INSTALL DETACH NOTIFY LISTEN UNLISTEN FLUSH UNLOCK"
 )
-_HANDLERS: dict[str, Callable[[Session, Cursor], None]] = {
+_HANDLERS: dict[str, Callable[[SqlSession, Cursor], None]] = {
     "CREATE": create,
     "ALTER": alter,
     "RENAME": rename_tables,
@@ -60,15 +60,15 @@ _SHORTHANDS = (
 _ROW_TREES = (exp.Query, exp.Values, exp.Table, exp.Pivot, exp.DML, exp.MultitableInserts)
 
 
-def analyse(session: Session, sql: str) -> Footprint:
+def analyse(session: SqlSession, sql: str) -> Footprint:
     """Run a step's SQL against the session's catalog. What is unreadable is noted, not raised."""
     footprint = session.footprint
     try:
         if not (found := script(session.grammar, sql)):
-            raise Unreadable("it holds no statement")
+            raise UnreadableSql("it holds no statement")
         for statement in found:
             session.run(statement)
-    except Unreadable as error:
+    except UnreadableSql as error:
         footprint.unreadable = str(error)
     except RecursionError:
         footprint.unreadable = TOO_DEEP
@@ -81,7 +81,7 @@ def is_statement(code: Cursor) -> bool:
     return code.word in _HANDLERS or code.word in QUERIES or code.word in ROW_STATEMENTS
 
 
-def run_statement(session: Session, code: Cursor) -> None:
+def run_statement(session: SqlSession, code: Cursor) -> None:
     code.check_brackets()
     code.check_commas()
     note_mentions(session, code)
@@ -94,9 +94,9 @@ def run_statement(session: Session, code: Cursor) -> None:
     elif code.word in QUERIES or code.word in ROW_STATEMENTS:
         run_tree(session, parse_rows(code))
     elif code.word == "EXECUTE":
-        raise Unreadable("it builds SQL as it runs, with EXECUTE")
+        raise UnreadableSql("it builds SQL as it runs, with EXECUTE")
     else:
-        raise Unreadable(
+        raise UnreadableSql(
             f"no statement that plangate knows starts with {code.tokens[0].text[:40]!r}"
         )
 
@@ -119,15 +119,15 @@ def parse_rows(code: Cursor) -> exp.Expr:
                 del tokens[at + kept : at + len(phrase)], words[at + kept : at + len(phrase)]
     tree = code.parse()
     if not isinstance(tree, _ROW_TREES):
-        raise Unreadable("it is not a query")
+        raise UnreadableSql("it is not a query")
     if replaces:
         tree.set("alternative", "replace")
     return tree
 
 
-def run_tree(session: Session, tree: exp.Expr) -> None:
+def run_tree(session: SqlSession, tree: exp.Expr) -> None:
     if isinstance(tree, exp.Select) and not tree.expressions and not tree.args.get("from_"):
-        raise Unreadable("it selects nothing")
+        raise UnreadableSql("it selects nothing")
     reading, footprint = reader(session), session.footprint
     before = len(footprint.accesses)
     if isinstance(tree, exp.MultitableInserts):

@@ -6,25 +6,35 @@ from dataclasses import replace
 from sqlglot import exp
 
 from .calls import hidden_calls
-from .catalog import Constraint, Entry, Name, Part, Removal, Routine, column, is_made_up, renamed
+from .catalog import (
+    CatalogEntry,
+    Constraint,
+    EntryPart,
+    Name,
+    Removal,
+    Routine,
+    column,
+    is_made_up,
+    renamed,
+)
 from .changes import reader
 from .cursor import Cursor
 from .footprint import Action, Lock, Rerun
 from .scopes import QueryScope
-from .session import Session
+from .session import SqlSession
 
 
-def index_name(session: Session, table: Name, name: str) -> Name:
+def index_name(session: SqlSession, table: Name, name: str) -> Name:
     """MySQL's indexes are named within their table, and the others' within its schema."""
     if session.grammar.name == "mysql":
         return Name("index", str(table), name.lower())
     return table._replace(name=name)
 
 
-def need_index(session: Session, name: Name, *, optional: bool = False) -> Entry:
+def need_index(session: SqlSession, name: Name, *, optional: bool = False) -> CatalogEntry:
     """An index. We keep no entry for one that belongs to a constraint."""
     if not (optional or session.find(name)):
-        part, entries = Part("constraint", name.name), session.catalog.entries.values()
+        part, entries = EntryPart("constraint", name.name), session.catalog.entries.values()
         optional = is_made_up(name.name) or any(part in each.parts for each in entries)
     return session.need(name, optional=optional)
 
@@ -32,18 +42,18 @@ def need_index(session: Session, name: Name, *, optional: bool = False) -> Entry
 class TableEditor:
     """Edits one table. One that `is_new` is not in the catalog yet, and needs no notes."""
 
-    def __init__(self, session: Session, entry: Entry, *, is_new: bool = False) -> None:
+    def __init__(self, session: SqlSession, entry: CatalogEntry, *, is_new: bool = False) -> None:
         self.session, self.entry, self.is_new = session, entry, is_new
         self.name, self.reads_rows = entry.name, True
 
-    def set(self, entry: Entry) -> None:
+    def set(self, entry: CatalogEntry) -> None:
         self.entry = entry
         if not self.is_new:
             self.session.catalog.put(entry)
 
     def add(
         self,
-        part: Part,
+        part: EntryPart,
         value: Constraint | Routine | None = None,
         *,
         guarded: bool = False,
@@ -59,7 +69,7 @@ class TableEditor:
         elif part.name not in entry.columns:
             self.set(replace(entry, columns=(*entry.columns, part.name), removed=removed))
 
-    def drop(self, part: Part, *, guarded: bool = False, how: str = "dropped it") -> None:
+    def drop(self, part: EntryPart, *, guarded: bool = False, how: str = "dropped it") -> None:
         entry, session = self.entry, self.session
         if not guarded:
             self.need(part)
@@ -70,7 +80,7 @@ class TableEditor:
         removed = {**entry.removed, part: Removal(session.step, how)}
         self.set(replace(entry, columns=columns, parts=parts, removed=removed))
 
-    def rename(self, part: Part, new: str) -> None:
+    def rename(self, part: EntryPart, new: str) -> None:
         before, session = self.entry, self.session
         self.drop(part, how=f"renamed it to {new}")
         self.add(part._replace(name=new), before.parts.get(part))
@@ -91,7 +101,7 @@ class TableEditor:
         if calls := hidden_calls(self.session, definition, "INSERT", "UPDATE"):
             self.set(replace(self.entry, parts={**self.entry.parts, **calls}))
 
-    def need(self, part: Part) -> None:
+    def need(self, part: EntryPart) -> None:
         is_postgres = self.session.grammar.name == "postgres"
         is_sure = part.kind == "column" or (is_postgres and not is_made_up(part.name))
         self.session.need_part(self.entry, part, certain=is_sure or part in self.entry.removed)

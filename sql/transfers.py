@@ -1,23 +1,25 @@
 """COPY, LOAD DATA and EXPORT DATA."""
 
-from .catalog import EVERY_COLUMN, Entry, Name
+from .catalog import EVERY_COLUMN, CatalogEntry, Name
 from .commands import setting
-from .cursor import Cursor, Unreadable
+from .cursor import Cursor, UnreadableSql
 from .files import file_name, location
 from .footprint import Action
 from .rows import note_added_rows, write
-from .session import Session
+from .session import SqlSession
 from .tables import TableEditor
 
 
-def _load(session: Session, table: Entry, columns: list[str], *, repeats: bool = True) -> None:
+def _load(
+    session: SqlSession, table: CatalogEntry, columns: list[str], *, repeats: bool = True
+) -> None:
     TableEditor(session, table).use(columns, reads=False)
     if repeats:
         note_added_rows(session, table, columns)
     write(session, table, Action.INSERTS, columns)
 
 
-def _unload(session: Session, code: Cursor) -> None:
+def _unload(session: SqlSession, code: Cursor) -> None:
     if code.word == "(":
         session.run(code.group())
         return
@@ -28,7 +30,7 @@ def _unload(session: Session, code: Cursor) -> None:
         session.read(table.name, EVERY_COLUMN.name)
 
 
-def copy(session: Session, code: Cursor) -> None:
+def copy(session: SqlSession, code: Cursor) -> None:
     is_snowflake = bool(code.take("INTO"))
     if is_snowflake and (target := location(code)):
         code.expect("FROM")
@@ -38,7 +40,7 @@ def copy(session: Session, code: Cursor) -> None:
     subject = code.until(("FROM", "TO"))
     is_export = code.expect("FROM", "TO") == "TO"
     if code.take("PROGRAM"):
-        raise Unreadable("it runs a program")
+        raise UnreadableSql("it runs a program")
     if path := location(code):
         session.touch(Action.MAKES if is_export else Action.READS, path)
     if is_export:
@@ -54,14 +56,14 @@ def _paths(code: Cursor) -> list[Name]:
     return [file_name(t.text) for t in code.tokens if "://" in t.text]
 
 
-def load(session: Session, code: Cursor) -> None:
+def load(session: SqlSession, code: Cursor) -> None:
     """MySQL's and BigQuery's LOAD DATA; or else the loading of an extension."""
     if not code.take("DATA"):
         setting(session, code)
     elif session.grammar.name == "bigquery":
         overwrites = code.expect("INTO", "OVERWRITE") == "OVERWRITE"
         name = session.resolve(code.name())
-        session.make(Entry(name, open=True), if_absent=True)
+        session.make(CatalogEntry(name, open=True), if_absent=True)
         session.reruns.renewed.discard(name)
         _load(session, session.need(name), [], repeats=not overwrites)
         for path in _paths(code):
@@ -76,7 +78,7 @@ def load(session: Session, code: Cursor) -> None:
         _load(session, session.relation(code.name()), [], repeats=not skips)
 
 
-def export(session: Session, code: Cursor) -> None:
+def export(session: SqlSession, code: Cursor) -> None:
     code.expect("DATA")
     for path in _paths(code.until(("AS",))):
         session.touch(Action.MAKES, path)

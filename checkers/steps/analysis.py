@@ -7,10 +7,10 @@ from functools import partial
 
 from ...spec.steps import SQL_TOOL, FileProbe, HttpProbe, Probe, SqlProbe, Step, StepPlan
 from ...sql.catalog import Name
-from ...sql.cursor import Unreadable
+from ...sql.cursor import UnreadableSql
 from ...sql.files import file_name, folders, overlap
 from ...sql.footprint import Access, Action, Footprint, Missing
-from ...sql.session import Session
+from ...sql.session import SqlSession
 from ...sql.statements import analyse, run_statement
 from .declared import apply_declared
 from .formats import references
@@ -61,7 +61,7 @@ def analyse_plan(plan: StepPlan, graph: Graph, world: World) -> list[Analysed]:
     for at, task in enumerate(graph.tasks):
         step = plan.steps[int(task.pointer[-1])]
         waits_on = partial(graph.waits, at)
-        session = Session(world.grammar, catalog, run_statement, step=at, waits_on=waits_on)
+        session = SqlSession(world.grammar, catalog, run_statement, step=at, waits_on=waits_on)
         _run(session, step)
         sights: dict[tuple[str, bool], Sight] = {}
         seen: list[Seen] = []
@@ -79,7 +79,7 @@ def analyse_plan(plan: StepPlan, graph: Graph, world: World) -> list[Analysed]:
     return found
 
 
-def _run(session: Session, step: Step) -> None:
+def _run(session: SqlSession, step: Step) -> None:
     footprint = session.footprint
     if step.sql is not None:
         analyse(session, step.sql)
@@ -92,7 +92,7 @@ def _run(session: Session, step: Step) -> None:
         footprint.unreadable = "args.q must hold the SQL, as a string"
     try:
         apply_declared(session, step)
-    except Unreadable as error:  # it reads a view that we could not
+    except UnreadableSql as error:  # it reads a view that we could not
         footprint.unreadable = footprint.unreadable or str(error)
 
 

@@ -4,16 +4,16 @@ import re
 from dataclasses import replace
 
 from ...spec.steps import Step
-from ...sql.catalog import EVERY_COLUMN, Entry, Name, column
+from ...sql.catalog import EVERY_COLUMN, CatalogEntry, Name, column
 from ...sql.files import file_name, looks_like_file
 from ...sql.footprint import Action, Missing
-from ...sql.session import Session
+from ...sql.session import SqlSession
 from ...sql.tables import TableEditor
 
 _PIECE = re.compile(r'"([^"]+)"|`([^`.]+)`|([^.`"]+)')
 
 
-def apply_declared(session: Session, step: Step) -> None:
+def apply_declared(session: SqlSession, step: Step) -> None:
     for text in step.reads:
         name, column_name = resource(session, text)
         if name.kind == "file":
@@ -34,13 +34,13 @@ def apply_declared(session: Session, step: Step) -> None:
             session.footprint.missing[Missing((access.name,), None, False)] = None
 
 
-def _write(session: Session, name: Name, column_name: str | None) -> None:
+def _write(session: SqlSession, name: Name, column_name: str | None) -> None:
     entry = session.find(name)
     if name.kind == "file":
         session.touch(Action.MAKES, name)
     elif entry is None and not (column_name and not session.catalog.complete):
         session.touch(Action.MAKES, name)
-        session.footprint.made[name] = made = Entry(name, open=True, planned=True)
+        session.footprint.made[name] = made = CatalogEntry(name, open=True, planned=True)
         session.footprint.ensured.add((name, None))
         session.catalog.put(made)
     elif column_name:
@@ -55,13 +55,13 @@ def _write(session: Session, name: Name, column_name: str | None) -> None:
         session.catalog.put(replace(entry, open=True))
 
 
-def resource(session: Session, text: str) -> tuple[Name, str | None]:
+def resource(session: SqlSession, text: str) -> tuple[Name, str | None]:
     """Tell a path from `schema.table`, `table.column` and `schema.table.column`."""
     grammar, catalog = session.grammar, session.catalog
     pieces = [(a or b or c.strip(), not c) for a, b, c in _PIECE.findall(text)] or [(text, True)]
     parts = [grammar.table(*piece) for piece in pieces]
 
-    def known(count: int) -> Entry | None:
+    def known(count: int) -> CatalogEntry | None:
         # Declared names are not SQL, so `public.User` may well mean the table "User".
         as_written = [piece for piece, _ in pieces[:count]]
         return session.find(session.resolve(parts[:count])) or session.find(

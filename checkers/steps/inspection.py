@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from sqlglot import exp
 
-from ...sql.catalog import EVERY_COLUMN, Name, Part
+from ...sql.catalog import EVERY_COLUMN, EntryPart, Name
 from ...sql.footprint import ROW_CHANGES, Access, Action
 
 _INSPECTS = re.compile(
@@ -74,7 +74,7 @@ class Inspection:
     def _lists_only_tables(self) -> bool:
         return self.catalogs <= _LISTS_TABLES and not _SEES_DETAILS.search(self.text)
 
-    def _sees_part(self, table: Name, part: Part | None) -> bool:
+    def _sees_part(self, table: Name, part: EntryPart | None) -> bool:
         if part and part.kind == "column" and part != EVERY_COLUMN:
             is_allowed = self._allows("table", table.name) and self._allows("column", part.name)
             return is_allowed and not self._lists_only_tables()

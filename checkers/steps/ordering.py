@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...sql.catalog import EVERY_COLUMN, TEMPORARY, Name, Part
+from ...sql.catalog import EVERY_COLUMN, TEMPORARY, EntryPart, Name
 from ...sql.footprint import PASSIVE, ROW_CHANGES, STRUCTURAL, Access, Action, Lock
 from .analysis import Analysed
 
@@ -126,7 +126,7 @@ def _weight(access: Access) -> int:
     return weight + (0 if access.action in QUIET else 2) + (1 if access.part else 0)
 
 
-def _overlap(changed: Part | None, used: Part | None) -> bool:
+def _overlap(changed: EntryPart | None, used: EntryPart | None) -> bool:
     if changed in (None, EVERY_COLUMN, used):
         return True
     return used == EVERY_COLUMN and changed is not None and changed.kind == "column"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from ...spec.steps import SqlProbe
 from ...sql.catalog import EVERY_COLUMN
-from ...sql.cursor import STRINGS, TOO_DEEP, Cursor, Unreadable, script
+from ...sql.cursor import STRINGS, TOO_DEEP, Cursor, UnreadableSql, script
 from ...sql.footprint import ROW_CHANGES, Access, Action, Footprint
-from ...sql.session import Session
+from ...sql.session import SqlSession
 from ...sql.statements import QUERIES, is_statement, parse_rows, run_tree
 from .constants import outcome_is_fixed
 from .inspection import Inspection, inspection_of
@@ -48,21 +48,21 @@ class Sight:
         return part.kind == "column" and (part == EVERY_COLUMN or any(read))
 
 
-def look(session: Session, probe: SqlProbe) -> Sight:
+def look(session: SqlSession, probe: SqlProbe) -> Sight:
     sight = Sight(session.footprint)
     try:
         found = script(session.grammar, probe.sql)
         if not found or not is_statement(found[0]):
-            raise Unreadable("it is not a query")
+            raise UnreadableSql("it is not a query")
         if other := next((each for each in found if not _only_asks(each)), None):
             sight.writes = f"runs {other.word}"
         elif len(found) > 1:
             for each in found:
                 _read(session, each, sight, probe)
-            raise Unreadable("it holds several statements, and a probe is one query")
+            raise UnreadableSql("it holds several statements, and a probe is one query")
         else:
             _read(session, found[0], sight, probe)
-    except Unreadable as error:
+    except UnreadableSql as error:
         sight.unreadable = str(error)
     except RecursionError:
         sight.unreadable = TOO_DEEP
@@ -79,7 +79,7 @@ def _only_asks(code: Cursor) -> bool:
     )
 
 
-def _read(session: Session, code: Cursor, sight: Sight, probe: SqlProbe) -> None:
+def _read(session: SqlSession, code: Cursor, sight: Sight, probe: SqlProbe) -> None:
     code.check_brackets()
     code.check_commas()
     footprint = session.footprint

@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Mapping
 
-from ...sql.catalog import TEMPORARY, Name, Part
+from ...sql.catalog import TEMPORARY, EntryPart, Name
 from ...sql.dialects import grammar
 from ...sql.footprint import ROW_CHANGES, Access, Action, Presence
 from .analysis import Analysed
@@ -72,7 +72,9 @@ def _file_advice(path: str, *, is_new: bool) -> str:
     return _use(file=path, contains="<text that only the new file has>")
 
 
-def _catalog_rows(name: Name, part: Part | None, presence: Presence, dialect: str) -> str | None:
+def _catalog_rows(
+    name: Name, part: EntryPart | None, presence: Presence, dialect: str
+) -> str | None:
     """A system table and a condition that finds one row if the thing is there."""
     if name.kind not in ("relation", "index"):
         return None
@@ -96,7 +98,7 @@ def _catalog_rows(name: Name, part: Part | None, presence: Presence, dialect: st
     return f"{listing} and seq_in_index = 1 and index_name = {_text(name.name)}"
 
 
-def _part_rows(table: Name, part: Part, dialect: str) -> str | None:
+def _part_rows(table: Name, part: EntryPart, dialect: str) -> str | None:
     name = _text(part.name)
     if part.kind == "column" and dialect == "sqlite":
         columns = f"pragma_table_xinfo({_text(table.name)}, {_text(table.schema)})"

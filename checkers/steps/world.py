@@ -10,10 +10,10 @@ from ...core.files import read_text
 from ...db.urls import Database, redact
 from ...spec.errors import CannotCheck
 from ...sql.catalog import Catalog
-from ...sql.cursor import TOO_DEEP, Cursor, Unreadable, statements, tokenize
+from ...sql.cursor import TOO_DEEP, Cursor, UnreadableSql, statements, tokenize
 from ...sql.dialects import Grammar, grammar
 from ...sql.footprint import Footprint
-from ...sql.session import Session
+from ...sql.session import SqlSession
 from ...sql.statements import analyse, is_statement, run_statement
 from .documents import refuse_lfs_pointer
 from .live_schema import definitions
@@ -95,23 +95,23 @@ class World:
 
     def footprint(self, sql: str) -> Footprint:
         """What some statements would do here."""
-        return analyse(Session(self.grammar, self.catalog.copy(), run_statement, step=0), sql)
+        return analyse(SqlSession(self.grammar, self.catalog.copy(), run_statement, step=0), sql)
 
     def _load(self, scripts: Iterable[str], name: str) -> None:
-        session = Session(self.grammar, self.catalog, run_statement)
+        session = SqlSession(self.grammar, self.catalog, run_statement)
         for script in scripts:
             try:
                 whole = tokenize(self.grammar, script)
-            except Unreadable as error:
+            except UnreadableSql as error:
                 raise CannotCheck(f"{name}: {error}") from None
             for statement in statements(whole):
                 line = statement.tokens[0].line
                 try:
                     if statement.word in _SHAPING or not is_statement(statement):
                         session.run(statement)
-                except (Unreadable, RecursionError) as error:
+                except (UnreadableSql, RecursionError) as error:
                     if _defines_tables(statement):
-                        why = error if isinstance(error, Unreadable) else TOO_DEEP
+                        why = error if isinstance(error, UnreadableSql) else TOO_DEEP
                         message = f"{name}:{line}: cannot read this as {self.dialect}: {why}"
                         raise CannotCheck(redact(message)) from None
 

@@ -6,7 +6,7 @@ An interrupted one leaves an invalid index, over which IF NOT EXISTS then report
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ....sql.cursor import Unreadable, tokenize
+from ....sql.cursor import UnreadableSql, tokenize
 from ....sql.dialects import grammar
 from .backend import StepSession
 
@@ -38,7 +38,7 @@ class IndexBuild:
             code.expect("ON")
             code.take("ONLY")
             table = ".".join('"' + part.replace('"', '""') + '"' for part in code.name())
-        except Unreadable:
+        except UnreadableSql:
             return None
         condition = f"indrelid = to_regclass({_literal(table)})"
         if name is None:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from ....checkers.steps.analysis import Analysed
 from ....checkers.steps.declared import apply_declared
 from ....sql.catalog import Name, describe
-from ....sql.cursor import Unreadable
+from ....sql.cursor import UnreadableSql
 from ....sql.dialects import grammar
 from ....sql.files import file_name
 from ....sql.footprint import Action
-from ....sql.session import Session
+from ....sql.session import SqlSession
 from ....sql.statements import analyse, run_statement
 from .backend import Backend
 from .outside import Forbidden, OutsideWorld
@@ -23,10 +23,10 @@ def missing_inputs(each: Analysed, backend: Backend, outside: OutsideWorld) -> l
     # Only the relations that it names are fetched, so the cost does not grow with the schema.
     text = " ".join((step.sql or "", *step.reads, *step.writes))
     catalog = backend.relations(f"{text} {text.replace(2 * chr(34), chr(34))}")
-    session = Session(grammar(backend.database.dialect), catalog, run_statement, step=0)
+    session = SqlSession(grammar(backend.database.dialect), catalog, run_statement, step=0)
     try:
         apply_declared(session, step.model_copy(update={"writes": ()}))
-    except Unreadable:
+    except UnreadableSql:
         return []
     files = [a.name for a in session.footprint.accesses if a.name.kind == "file"]
     if step.sql and not each.footprint.unreadable:

@@ -14,7 +14,7 @@ from ....checkers.steps import World
 from ....db.connections import connect_postgres
 from ....db.urls import Database
 from ....spec.errors import CannotCheck
-from ....sql.catalog import Catalog, Entry, Name
+from ....sql.catalog import Catalog, CatalogEntry, Name
 from .backend import (
     MOST_ROWS,
     PAUSE,
@@ -145,10 +145,10 @@ class Postgres:
         catalog = Catalog(complete=True, search_path=path)
         schemas = "select nspname from pg_namespace where strpos(lower(%s), lower(nspname)) > 0"
         for schema in (*path, *(name for (name,) in self._ask(schemas, (text,)))):
-            catalog.put(Entry(Name("schema", "", schema), "schema"))
+            catalog.put(CatalogEntry(Name("schema", "", schema), "schema"))
         for schema, name, kind, columns in self._ask(_RELATIONS, (text,)):
             catalog.put(
-                Entry(Name("relation", schema, name), _KINDS.get(kind, "table"), (*columns,))
+                CatalogEntry(Name("relation", schema, name), _KINDS.get(kind, "table"), (*columns,))
             )
         return catalog
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import psycopg
 
-from ....sql.cursor import STRINGS, Unreadable, tokenize
+from ....sql.cursor import STRINGS, UnreadableSql, tokenize
 from ....sql.dialects import grammar
 from .backend import SqlError
 
@@ -74,7 +74,7 @@ def _reached(connection: psycopg.Connection[tuple[Any, ...]], sql: str) -> Itera
 def _names(sql: str) -> dict[str, Any]:
     try:
         code = tokenize(grammar("postgres"), sql)
-    except Unreadable as error:
+    except UnreadableSql as error:
         raise _refusal(str(error)) from None
     named, called, symbols = [], [], ""
     for at, token in enumerate(code.tokens):

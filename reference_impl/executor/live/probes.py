@@ -13,7 +13,7 @@ from ....spec.steps import FileProbe, HttpProbe, SqlProbe, Step
 from ....sql.catalog import Catalog
 from ....sql.cursor import tokenize
 from ....sql.dialects import grammar
-from ....sql.session import Session
+from ....sql.session import SqlSession
 from ....sql.statements import run_statement
 from ..ports import Answer, StepId, WorldProbe
 from .backend import Backend, NotThereYet
@@ -70,7 +70,7 @@ class LiveProbes:
 
     def _query(self, step: Step, probe: SqlProbe) -> Answer:
         dialect = self.backend.database.dialect
-        sight = look(Session(grammar(dialect), Catalog(complete=False), run_statement), probe)
+        sight = look(SqlSession(grammar(dialect), Catalog(complete=False), run_statement), probe)
         if sight.writes or sight.unreadable:
             raise Forbidden(f"it was not sent: {sight.unreadable or f'it {sight.writes}'}")
         sql = _strictly_quoted(probe.sql, self.steps[step.n]) if dialect == "sqlite" else probe.sql

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ....sql.cursor import Cursor, Unreadable, statements, tokenize
+from ....sql.cursor import Cursor, UnreadableSql, statements, tokenize
 from ....sql.dialects import Grammar
 
 # Matched against a statement's bare words. The server's refusal reveals any that are not here.
@@ -46,7 +46,7 @@ class Batch:
 def split(sql: str, grammar: Grammar) -> list[Statement]:
     try:
         whole = tokenize(grammar, sql)
-    except Unreadable:
+    except UnreadableSql:
         return [Statement(sql)]  # the database will say what is wrong with it
     after = {
         id(token): then.start for token, then in zip(whole.tokens, whole.tokens[1:], strict=False)

@@ -14,7 +14,7 @@ from typing import IO, Any
 from ....checkers.steps import World
 from ....db.urls import Database
 from ....spec.errors import CannotCheck
-from ....sql.catalog import Catalog, Entry, Name
+from ....sql.catalog import Catalog, CatalogEntry, Name
 from ....sql.dialects import grammar
 from .backend import MOST_ROWS, PAUSE, STOPPED, Identity, NotThereYet, SqlError, result
 from .protection import REFUSAL, guard_sqlite
@@ -134,7 +134,9 @@ class Sqlite:
                     columns = ()
                 is_open = not columns or (kind == "table" and not page)  # a virtual table
                 if kind != "trigger":
-                    catalog.put(Entry(Name("relation", "main", fold(name)), kind, columns, is_open))
+                    catalog.put(
+                        CatalogEntry(Name("relation", "main", fold(name)), kind, columns, is_open)
+                    )
         return catalog
 
     def close(self) -> None:
