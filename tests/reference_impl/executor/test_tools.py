@@ -188,7 +188,7 @@ def test_a_reference_that_cannot_be_filled_in_is_not_passed_on_as_text(tmp_path,
     read = {"n": "top", "tool": "run_sql", "effect": "read", "args": {"q": "select 7 as x"}}
     typo = tool_step("save", "save", {"file": "made"}, "top", args={"x": "$tpo.rows[0].x$"})
     report = run_here(tmp_path, sqlite_file, read, typo, tools={"save": lambda x: None})
-    assert "the result of step tpo" in failure(report)
+    assert "needs the result of step tpo" in report.findings[0].message
     pasted = read | {"n": "b", "depends_on": ["top"], "args": {"q": "select '$top.rows[0].x$'"}}
     with pytest.raises(CannotCheck, match="never pasted into SQL"):
         run_here(tmp_path, sqlite_file, read, pasted)
