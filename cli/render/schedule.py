@@ -49,7 +49,7 @@ def _telling(found: Found) -> list[int]:
     """The positions of the changes, effects and fates, and of the read before each pause."""
     execution, violation = found.execution, found.violation
     events = execution.events[: violation.position + 1]
-    raced = set(map(id, raced_reads(events)))
+    raced = {*map(id, raced_reads(events)), *map(id, _stale_reads(events))}
 
     def tells(event: Event) -> bool:
         if not isinstance(event, Point):
@@ -74,6 +74,17 @@ def raced_reads(events: list[Event]) -> Iterator[Point]:
             last[event.actor] = event
         elif _is_mark(event, "pause") and (read := last.get(event.actor)) and not read.stored:
             yield read
+
+
+def _stale_reads(events: list[Event]) -> list[Event]:
+    """The last read of the actor that came last, if another has changed the status since."""
+    is_stale = False
+    for event in reversed(events):
+        if event.actor != events[-1].actor:
+            is_stale |= isinstance(event, Change)
+        elif isinstance(event, Point) and event.kind == "read":
+            return [event] if is_stale else []
+    return []
 
 
 def _is_mark(event: Event, *fates: str) -> bool:

@@ -158,10 +158,13 @@ def _disturbances(
     likely = decisive | before | {index for index in calls if points[index].kind == "effect"}
     pausable = [index for index, point in enumerate(points) if point.pausable]
     likely_pauses = {max((at for at in pausable if at <= index), default=-1) for index in likely}
-    # Under a lock the rival may only wait, so the race is just before the lock is taken.
+    # Under a lock the rival may only wait, so the race is just before it is taken, or
+    # before the transaction that takes it.
     locks = [index for index in pausable if points[index].kind == "lock"]
     outermost = [index for index in locks if index - 1 not in locks]
-    for taken in (locks, outermost):
+    ends = [at for at, it in enumerate(points) if it.kind in ("commit", "rollback")]
+    begins = [at for at in pausable if points[at].kind == "begin" or at - 1 in ends]
+    for taken in (locks, outermost, begins):
         likely_pauses |= {max((at for at in taken if at < index), default=-1) for index in decisive}
     for index, point in enumerate(points):
         if point.name.occurrence > _MOST_OCCURRENCES and index not in likely | likely_pauses:

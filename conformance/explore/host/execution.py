@@ -19,7 +19,7 @@ from .observer import Observer
 from .points import INJECTED, Current, Recording, kill, release_sessions
 from .scheduler import Scheduler
 from .sites import awaiting, caller, last_users, users_frames
-from .strands import Actor, Crashed, Strand
+from .strands import Actor, Clock, Crashed, Strand
 
 QUIET_ROUNDS = 5
 
@@ -98,6 +98,7 @@ class Run:
             self._scheduler.horizon = float("inf")
             self._scheduler.turn(None)
         self._scheduler.turn(None, is_last=True)
+        Clock.wall_skipped = 0
         self._scheduler.await_stragglers()
         self._look()
         for actor in self._actors:
@@ -181,7 +182,8 @@ class Run:
     def _raised(self, actor: Actor, name: str, error: BaseException) -> None:
         said = f"{type(error).__name__}: {error}".partition("\n")[0].removesuffix(": ")[:300]
         # A timeout that only our pause caused is no more the code's doing than our fault is.
-        is_ours = actor.faulted or actor.impatience > 1 or INJECTED in said
+        timed_out = actor.impatience > 1 or (actor.overslept and isinstance(error, TimeoutError))
+        is_ours = actor.faulted or timed_out or INJECTED in said
         is_lawful = is_ours or isinstance(error, self._loaded.actions[name].refuses)
         site = last_users(traceback.walk_tb(error.__traceback__)) or actor.site
         if not actor.crashed:

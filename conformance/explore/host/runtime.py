@@ -98,7 +98,7 @@ def install() -> None:
     waits.Lock.before_acquire = staticmethod(_before_lock)
     for kind in (asyncio.Lock, asyncio.Semaphore):
         kind.acquire = _with_point(kind.acquire)  # type: ignore[method-assign]
-    time.sleep = hooked(_sleep, _describe_sleep)
+    time.sleep = staticmethod(hooked(_sleep, _describe_sleep))
     hook(asyncio, "sleep", _describe_sleep)
     asyncio.SelectorEventLoop.__init__ = _start_loop  # type: ignore[method-assign,assignment]
     signal.signal, os.fork = _signal_with_hint, _fork_unless_scheduled  # type: ignore[assignment]

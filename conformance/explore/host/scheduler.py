@@ -16,6 +16,7 @@ from .waits import parked, real_monotonic, real_sleep
 # In one turn. An actor that wakes more often than this is polling, and waits for a later turn.
 _IDLE_WAKES, _WAKES, _WAKES_OF_OTHERS = 20, 500, 2
 _WAKES_AFTER_RETURN = 30  # a heartbeat that nobody stops would use up any number
+_LAST_WAKES, _OVERSLEEP = 130, 60.0
 _PATIENT_SECONDS, _PATIENT_WAKES = 2.0, 4_000  # in one execution
 _SOON, _NEVER = 1.0, 10 * 86_400.0
 _GRACE = 2.0  # for a reply from outside; longer than PostgreSQL takes to notice a deadlock
@@ -65,6 +66,9 @@ class Scheduler:
                 strand = min(timed, key=self._urgency)
                 wakes[strand.actor] += 1
                 self._pass_time(strand)
+                if is_last and not strand.actor.returned:  # it oversleeps, towards any deadline
+                    Clock.skipped += _OVERSLEEP
+                    Clock.wall_skipped += _OVERSLEEP
             self.give(strand)
 
     def give(self, strand: Strand) -> None:
@@ -173,7 +177,7 @@ class Scheduler:
         if self.patient and self._wakes < patience and not self._is_anyone_paused():
             return True
         most = _WAKES_AFTER_RETURN if actor.returned else _WAKES
-        return wakes[actor] < most and actor.idle_wakes < _IDLE_WAKES
+        return wakes[actor] < most and actor.idle_wakes < (_LAST_WAKES if is_last else _IDLE_WAKES)
 
     def _pass_time(self, strand: Strand) -> None:
         seconds = max(0, (strand.due or 0) - Clock.now)
@@ -185,6 +189,8 @@ class Scheduler:
         self.hurried = True
         Clock.now = max(Clock.now, strand.due or 0)
         Clock.skipped += seconds - slept
+        for actor in self.actors:
+            actor.overslept |= actor.paused
         kinds = {call.kind for call in strand.calls}
         is_latency = any(call.session is None and call.kind != "sleep" for call in strand.calls)
         if not is_latency:

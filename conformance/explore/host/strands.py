@@ -27,6 +27,7 @@ class Clock:
 
     now = monotonic()
     skipped = 0.0
+    wall_skipped = 0.0  # only after the quiet rounds, so that a wait for a deadline ends
     calls_ended = 0  # a sign of life, and of locks that may have been freed
 
 
@@ -90,6 +91,7 @@ class Actor:
     faulted: bool = False
     returned: bool = False
     idle_wakes: int = 0  # in this turn, since it last achieved anything
+    overslept: bool = False  # time passed while it was paused
     impatience: int = 0  # grows as its timers run out while another actor is paused
 
 

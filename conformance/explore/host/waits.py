@@ -19,7 +19,7 @@ from weakref import WeakKeyDictionary
 from .sites import caller, users_frames
 from .strands import Clock, Strand, here, unscheduled
 
-real_sleep, real_monotonic = time.sleep, time.monotonic
+real_sleep, real_monotonic, _real_time = time.sleep, time.monotonic, time.time
 _start, _join, _flock = threading.Thread.start, threading.Thread.join, fcntl.flock
 _submit, _shutdown = ThreadPoolExecutor.submit, ThreadPoolExecutor.shutdown
 
@@ -197,8 +197,12 @@ def _flock_in_turn(file: Any, operation: int) -> None:
 
 
 def _monotonic() -> float:
-    """Counts skipped sleeps, or a wait for a deadline would spin. The wall clock is left alone."""
+    """Counts skipped sleeps, or a wait for a deadline would spin."""
     return real_monotonic() + Clock.skipped
+
+
+def _time() -> float:
+    return _real_time() + Clock.wall_skipped
 
 
 def install() -> None:
@@ -208,7 +212,9 @@ def install() -> None:
         (threading, "RLock", RLock),
         (threading, "_time", _monotonic),
         (queue, "time", _monotonic),
-        (time, "monotonic", _monotonic),
+        # Static, so that as a class's attribute it takes no self, like the function it replaces.
+        (time, "monotonic", staticmethod(_monotonic)),
+        (time, "time", staticmethod(_time)),
         (queue, "SimpleQueue", vars(queue)["_PySimpleQueue"]),
         (threading.Thread, "start", _start_adopted),
         (threading.Thread, "join", _join_adopted),

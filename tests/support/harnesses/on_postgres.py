@@ -74,6 +74,21 @@ class Unlocked(Psycopg):
     own_read = NoLock.read
 
 
+class StaleRead(RowLock):
+    """It takes the row's lock, and goes by what it read before."""
+
+    def cancel(self):
+        with closing(psycopg2.connect(URL)) as db, db.cursor() as cursor:
+            cursor.execute(NoLock.read)
+            (status,) = cursor.fetchone()
+            db.commit()
+            if status in LIVE:
+                for read in (RowLock.read, NoLock.read, NoLock.read):
+                    cursor.execute(read)
+                cursor.execute(STORE, ["cancelled"])  # StaleRead: terminal-has-exit
+                db.commit()
+
+
 class AsyncPsycopg(RowLock):
     async def cancel(self):
         import psycopg

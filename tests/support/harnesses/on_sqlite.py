@@ -156,8 +156,11 @@ class Reopens(Correct):
 class Waits(Correct):
     @action
     def wait(self):
-        while self.status() not in self.terminal:
-            time.sleep(5)
+        deadline = self.clock() + 600
+        while self.status() != "done" and self.clock() < deadline:
+            time.sleep(0.5)
+
+    clock = time.time
 
 
 class WaitsForDone(Correct):
