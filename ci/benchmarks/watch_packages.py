@@ -77,8 +77,7 @@ PACKAGES = [
     ),
     Package(
         ("optuna==5.1.0", "pytest", "fakeredis[lua]"),
-        f"{PYTEST} tests/storages_tests/test_storages.py"
-        " -k 'sqlite and not cached and (state or create)'",
+        f"{PYTEST} tests/storages_tests/test_storages.py -k 'sqlite and not cached and trial'",
         OPTUNA,
         set(),
     ),
