@@ -120,7 +120,8 @@ class _Judge:
     def _is_bounded_by(self, rival: StatusWrite) -> bool:
         condition = self._write.change.condition
         bounds = condition.find_all(exp.LT, exp.LTE, exp.GT, exp.GTE) if condition else ()
-        return any(columns_in(each) & rival.leaves.keys() for each in bounds)
+        others = rival.leaves.keys() - ({self._column.name} if self._column.numbers else set())
+        return any(columns_in(each) & others for each in bounds)
 
     def _lacks_number(self, state: str) -> bool:
         """The WHERE holds a number that may well be this state's."""

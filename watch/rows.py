@@ -224,6 +224,8 @@ class Row:
             if is_word and node.name.isupper() and self._column.state(node.name):
                 return [Value("given", node.name)]
             return self._cells.get(name, [UNKNOWN])
+        if own := self._this.column_behind(node):
+            return self._cells.get(own, [UNKNOWN])
         is_excluded = table == "excluded" or self._change.node.args.get("conflict")
         return self._inserted(name) if is_excluded else [UNKNOWN]
 

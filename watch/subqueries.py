@@ -9,6 +9,7 @@ from .statements import (
     TRANSPARENT,
     Change,
     condition_of,
+    conjuncts,
     names_of,
     row_pins,
     slot_number,
@@ -70,6 +71,27 @@ class ThisRow:
         is_own = any(self.compares_key(each.this, each.expression) == TRUE for each in tests)
         self.names = outer
         return self._keeps_row(select) if is_own and isinstance(select, exp.Select) else EITHER
+
+    def column_behind(self, column: exp.Column) -> str | None:
+        """The row's own column, where this is one of a query that is joined to it by its key."""
+        query = self._query_named(column.table)
+        if not isinstance(query, exp.Select) or len(sources := sources_of(query)) != 1:
+            return None
+        if sources[0].name.lower() != self._column.table or not self._is_joined(column.table):
+            return None
+        shown = {each.alias_or_name.lower(): each.unalias() for each in query.expressions}
+        found = shown.get(column.name.lower(), column if query.is_star else None)
+        return found.name.lower() if isinstance(found, exp.Column) else None
+
+    def _is_joined(self, alias: str) -> bool:
+        joined = set()
+        for test in conjuncts(self._change.condition):
+            a, b = test.this, test.expression
+            if isinstance(test, exp.EQ) and isinstance(a, exp.Column) and isinstance(b, exp.Column):
+                ends = {a.table.lower(), b.table.lower()}
+                if a.name == b.name and alias.lower() in ends and ends & self.names:
+                    joined.add(a.name.lower())
+        return any(key <= joined for key in self._column.likely_keys)
 
     def _keeps_row(self, select: exp.Select, depth: int = 0) -> Truth:
         """Whether this row is among those that a query on its table gives."""

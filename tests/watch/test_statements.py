@@ -12,6 +12,7 @@ CANCEL = "UPDATE T SET status = 'CANCELLED' WHERE id = 1 AND status = 'RUNNING'"
 FINISH = "UPDATE T SET status = 'SUCCESS' WHERE id = 1"
 UPSERT = "INSERT INTO T (id, status) VALUES (1, 'SUCCESS') ON CONFLICT (id) DO"
 READ = "SELECT status FROM T WHERE id = 1"
+JOINED = "WITH old AS (SELECT *, status AS was FROM T) UPDATE T SET status = 'SUCCESS' FROM old WHERE"
 SWAP = "UPDATE T_leases SET holder = 'b' WHERE job = 1 AND holder = 'a'"
 NUMBERS = "values = { PENDING = 0, RUNNING = 1, SUCCESS = 7, ERROR = 8, CANCELLED = 9 }"
 
@@ -44,6 +45,10 @@ CASES = [
     due("WHERE", f"{FINISH} AND status NOT LIKE 'CANCEL%'"),
     due("WHERE", f"{FINISH} AND coalesce(status, 'PENDING') = 'PENDING'"),
     due("WHERE", f"{FINISH} AND status IN (SELECT value FROM json_each('[\"RUNNING\"]'))"),
+    due("WHERE", f"{FINISH} AND lower(status) NOT IN ('cancelled')"),
+    due("WHERE", f"{FINISH} AND CAST(status AS text) NOT LIKE 'CANCEL%'"),
+    due("WHERE", f"{FINISH} AND status COLLATE nocase <> 'CANCELLED'"),
+    due("unguarded", f"{FINISH} AND CAST(status AS text) NOT IN ('ERROR')"),
     due("unreadable", f"{FINISH} AND substr(status, 1, 1) != 'C'"),
     # Subqueries.
     due("WHERE", f"{FINISH} AND id IN (SELECT id FROM T WHERE status = 'RUNNING' LIMIT 1)"),
@@ -57,6 +62,10 @@ CASES = [
         "WITH next AS (SELECT id FROM T WHERE status = 'PENDING' LIMIT 1)"
         " UPDATE T SET status = 'RUNNING' FROM next WHERE T.id = next.id",
     ),
+    due("WHERE", f"{JOINED} T.id = old.id AND old.status = 'RUNNING'"),
+    due("WHERE", f"{JOINED} old.id = T.id AND old.was != 'CANCELLED'"),
+    due("unguarded", f"{JOINED} T.id = old.id AND old.was != 'SUCCESS'"),
+    due("unguarded", f"{JOINED} T.id = old.version AND old.status = 'RUNNING'"),
     due("unguarded", f"{FINISH} AND version IN (SELECT id FROM T WHERE status = 'RUNNING')"),
     due("unguarded", f"{FINISH} AND EXISTS (SELECT 1 FROM T WHERE id = 2 AND status = 'RUNNING')"),
     due("unguarded", f"{FINISH} AND EXISTS (SELECT 1 FROM T_leases WHERE job = 1)"),
@@ -116,6 +125,8 @@ CASES = [
     due("WHERE", "UPDATE T SET status = 7 WHERE status < 5", "", NUMBERS),
     due("WHERE", "UPDATE T SET status = 7 WHERE status BETWEEN 0 AND 2", "", NUMBERS),
     due("unguarded", "UPDATE T SET status = 7 WHERE id = 1 AND status > 0", "", NUMBERS),
+    due("unguarded", "UPDATE T SET status = 7 WHERE status > 0", "UPDATE T SET status = 9 WHERE status = 1", NUMBERS),
+    due("WHERE", """UPDATE T SET status = '{"state": "SUCCESS"}' WHERE status ->> 'state' NOT IN ('CANCELLED')""", ""),
     due("WHERE", "UPDATE T SET status = -1 WHERE status IN (0, 1)", "", NUMBERS.replace("9", "-1")),
     due("unguarded", """UPDATE T SET status = '{"log": ["CANCELLED"], "state": "SUCCESS"}'""", ""),
     due("unguarded", "UPDATE T SET status = json_set(status, '$.state', 'SUCCESS')", ""),

@@ -40,6 +40,9 @@ def steps() -> Iterator[Step]:
         if kind == "python":
             if code is _run_carried.__code__:
                 yield from frame.f_locals["carried"]
+            elif task and not top_of_task and code.co_name == "_run":
+                # The task's coroutine is an object with no frame, as aiosqlite's results are.
+                yield from _awaiting(task, set())
             elif code.co_name in EXITS:
                 yield kind, "", code, 0, False
         elif kind == "library":

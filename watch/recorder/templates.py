@@ -59,9 +59,12 @@ _SLOTS = re.compile(
     _FLAGS,
 )
 _COMPARED = re.compile(
-    r"(\w+)[\"`\]]? ?(?:[=<>!]=?|<>|(?:NOT )?(?:I?LIKE|IN ?\(|BETWEEN(?: '_\d+' AND)?)) ?$",
-    re.IGNORECASE,
+    r"""(?<!::)\b(?!NOT\b)(?P<column>\w+)["`\]]?
+        (?P<wrapping>(?:::\w+|\ AS\ \w+|\ COLLATE\ \S+|\))*)\ ?
+        (?:[=<>!]=?|<>|(?:NOT\ )?(?:I?LIKE|IN\ ?\(|BETWEEN(?:\ '_\d+'\ AND)?))\ ?$""",
+    _FLAGS,
 )
+_ALIAS = re.compile(r'\b(\w+)["`]? (?:AS )?["`]?(?=(\w+))', re.IGNORECASE)
 _TRIGGER = re.compile(r"\bCREATE (?:\w+ )?TRIGGER [^;]*\bBEGIN\b.*?; ?END\b", re.IGNORECASE)
 _CONTROL = re.compile(
     r"(?:BEGIN|START|COMMIT|END|ROLLBACK|ABORT|SAVEPOINT|RELEASE|SET)\b", re.IGNORECASE
@@ -138,9 +141,10 @@ def _template(text: str, remaining: Iterator[Source]) -> Template:
     text = _SLOTS.sub(numbered, text)
     slots, first_condition = [], len(groups)
     where = text.upper().find("WHERE")
+    aliases = {name for column, name in _ALIAS.findall(text) if _COLUMNS.fullmatch(column)}
     for number, found in enumerate(re.finditer(r"'_\d+'", text)):
-        column = _COMPARED.search(text[max(0, found.start() - 90) : found.start()])
-        slots.append(Slot(groups[number], bool(_COLUMNS.fullmatch(column[1])) if column else None))
+        before = text[max(0, found.start() - 90) : found.start()]
+        slots.append(Slot(groups[number], _is_status(before, aliases)))
         if 0 <= where < found.start():
             first_condition = min(first_condition, number)
     is_upsert = bool(_UPSERT.search(text))
@@ -151,6 +155,15 @@ def _template(text: str, remaining: Iterator[Source]) -> Template:
     first_condition = 0 if is_upsert else first_condition
     is_on_table = is_on_table or kind == "write"
     return Template(text, kind, tuple(slots), is_on_table, changes_rows, is_insert, first_condition)
+
+
+def _is_status(before: str, aliases: set[str]) -> bool | None:
+    """Whether the value after this text meets a watched column. None if that is not plain."""
+    if not (compared := _COMPARED.search(before)):
+        return None
+    if _COLUMNS.fullmatch(compared["column"]):
+        return True
+    return None if compared["wrapping"] or compared["column"] in aliases else False
 
 
 def _kind(text: str, is_on_table: bool, groups: list[tuple[Source, ...]]) -> str:

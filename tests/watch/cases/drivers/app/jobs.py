@@ -1,3 +1,4 @@
+import asyncio
 import sqlite3
 
 import aiosqlite
@@ -32,6 +33,7 @@ def with_sqlite():
 async def with_aiosqlite():
     async with aiosqlite.connect("jobs.db") as db:
         await db.execute(SET.format("?"), [1])  # due: unguarded
+        await asyncio.wait_for(db.execute(SET.format("?"), [1]), 60)  # due: unguarded
         await db.commit()
         await db.execute("begin immediate")
         await db.execute("select status from jobs where id = ?", [1])
@@ -84,6 +86,7 @@ def with_psycopg2(url):
 async def with_asyncpg(url):
     async with asyncpg.create_pool(url, min_size=1, max_size=1) as pool:
         await pool.execute(SET.format("$1"), 1)  # due: unguarded
+        await pool.execute(SET.format("1 and status::text <> 'CANCELLED'"))  # due: WHERE
         await pool.executemany(SET.format("$1"), [[1], [2]])  # due: unguarded
         async with pool.acquire() as db:
             live = "update jobs set status = $2 where status <> all($1::text[]) returning id"
