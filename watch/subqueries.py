@@ -53,15 +53,16 @@ class ThisRow:
                 if digests and digests == slot_at(self._slots, self._pins[name]).digests
                 else None
             )
-        if isinstance(other, exp.Column) and other.name.lower() == name:
-            if other.table.lower() in self.names:
+        shown = None
+        if isinstance(other, exp.Column):
+            if other.name.lower() == name and other.table.lower() in self.names:
                 return TRUE
-            other = self._query_named(other.table) or other
-        elif not isinstance(other, exp.Select) or name not in map(str.lower, other.named_selects):
+            shown, other = other.name, self._query_named(other.table) or other
+        if not isinstance(other, exp.Select) or _selected_column(other, shown) != name:
             return None
         keys = self._column.keys
         is_key = not keys or name in _ROW_IDS or any(name in each for each in keys)
-        return self._keeps_row(other) if is_key and isinstance(other, exp.Select) else None
+        return self._keeps_row(other) if is_key else None
 
     def is_found_by(self, select: exp.Expr) -> Truth:
         """EXISTS, where the subquery is about this very row."""
@@ -79,9 +80,7 @@ class ThisRow:
             return None
         if sources[0].name.lower() != self._column.table or not self._is_joined(column.table):
             return None
-        shown = {each.alias_or_name.lower(): each.unalias() for each in query.expressions}
-        found = shown.get(column.name.lower(), column if query.is_star else None)
-        return found.name.lower() if isinstance(found, exp.Column) else None
+        return _selected_column(query, column.name)
 
     def _is_joined(self, alias: str) -> bool:
         joined = set()
@@ -125,3 +124,11 @@ class ThisRow:
     def _query_named(self, name: str) -> exp.Expr | None:
         queries = self._change.node.root().find_all(exp.CTE, exp.Subquery)
         return next((each.this for each in queries if each.alias.lower() == name.lower()), None)
+
+
+def _selected_column(query: exp.Select, shown: str | None) -> str | None:
+    """The column that a query gives under this name, or with no name, its first."""
+    for each in query.expressions:
+        if shown is None or each.alias_or_name.lower() == shown.lower():
+            return each.unalias().name.lower() if isinstance(each.unalias(), exp.Column) else None
+    return shown.lower() if shown and query.is_star else None

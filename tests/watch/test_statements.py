@@ -62,6 +62,9 @@ CASES = [
         "WITH next AS (SELECT id FROM T WHERE status = 'PENDING' LIMIT 1)"
         " UPDATE T SET status = 'RUNNING' FROM next WHERE T.id = next.id",
     ),
+    due("WHERE", f"{FINISH} AND id IN (SELECT u.id AS pk FROM T u WHERE u.status = 'RUNNING')"),
+    due("unguarded", f"{FINISH} AND id IN (SELECT version AS id FROM T WHERE status = 'RUNNING')"),
+    due("WHERE", "UPDATE T SET status = 'ERROR' FROM (SELECT id AS job FROM T WHERE status = 'RUNNING') n WHERE T.id = n.job"),
     due("WHERE", f"{JOINED} T.id = old.id AND old.status = 'RUNNING'"),
     due("WHERE", f"{JOINED} old.id = T.id AND old.was != 'CANCELLED'"),
     due("unguarded", f"{JOINED} T.id = old.id AND old.was != 'SUCCESS'"),
