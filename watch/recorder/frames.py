@@ -21,6 +21,7 @@ EXITS = ("__exit__", "__aexit__")
 _RUNNERS = ("/_pytest/", "/unittest/case.py", "/unittest/suite.py", "/django/test/runner.py")
 _MIGRATIONS = ("django/db/migrations/", "alembic/runtime/", "alembic/operations/")
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
+_SENDS = ("execute", "executemany", "executescript", "commit", "flush", "save", "update")
 _SAVES = ("save", "asave", "save_base")
 _kinds: dict[str, str] = {}  # by file
 _paths: dict[str, str] = {}  # by file under `source`: its path in reports
@@ -76,6 +77,23 @@ def hook_event_loop(module: Any) -> None:
         return original(self, executor, carrying(func) if is_thread else func, *args)
 
     loop.run_in_executor = run_in_executor
+
+
+def hook_thread_pool(thread: Any) -> None:
+    """Only for a driver's or an ORM's own method: other work does not belong to who queued it."""
+    original = thread.ThreadPoolExecutor.submit
+
+    @wraps(original)
+    def submit(self: Any, fn: Any, /, *args: Any, **keywords: Any) -> Any:
+        sends = getattr(fn, "__name__", "") in _SENDS and not _is_of_source(fn)
+        return original(self, carrying(fn) if sends else fn, *args, **keywords)
+
+    thread.ThreadPoolExecutor.submit = submit
+
+
+def _is_of_source(function: Any) -> bool:
+    code = getattr(function, "__code__", None)
+    return code is not None and _kind(code.co_filename) == "source"
 
 
 def hook_anyio(to_thread: Any) -> None:

@@ -21,6 +21,7 @@ _HOOKS = {
     "sqlalchemy.dialects.sqlite.base": "sqlalchemy.hook_sqlite_compiler",
     "sqlalchemy.orm": "sqlalchemy.hook_sessions",
     "asyncio.base_events": "frames.hook_event_loop",
+    "concurrent.futures.thread": "frames.hook_thread_pool",
     "uvloop": "frames.hook_event_loop",
     "anyio.to_thread": "frames.hook_anyio",
     "unittest.case": "running.hook_unittest",

@@ -1,5 +1,6 @@
 import asyncio
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 
 import aiosqlite
 import asyncpg
@@ -16,13 +17,15 @@ def with_sqlite():
     class Own(sqlite3.Connection):
         pass
 
-    db = sqlite3.connect("jobs.db", factory=Own)
+    db = sqlite3.connect("jobs.db", factory=Own, check_same_thread=False)
     db.execute(SCHEMA.format("integer"))
     with db:
         new = db.execute("insert into jobs (status, note) values (?, ?)", ["PENDING", SECRET])
         db.execute(SET.format("?"), [new.lastrowid])  # due: inserted in this transaction
     with db:
         db.cursor().execute(SET.format(":id"), {"id": new.lastrowid})  # due: unguarded
+    with ThreadPoolExecutor() as pool:
+        pool.submit(db.execute, SET.format(1)).result()  # due: unguarded
     live = "update jobs set status = ?, note = ? where status in (?, ?)"
     rows = (("ERROR", SECRET, "PENDING", "RUNNING") for _ in range(3))
     db.executemany(live, rows)  # due: WHERE
