@@ -12,7 +12,9 @@ CANCEL = "UPDATE T SET status = 'CANCELLED' WHERE id = 1 AND status = 'RUNNING'"
 FINISH = "UPDATE T SET status = 'SUCCESS' WHERE id = 1"
 UPSERT = "INSERT INTO T (id, status) VALUES (1, 'SUCCESS') ON CONFLICT (id) DO"
 READ = "SELECT status FROM T WHERE id = 1"
-JOINED = "WITH old AS (SELECT *, status AS was FROM T) UPDATE T SET status = 'SUCCESS' FROM old WHERE"
+JOINED = (
+    "WITH old AS (SELECT *, status AS was FROM T) UPDATE T SET status = 'SUCCESS' FROM old WHERE"
+)
 SWAP = "UPDATE T_leases SET holder = 'b' WHERE job = 1 AND holder = 'a'"
 NUMBERS = "values = { PENDING = 0, RUNNING = 1, SUCCESS = 7, ERROR = 8, CANCELLED = 9 }"
 
