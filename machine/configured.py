@@ -51,7 +51,8 @@ def configured_machine(
     machine = replace(
         machine,
         done=state("done", options.done),
-        initial=some("initial", options.initial or initial) or frozenset(),
+        initial=some("initial" if options.initial else "transitions", options.initial or initial)
+        or frozenset(),
         edges=pairs("transitions", edges),
         done_from=some("done-from", options.done_from),
         terminal=some("terminal", options.terminal),
