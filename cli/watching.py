@@ -27,25 +27,25 @@ class Watching:
     """One run: start processes with `recording.environment()`, and then ask for the report."""
 
     def __init__(self, config: Config) -> None:
-        self._job = LintJob(config.options, config.root, config.path)
-        self._project = _project(config, self._job)
+        job = LintJob(config.options, config.root, config.path)
+        if not any(machine.column for machine in config.options.machines.values()):
+            raise CannotCheck(
+                'no machine in [tool.plangate] has a `column`, such as "jobs.status";'
+                " `plangate init` proposes one"
+            )
+        self._references = open_project(job)
+        self._project = _project(config, job, self._references)
         self.recording = Recording(self._project)
 
     def report(self, failure: str | None) -> Report:
         from ..watch.check import check_run  # sqlglot stays out of pytest's process until the end
 
-        recorded, standing = self.recording.read(), partial(unsuppressed, self._job)
+        recorded, standing = self.recording.read(), partial(unsuppressed, self._references.project)
         return with_table(check_run(self._project, recorded, failure=failure, standing=standing))
 
 
-def _project(config: Config, job: LintJob) -> Project:
+def _project(config: Config, job: LintJob, references: References) -> Project:
     machines = {name: each for name, each in config.options.machines.items() if each.column}
-    if not machines:
-        raise CannotCheck(
-            'no machine in [tool.plangate] has a `column`, such as "jobs.status";'
-            " `plangate init` proposes one"
-        )
-    references = open_project(job)
     modules = {
         file.path: file.names
         for file in references.project.files

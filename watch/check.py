@@ -56,7 +56,7 @@ def check_run(
     recorded: Recorded,
     *,
     failure: str | None,
-    standing: Callable[[list[Finding]], list[Finding]],
+    standing: Callable[[list[Finding], list[tuple[str, str, int]]], list[Finding]],
 ) -> Report[WatchResult]:
     """`failure` says how the command failed, if it did. `standing` applies `# lint-allow`."""
     machines = [Evidence(project, each, recorded) for each in project.machines]
@@ -71,13 +71,14 @@ def check_run(
     for each in sorted(candidates, key=lambda finding: (finding.doubtful, not finding.edge)):
         if not (failure and each.rule == "unexecuted-write"):  # it may have stopped short of it
             found.setdefault((each.path, each.line, each.rule), each)
-    findings = standing(list(found.values())) if found else []
+    sites = [site for evidence in machines for site in _sites(evidence)]
+    guarded = [("unguarded-write", e.path, e.line) for e in sites if e.result == "guarded"]
+    findings = standing(list(found.values()), guarded)
     unchecked = [
         *filter(None, [failure]),
         *(f"the recorder failed, and may have missed writes: {e}" for e in sorted(recorded.faults)),
         *(gap for evidence in machines for gap in evidence.gaps()),
     ]
-    sites = [site for evidence in machines for site in _sites(evidence)]
     return Report(
         summary=f"{counted(len(sites), 'write site')}, {counted(len(machines), 'machine')}",
         findings=sorted(findings, key=lambda each: (each.path, each.line, each.rule)),

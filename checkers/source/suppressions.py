@@ -2,14 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 from ...core.finding import Finding
 from ...core.rules import rules_of
 from .findings import Located, finding_in
-from .job import LintJob, open_project
 from .reading.limits import with_deep_stack
 from .reading.project import Project
 from .reading.tree import Module
@@ -74,18 +73,32 @@ class Suppressions:
         return [each.finding for each in found if id(each) not in covered]
 
 
-def unsuppressed(job: LintJob, findings: Sequence[Finding]) -> list[Finding]:
-    """The findings of a run, which have only a line, that no comment on its statement covers."""
+def unsuppressed(
+    project: Project, findings: Sequence[Finding], cleared: Iterable[tuple[str, str, int]]
+) -> list[Finding]:
+    """The findings of a run, which have only a line, that no comment on its statement covers.
+
+    `cleared` has the rule, path and line of what the run found lawful. A comment there is unused.
+    """
     by_line = defaultdict(list)
-    for each in with_deep_stack(lambda: Suppressions(open_project(job).project)).good:
+    for each in with_deep_stack(lambda: Suppressions(project)).good:
         if statement := each.statement:
             first, last = map(each.module.line_at, statement)
             for line in range(first, last + 1):
                 by_line[each.module.path, line].append(each)
-    return [
-        finding
-        for finding in findings
-        if not any(e.is_for(finding.rule) for e in by_line[finding.path or "", finding.line or 0])
+    standing = []
+    for finding in findings:
+        near = by_line[finding.path or "", finding.line or 0]
+        if not (covering := [each for each in near if each.is_for(finding.rule)]):
+            standing.append(finding)
+        for each in covering:
+            each.is_used = True
+    unused = {e for rule, path, line in cleared for e in by_line[path, line] if e.rules == [rule]}
+    message = "this suppression covers no finding"
+    return standing + [
+        finding_in(each.module, each.offset, "unused-suppression", message)
+        for each in unused
+        if not each.is_used
     ]
 
 

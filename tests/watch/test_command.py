@@ -161,6 +161,12 @@ def test_lint_allow_covers_its_statement_and_its_rule(comment, code, tmp_path):
         assert json.loads(plangate(folder, "lint", "--output-format=json").stdout)["findings"] == []
 
 
+def test_a_comment_on_a_write_that_is_now_guarded_is_unused(tmp_path):
+    folder = finishing(tmp_path, f"{GUARDED}  # lint-allow: unguarded-write -- only one process")
+    report = json.loads(plangate(folder, "watch", "--output-format=json", "--", *PYTHON).stdout)
+    assert [each["rule"] for each in report["findings"]] == ["unused-suppression"]
+
+
 def test_the_gate_and_its_baseline(tmp_path):
     command = f"[tool.plangate.watch]\ncommand = '{sys.executable} run.py'"
     folder = finishing(tmp_path, UNGUARDED, command)
