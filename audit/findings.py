@@ -7,7 +7,7 @@ from ..core.finding import Finding
 from ..core.rules import rule_named
 from ..machine.history import on_history
 from .judging.course import Suspicion
-from .judging.judge import Case, Fault
+from .judging.judge import Case, RowFault
 from .judging.stays import Overrun, on_stay
 from .ledger import Ledger
 from .model.history import Flaw, History, LogRow, Move, Place, StoredReport
@@ -19,17 +19,17 @@ MALFORMED = "malformed-row"
 _LACK_A_SUBJECT = {*on_history, *on_stay, "ledger-gap"}
 
 
-def in_telling_order(case: Case, faults: Iterable[Fault]) -> list[Fault]:
+def in_telling_order(case: Case, faults: Iterable[RowFault]) -> list[RowFault]:
     """Malformed rows, then each row's faults in turn. A cause ranks before its consequences."""
 
-    def turn(fault: Fault) -> tuple[bool, bool, int, int]:
+    def turn(fault: RowFault) -> tuple[bool, bool, int, int]:
         rule, _, event, _ = fault
         return rule != MALFORMED, event is None, event or 0, rule_named(rule).rank
 
     return sorted(faults, key=turn)
 
 
-def fault_findings(ledger: Ledger, case: Case, faults: Sequence[Fault]) -> Iterator[Finding]:
+def fault_findings(ledger: Ledger, case: Case, faults: Sequence[RowFault]) -> Iterator[Finding]:
     history, timeline, moves = case.history, Timeline(case, faults), dict(case.judged.course.rows)
     events, name = history.events(), f"{history.kind} {history.id}"
     for rule, breach, at, leap in faults:

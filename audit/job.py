@@ -12,7 +12,7 @@ from ..spec.errors import CannotCheck, did_you_mean
 from .judging.stays import Limits
 from .model.history import Instant
 from .model.stages import StageMap
-from .model.states import States
+from .model.states import StateNames
 from .reading.layout import Layout
 from .reading.times import any_instant
 from .reading.values import plain_word
@@ -55,11 +55,11 @@ class AuditJob:
                 )
         return StageMap(kind, statuses, own)
 
-    def states_of(self, history: str) -> States:
+    def states_of(self, history: str) -> StateNames:
         own = self.machines.get(history)
         if history in LIFECYCLE and (own is None or dict(self.options.statuses)[history]):
             return self.stages_of(history)
-        return States(history, own)
+        return StateNames(history, own)
 
     def lifecycle_actors(self, kind: str) -> tuple[str, ...]:
         usual, actors = LIFECYCLE_ACTORS if kind == "plan" else (), self.options.actors
@@ -80,7 +80,7 @@ class AuditJob:
             raise CannotCheck(f"tool.plangate.audit.actors: {lacking} to hold to them")
         return _lowered(actors)
 
-    def limits(self, machines: Mapping[str, States]) -> dict[str, Limits]:
+    def limits(self, machines: Mapping[str, StateNames]) -> dict[str, Limits]:
         """A key of `stuck-after` names a machine, or else a state of any."""
         given = self.options.stuck_after
         limits: dict[str, dict[str, float]] = {name: {} for name in machines}

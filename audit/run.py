@@ -8,7 +8,7 @@ from ..core.finding import Report
 from ..core.results import Breach
 from ..spec.errors import CannotCheck
 from .job import AuditJob
-from .judging.judge import Case, Fault
+from .judging.judge import Case, RowFault
 from .judging.rounds import TooTangled
 from .judging.stays import Overrun, Stay, Stays, on_stay
 from .ledger import Ledger, open_ledger
@@ -83,7 +83,7 @@ def _judge_stays(
     for history in ledger.histories(list(faults)) if faults else ():
         if history.kind == name:
             case = ledger.case(history)
-            tally.show(case, [Fault(*faults[history.id], case.judged.entries[-1][0])])
+            tally.show(case, [RowFault(*faults[history.id], case.judged.entries[-1][0])])
 
 
 def _empty_logs(ledger: Ledger, tally: Tally, since: Instant | None) -> Iterator[str]:

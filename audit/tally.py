@@ -8,7 +8,7 @@ from ..core.words import counted
 from ..machine.builtin import PLAN
 from .findings import MALFORMED, fault_findings, flaw_finding, in_telling_order
 from .judging.course import Suspicion
-from .judging.judge import Case, Fault, Judged
+from .judging.judge import Case, JudgedShape, RowFault
 from .judging.shape import LONGEST_REMEMBERED
 from .ledger import Ledger
 from .model.history import Flaw, Instant
@@ -23,7 +23,9 @@ _MOST_NAMED = 3  # ids, as examples
 class Tally:
     def __init__(self, ledger: Ledger, ignored: Collection[str] = ()) -> None:
         self._ledger, self._ignored, self._most = ledger, ignored, ledger.options.most_findings
-        self._pending: Counter[Judged] = Counter()  # what a shape comes to is counted once for all
+        self._pending: Counter[JudgedShape] = (
+            Counter()
+        )  # what a shape comes to is counted once for all
         self._logs = {name: LogCounts() for name in ledger.standards}
         self._edges: Counter[tuple[str, str, str]] = Counter()
         self._reached: Counter[str] = Counter()
@@ -76,7 +78,7 @@ class Tally:
                 self._reached.update(dict.fromkeys(map(states.stage, known), count))
         self._pending.clear()
 
-    def add_faults(self, case: Case, faults: Iterable[Fault], doubts: Collection[str]) -> None:
+    def add_faults(self, case: Case, faults: Iterable[RowFault], doubts: Collection[str]) -> None:
         for rule in doubts:
             self._doubts[rule].append(case.history.id)
         ordered = in_telling_order(case, faults)
@@ -97,7 +99,7 @@ class Tally:
         self._broken[rule] += 1
         self._errors[rule] += is_error
 
-    def show(self, case: Case, faults: Sequence[Fault]) -> None:
+    def show(self, case: Case, faults: Sequence[RowFault]) -> None:
         if faults:
             self._findings += fault_findings(self._ledger, case, faults)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from .judging.course import Event
-from .judging.judge import Case, Fault
+from .judging.judge import Case, RowFault
 from .judging.rounds import Placing
 from .model.history import LogRow, StoredReport
 from .reading.times import shown
@@ -14,7 +14,7 @@ _CONTEXT = 5
 
 
 class Timeline:
-    def __init__(self, case: Case, faults: Sequence[Fault]) -> None:
+    def __init__(self, case: Case, faults: Sequence[RowFault]) -> None:
         marks: dict[Event, dict[str, None]] = {}
         for fault in faults:
             marks.setdefault(fault.event, {})[fault.rule] = None

@@ -8,7 +8,7 @@ from ..conformance.explore.child import Child, HarnessTarget
 from ..conformance.explore.explorer import Explorer
 from ..conformance.explore.search import Bounds
 from ..conformance.explore.trace_file import VERSION, SavedSchedule, save_schedule
-from ..conformance.explore.verdict import Verdict, outline
+from ..conformance.explore.verdict import ExploreReporter, outline
 from ..core.finding import Report
 from ..core.progress import progress_bar
 from ..spec.errors import CannotCheck, did_you_mean
@@ -29,7 +29,7 @@ def _explorer(config: Config, target: HarnessTarget) -> Iterator[Explorer]:
 def explored(config: Config, target: HarnessTarget, bounds: Bounds) -> Report:
     with _explorer(config, target) as explorer, progress_bar("executions") as bar:
         explorer.explore(bounds, bar.update)
-    verdict, traces = Verdict(explorer.terms, explorer.tally), {}
+    verdict, traces = ExploreReporter(explorer.terms, explorer.tally), {}
     for index, found in enumerate(verdict.standing()):
         saved = SavedSchedule(VERSION, target.name, found.schedule, found.patient)
         with suppress(OSError):  # the finding has the steps too
@@ -52,7 +52,7 @@ def replayed(config: Config, target: HarnessTarget, saved: SavedSchedule, path: 
         followed = explorer.replay(saved.schedule, patient=saved.patient).followed
     strayed = f"the code no longer reaches a point of {path}; run `plangate explore` again"
     return as_report(
-        Verdict(explorer.terms, explorer.tally),
+        ExploreReporter(explorer.terms, explorer.tally),
         target.name,
         target.folder,
         unchecked=[] if followed else [strayed],

@@ -14,7 +14,7 @@ from ..checkers.source.suppressions import unsuppressed
 from ..core.finding import Report
 from ..machine.declared import WriteSite
 from ..spec.errors import CannotCheck
-from ..watch.project import Project, Watched, is_application
+from ..watch.project import Watched, WatchedProject, is_application
 from ..watch.recording import Recording
 from .config import Config
 from .machines import machine_named
@@ -44,7 +44,7 @@ class Watching:
         return with_table(check_run(self._project, recorded, failure=failure, standing=standing))
 
 
-def _project(config: Config, job: LintJob, references: References) -> Project:
+def _project(config: Config, job: LintJob, references: References) -> WatchedProject:
     machines = {name: each for name, each in config.options.machines.items() if each.column}
     modules = {
         file.path: file.names
@@ -59,7 +59,7 @@ def _project(config: Config, job: LintJob, references: References) -> Project:
             sites = [site for site in sites if _is_plain_write(config.root, site)]
         writers = None if options.writers is None else _defined(references, options.writers)
         watched.append(Watched(machine, writers, _defined(references, options.reopens), sites))
-    return Project(config.root, modules, watched)
+    return WatchedProject(config.root, modules, watched)
 
 
 def _defined(references: References, names: Sequence[str]) -> list[str]:

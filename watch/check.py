@@ -11,9 +11,9 @@ from ..core.registry import Registry, require_whole
 from ..core.results import Unwitnessed, rule_results
 from ..core.rules import rules_of
 from ..core.words import counted
-from .evidence import Evidence
-from .guards import Verdict
-from .project import Project
+from .evidence import MachineWrites
+from .guards import GuardVerdict
+from .project import WatchedProject
 from .records import Ran, Recorded
 from .repairs import repair_of
 from .writes import StatusWrite
@@ -24,7 +24,7 @@ _MOST_SOURCE = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Site:
+class WriteLine:
     """A line of the source that updated a status column."""
 
     machine: str
@@ -32,34 +32,36 @@ class Site:
     line: int
     function: str
     states: Sequence[str]
-    result: str  # the worst of its writes', as in `Verdict`; "unjudged" without interrupts
+    result: str  # the worst of its writes', as in `GuardVerdict`; "unjudged" with no interrupts
     guards: Sequence[str]
     statement: str
 
 
 @dataclass(frozen=True, slots=True)
 class WatchResult:
-    writes: Sequence[Site]
+    writes: Sequence[WriteLine]
 
 
 @dataclass
-class Checked:
+class RunRuling:
     witnesses: int
     findings: list[Finding] = field(default_factory=list)
 
 
-on_run = Registry[Callable[[Evidence], Checked | None]]()  # None: the machine does not ask for it
+on_run = Registry[
+    Callable[[MachineWrites], RunRuling | None]
+]()  # None: the machine does not ask for it
 
 
 def check_run(
-    project: Project,
+    project: WatchedProject,
     recorded: Recorded,
     *,
     failure: str | None,
     standing: Callable[[list[Finding], list[tuple[str, str, int]]], list[Finding]],
 ) -> Report[WatchResult]:
     """`failure` says how the command failed, if it did. `standing` applies `# lint-allow`."""
-    machines = [Evidence(project, each, recorded) for each in project.machines]
+    machines = [MachineWrites(project, each, recorded) for each in project.machines]
     candidates: list[Finding] = []
     witnesses: Counter[str] = Counter()
     for evidence in machines:
@@ -97,7 +99,7 @@ def check_run(
 
 
 @on_run("unguarded-write")
-def unguarded_write(evidence: Evidence) -> Checked | None:
+def unguarded_write(evidence: MachineWrites) -> RunRuling | None:
     if not evidence.machine.interrupts:
         return None
     findings = []
@@ -114,11 +116,11 @@ def unguarded_write(evidence: Evidence) -> Checked | None:
             where = f"{rival.frame.path}:{rival.frame.line}"
             notes = {"rival": f"{where} sets {verdict.overwritten}", **notes}
         findings.append(_finding(evidence, "unguarded-write", write, message, notes, verdict))
-    return Checked(len(evidence.verdicts), findings)
+    return RunRuling(len(evidence.verdicts), findings)
 
 
 @on_run("sole-writer")
-def sole_writer(evidence: Evidence) -> Checked | None:
+def sole_writer(evidence: MachineWrites) -> RunRuling | None:
     if (writers := evidence.watched.writers) is None:
         return None
     done = evidence.machine.done
@@ -130,11 +132,11 @@ def sole_writer(evidence: Evidence) -> Checked | None:
         for write in stores
         if not evidence.is_under(write, writers)
     ]
-    return Checked(len(stores), findings)
+    return RunRuling(len(stores), findings)
 
 
 @on_run("unexecuted-write")
-def unexecuted_write(evidence: Evidence) -> Checked | None:
+def unexecuted_write(evidence: MachineWrites) -> RunRuling | None:
     ran, done = evidence.recorded.ran, evidence.machine.done
     sites = [site for site in evidence.watched.done_writes if site.certain]
     if not sites or not evidence.has_states:
@@ -156,19 +158,19 @@ def unexecuted_write(evidence: Evidence) -> Checked | None:
         for site in sites
         if Ran(site.path, site.line) not in ran and site.writer not in in_scripts
     ]
-    return Checked(len(sites), findings)
+    return RunRuling(len(sites), findings)
 
 
 require_whole(rules_of("watch"), on_run)
 
 
 def _finding(
-    evidence: Evidence,
+    evidence: MachineWrites,
     rule: str,
     write: StatusWrite,
     message: str,
     notes: dict[str, str],
-    verdict: Verdict | None = None,
+    verdict: GuardVerdict | None = None,
 ) -> Finding:
     machine, frame = evidence.machine, write.frame
     function = evidence.project.function_at(frame)
@@ -192,12 +194,12 @@ def _finding(
     )
 
 
-def _source_line(evidence: Evidence, path: str, line: int) -> str:
+def _source_line(evidence: MachineWrites, path: str, line: int) -> str:
     linecache.checkcache(file := str(evidence.project.root / path))
     return linecache.getline(file, line).rstrip()[:_MOST_SOURCE]
 
 
-def _sites(evidence: Evidence) -> Iterator[Site]:
+def _sites(evidence: MachineWrites) -> Iterator[WriteLine]:
     def place(write: StatusWrite) -> tuple[str, int]:
         return write.frame.path, write.frame.line
 
@@ -205,7 +207,7 @@ def _sites(evidence: Evidence) -> Iterator[Site]:
         writes = list(group)
         judged = [(evidence.verdicts[e], e) for e in writes if e in evidence.verdicts]
         judged.sort(key=lambda pair: _WORST_FIRST.index(pair[0].result))
-        yield Site(
+        yield WriteLine(
             evidence.machine.name,
             path,
             line,

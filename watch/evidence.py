@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from .guards import Verdict, verdict_on
-from .project import Project, Watched
+from .guards import GuardVerdict, verdict_on
+from .project import Watched, WatchedProject
 from .records import Frame, Recorded, Write
 from .statements import changes_in, keys_of, parsed
 from .values import Column
 from .writes import StatusWrite
 
 
-class Evidence:
-    def __init__(self, project: Project, watched: Watched, recorded: Recorded) -> None:
+class MachineWrites:
+    def __init__(self, project: WatchedProject, watched: Watched, recorded: Recorded) -> None:
         self.project, self.watched, self.recorded = project, watched, recorded
         self.machine = watched.machine
         self._column = column = Column(self.machine)
@@ -27,7 +27,7 @@ class Evidence:
         self.has_states = bool(column.stored_as)
 
     @cached_property
-    def verdicts(self) -> dict[StatusWrite, Verdict]:
+    def verdicts(self) -> dict[StatusWrite, GuardVerdict]:
         if not self.machine.interrupts or not self.has_states:
             return {}
         rivals = {

@@ -17,7 +17,7 @@ from .writes import StatusWrite
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class GuardVerdict:
     result: Literal["guarded", "doubtful", "unreadable", "unguarded"]
     reason: str  # the guard, or the doubt
     overwritten: str | None = None
@@ -27,7 +27,7 @@ class Verdict:
 
 def verdict_on(
     write: StatusWrite, rivals_by_state: Mapping[str, Sequence[StatusWrite]], *, may_reopen: bool
-) -> Verdict:
+) -> GuardVerdict:
     return _Judge(write, rivals_by_state, may_reopen).verdict()
 
 
@@ -42,27 +42,31 @@ class _Judge:
         self._open = [state for state in ended if self._harm(state)]
         self._rivals = [(state, each) for state in self._open for each in by_state.get(state, ())]
 
-    def verdict(self) -> Verdict:
+    def verdict(self) -> GuardVerdict:
         if not self._open:
-            return Verdict("guarded", self._own_guard())
+            return GuardVerdict("guarded", self._own_guard())
         transaction = TransactionGuards(self._write, self._open, self._rivals)
         if guard := next(transaction.guards(), None):
-            return Verdict("guarded", guard)
+            return GuardVerdict("guarded", guard)
         passed = [
             (state, rival) for state, rival in self._rivals if self._harm(state, rival.leaves)
         ]
         tested = self._tested_beyond_key()
         if self._rivals and not passed:
             changed = {name for _, rival in self._rivals for name in rival.leaves}
-            return Verdict("guarded", f"WHERE on {', '.join(sorted(tested & changed or tested))}")
+            return GuardVerdict(
+                "guarded", f"WHERE on {', '.join(sorted(tested & changed or tested))}"
+            )
         if consulted := transaction.shared(self._tables_in_condition()):
-            return Verdict("guarded", f"WHERE on {consulted}")
+            return GuardVerdict("guarded", f"WHERE on {consulted}")
         state, rival = passed[0] if passed else (self._open[0], None)
         (row := self._write.on(state)).new_values()
         if row.is_unsure or self._lacks_number(state):
-            return Verdict("unreadable", f"it cannot be told whether it rules {state} out")
+            return GuardVerdict("unreadable", f"it cannot be told whether it rules {state} out")
         if transaction.may_hide_a_lock():
-            return Verdict("unreadable", "a lock before it, in its transaction, cannot be read")
+            return GuardVerdict(
+                "unreadable", "a lock before it, in its transaction, cannot be read"
+            )
         doubt = transaction.doubt
         if rival is None and tested:
             doubt = (
@@ -73,7 +77,7 @@ class _Judge:
             doubt = "its WHERE bounds a column that the rival sets, which may or may not stop it"
         written = self._harm(state, rival.leaves if rival else None)[0]
         result: Literal["doubtful", "unguarded"] = "doubtful" if doubt else "unguarded"
-        return Verdict(result, doubt or "", state, written, rival)
+        return GuardVerdict(result, doubt or "", state, written, rival)
 
     def _harm(self, state: str, others: Others = None) -> list[str | None]:
         """What the write must not put on a row in this state, and may."""

@@ -27,7 +27,7 @@ class Watched:
 
 
 @dataclass(frozen=True, slots=True)
-class Project:
+class WatchedProject:
     root: Path
     modules: Mapping[str, Sequence[str]]  # the source's files, with the names that import them
     machines: Sequence[Watched]

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from .project import Project, table_and_column
+from .project import WatchedProject, table_and_column
 from .records import Recorded, read_records
 
 WATCHED_ROOT = "PLANGATE_WATCH_ROOT"
@@ -16,7 +16,7 @@ _MARSHAL_VERSION = 4  # every Python 3 since 3.4 reads it, and has to import not
 
 
 class Recording:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: WatchedProject) -> None:
         self._root = project.root
         self._temporary = tempfile.TemporaryDirectory("", "plangate_", ignore_cleanup_errors=True)
         self.folder = Path(self._temporary.name)
@@ -40,7 +40,7 @@ class Recording:
         self._temporary.cleanup()
 
 
-def _settings(project: Project) -> dict[str, object]:
+def _settings(project: WatchedProject) -> dict[str, object]:
     machines = [watched.machine for watched in project.machines]
     probes: dict[str, list[int]] = {}
     for site in (site for watched in project.machines for site in watched.done_writes):

@@ -8,7 +8,7 @@ from sqlglot import exp
 from .records import Slot, slot_at
 from .statements import (
     TRANSPARENT,
-    Change,
+    RowChange,
     slot_number,
     slots_in,
 )
@@ -43,11 +43,11 @@ _EXTRACTIONS = (
 )
 
 
-class Row:
+class SupposedRow:
     def __init__(
         self,
         column: Column,
-        change: Change,
+        change: RowChange,
         slots: Sequence[Slot],
         state: str | None,
         others: Others = None,

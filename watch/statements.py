@@ -23,7 +23,7 @@ _LOCK_TABLE = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class Change:
+class RowChange:
     """An UPDATE, INSERT, upsert, DELETE, or one arm of a MERGE."""
 
     node: exp.Expr
@@ -55,7 +55,7 @@ def parsed(text: str, dialect: str) -> exp.Expr | None:
 
 
 @lru_cache(maxsize=4096)
-def changes_in(text: str, dialect: str) -> tuple[Change, ...]:
+def changes_in(text: str, dialect: str) -> tuple[RowChange, ...]:
     tree = parsed(text, dialect)
     nodes = tree.find_all(exp.Update, exp.Insert, exp.Delete) if tree else ()
     return tuple(filter(None, map(_change, nodes)))
@@ -147,7 +147,7 @@ def pins(condition: exp.Expr | None, table: exp.Table) -> dict[str, int]:
     return pinned
 
 
-def row_pins(change: Change) -> dict[str, int]:
+def row_pins(change: RowChange) -> dict[str, int]:
     """As `pins`, and an insert's row is the one with its values."""
     if change.inserted is None:
         return pins(change.condition, change.table)
@@ -167,33 +167,35 @@ def slot_number(node: exp.Expr) -> int | None:
     return int(found[1]) if found else None
 
 
-def _change(node: exp.Expr) -> Change | None:
+def _change(node: exp.Expr) -> RowChange | None:
     if merge := node.find_ancestor(exp.Merge):
         return _merge_arm(node, merge)
     table = node.this.this if isinstance(node.this, exp.Schema) else node.this
     if not isinstance(table, exp.Table):
         return None
     if not isinstance(node, exp.Insert):
-        return Change(node, table, _assignments(node), condition_of(node))
+        return RowChange(node, table, _assignments(node), condition_of(node))
     columns = node.this.expressions if isinstance(node.this, exp.Schema) else []
     inserted = _inserted(columns, node.expression)
     if str(node.args.get("alternative")).upper() == "REPLACE":
         unnamed = {"*": inserted.get("*", exp.Placeholder())}  # the others get their defaults
         condition = node.expression and condition_of(node.expression)
-        return Change(node, table, unnamed | inserted, condition, inserted, ())
+        return RowChange(node, table, unnamed | inserted, condition, inserted, ())
     if conflict := node.args.get("conflict"):
         key = tuple(each.this.name.lower() for each in conflict.args.get("conflict_keys") or ())
-        return Change(node, table, _assignments(conflict), condition_of(conflict), inserted, key)
+        return RowChange(node, table, _assignments(conflict), condition_of(conflict), inserted, key)
     ignores = node.args.get("alternative") or node.args.get("ignore")
-    return Change(node, table, inserted=inserted, conflict=() if ignores else None)
+    return RowChange(node, table, inserted=inserted, conflict=() if ignores else None)
 
 
-def _merge_arm(node: exp.Expr, merge: exp.Merge) -> Change:
+def _merge_arm(node: exp.Expr, merge: exp.Merge) -> RowChange:
     if isinstance(node, exp.Insert):
         columns = node.this.expressions if node.this else []
-        return Change(merge, merge.this, inserted=_inserted(columns, node.expression), conflict=())
+        return RowChange(
+            merge, merge.this, inserted=_inserted(columns, node.expression), conflict=()
+        )
     tests = [merge.args.get("on"), node.parent and node.parent.args.get("condition")]
-    return Change(merge, merge.this, _assignments(node), exp.and_(*filter(None, tests)))
+    return RowChange(merge, merge.this, _assignments(node), exp.and_(*filter(None, tests)))
 
 
 def _assignments(node: exp.Expr) -> dict[str, exp.Expr]:

@@ -7,7 +7,7 @@ from sqlglot import exp
 from .records import Slot, slot_at
 from .statements import (
     TRANSPARENT,
-    Change,
+    RowChange,
     condition_of,
     conjuncts,
     names_of,
@@ -24,7 +24,7 @@ class ThisRow:
     def __init__(
         self,
         column: Column,
-        change: Change,
+        change: RowChange,
         slots: Sequence[Slot],
         known: Collection[str],
         truth: Callable[[exp.Expr], Truth],

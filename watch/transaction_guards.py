@@ -6,9 +6,9 @@ from sqlglot import exp
 
 from .recorder import GENERATED
 from .records import Earlier
-from .rows import Row
+from .rows import SupposedRow
 from .statements import (
-    Change,
+    RowChange,
     changes_in,
     columns_in,
     condition_of,
@@ -86,7 +86,7 @@ class TransactionGuards:
         locks = (e for e in self._write.record.before if e.locks or " FOR " in e.text.upper())
         return any(parsed(each.text, self._dialect) is None for each in locks)
 
-    def _is_swap(self, change: Change) -> bool:
+    def _is_swap(self, change: RowChange) -> bool:
         """Whether only one of this and a rival can succeed in a change of another table."""
         tested = columns_in(change.condition)
         if tested & change.assigned.keys():
@@ -104,15 +104,15 @@ class TransactionGuards:
             isinstance(each.node, exp.Delete) or tested & each.assigned.keys() for each in theirs
         )
 
-    def _misses_ended_rows(self, earlier: Earlier, change: Change) -> bool:
+    def _misses_ended_rows(self, earlier: Earlier, change: RowChange) -> bool:
         def matches(state: str, others: Others = None) -> bool:
-            return Row(self._column, change, earlier.slots, state, others).matches()
+            return SupposedRow(self._column, change, earlier.slots, state, others).matches()
 
         if not any(map(matches, self._open)):
             return True
         return bool(self._rivals) and not any(matches(s, each.leaves) for s, each in self._rivals)
 
-    def _changed_this_row(self, earlier: Earlier, change: Change) -> bool:
+    def _changed_this_row(self, earlier: Earlier, change: RowChange) -> bool:
         names_row = self._identifying(row_pins(change)) or change.node.args.get("returning")
         return bool(names_row) and self._is_same_row(earlier, row_pins(change))
 
@@ -130,7 +130,7 @@ class TransactionGuards:
         refers = any((a, b) in earlier.shared for a in mine.values() for b in theirs.values())
         return is_one_row or (bool(mine) and not refers and not self._column.keys)
 
-    def _is_inserted_row(self, earlier: Earlier, insert: Change) -> bool:
+    def _is_inserted_row(self, earlier: Earlier, insert: RowChange) -> bool:
         mine, theirs = self._identifying(row_pins(self._write.change)), row_pins(insert)
         keys = [key for key in self._column.likely_keys if key <= mine.keys()] or [frozenset(mine)]
         unnamed = {slot for _, slot in earlier.shared} if "*" in (insert.inserted or ()) else set()

@@ -7,8 +7,8 @@ from functools import cached_property
 from sqlglot import exp
 
 from .records import Frame, Later, Write
-from .rows import Row
-from .statements import SLOT, Change, changes_in, conjuncts, locked_by, pins, slots_in
+from .rows import SupposedRow
+from .statements import SLOT, RowChange, changes_in, conjuncts, locked_by, pins, slots_in
 from .values import Column, Others, Value
 
 _AS_IT_WAS = frozenset({"as it was"})
@@ -18,12 +18,12 @@ _AS_IT_WAS = frozenset({"as it was"})
 class StatusWrite:
     column: Column
     record: Write
-    change: Change
+    change: RowChange
     frame: Frame  # where it stands
     later: set[Later]
 
-    def on(self, state: str | None, others: Others = None) -> Row:
-        return Row(self.column, self.change, self.record.slots, state, others)
+    def on(self, state: str | None, others: Others = None) -> SupposedRow:
+        return SupposedRow(self.column, self.change, self.record.slots, state, others)
 
     @property
     def is_update(self) -> bool:
@@ -82,7 +82,7 @@ class StatusWrite:
                 yield test.this.name.lower(), [Value("given", None)]
 
     @cached_property
-    def transaction(self) -> tuple[list[Change], set[str]]:
+    def transaction(self) -> tuple[list[RowChange], set[str]]:
         """What its transaction changes, and all the tables that it changes or locks."""
         dialect = self.record.dialect
         statements = [(each.text, each.locks) for each in self.record.before]

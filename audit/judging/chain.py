@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ..model.history import Move
-from ..model.states import States
+from ..model.states import StateNames
 
 
-def innocent_order(moves: Sequence[Move], ties: Sequence[int], states: States) -> list[int]:
+def innocent_order(moves: Sequence[Move], ties: Sequence[int], states: StateNames) -> list[int]:
     """The positions of `moves` in that order, or as near to it as they allow."""
     tied = set(ties)
     starts = [at for at in range(len(moves)) if at not in tied]
@@ -23,7 +23,7 @@ def innocent_order(moves: Sequence[Move], ties: Sequence[int], states: States) -
     return order
 
 
-def _trails(moves: Sequence[Move], group: range, reached: str, states: States) -> list[int]:
+def _trails(moves: Sequence[Move], group: range, reached: str, states: StateNames) -> list[int]:
     exits: dict[str, list[int]] = {}
     surplus: Counter[str] = Counter()
     for at in reversed(group):

@@ -10,7 +10,7 @@ from ...core.results import Breach
 from ...machine import records
 from ...machine.history import told
 from ..model.history import UNREADABLE, Move
-from ..model.states import States
+from ..model.states import StateNames
 from .chain import innocent_order
 from .rounds import rounds_of
 from .shape import Shape
@@ -30,7 +30,7 @@ class Suspicion(Breach):
 class Standard:
     """What one machine's histories are held to."""
 
-    states: States
+    states: StateNames
     actors: tuple[str, ...]  # who may complete; anyone, if empty
     is_ledger: bool = False  # the lifecycle's, where each row has a source, an actor, its own seq
     has_table: bool = False  # of current statuses

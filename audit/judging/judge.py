@@ -19,7 +19,7 @@ from .stays import on_stay
 require_whole(rules_of("audit"), on_history, on_course, on_rows, on_stay)
 
 
-class Fault(NamedTuple):
+class RowFault(NamedTuple):
     rule: str
     breach: Breach
     event: Event
@@ -27,11 +27,11 @@ class Fault(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Judged:
+class JudgedShape:
     """What holds for every history of one shape."""
 
     course: Course
-    faults: Sequence[Fault]
+    faults: Sequence[RowFault]
     doubts: Sequence[tuple[str, Event]]  # rules that another reading of the rows would break
     witnessed: Collection[str]  # the rules that had something to judge
     entries: Sequence[tuple[int, str]]  # the first row of each stay, and its state
@@ -39,12 +39,12 @@ class Judged:
 
 class Case(Struct, gc=False):
     history: History
-    judged: Judged
-    faults: Sequence[Fault]
+    judged: JudgedShape
+    faults: Sequence[RowFault]
     has_ties: bool
 
 
-def judge(standard: Standard, shape: Shape) -> Judged:
+def judge(standard: Standard, shape: Shape) -> JudgedShape:
     course = Course(standard, shape)
     faults, witnessed = _faults(course)
     broken = {fault.rule for fault in faults}
@@ -53,28 +53,28 @@ def judge(standard: Standard, shape: Shape) -> Judged:
     for at, move in course.rows:
         if not entries or entries[-1][1] != move.target:
             entries.append((at, move.target))
-    return Judged(course, faults, doubts, witnessed, entries)
+    return JudgedShape(course, faults, doubts, witnessed, entries)
 
 
-def _faults(course: Course) -> tuple[list[Fault], set[str]]:
+def _faults(course: Course) -> tuple[list[RowFault], set[str]]:
     """Also gives the rules that had something to judge."""
     faults, witnessed, check_hop = [], set(), course.states.check
     for at, (source, target, _) in course.hops:
         for _, rule, breach in check_hop(source, target):
             witnessed.add(rule)
             if breach:
-                faults.append(Fault(rule, breach, at))
+                faults.append(RowFault(rule, breach, at))
     for event, _, leap in course.gaps:
         # A leap may stand for several hops, so all that is certain is that its source was left.
         for _, rule, breach in check_hop(*leap) if leap else ():
             if breach and rule == "terminal-has-exit":
-                faults.append(Fault(rule, breach, event, leap))
+                faults.append(RowFault(rule, breach, event, leap))
     for rule, check in on_course.items():
         for ruling, event in check(course):
             if ruling:
                 witnessed.add(rule)
             if isinstance(ruling, Breach):
-                faults.append(Fault(rule, ruling, event))
+                faults.append(RowFault(rule, ruling, event))
     return faults, witnessed
 
 
@@ -98,9 +98,9 @@ def _doubts(course: Course) -> Iterator[tuple[str, Event]]:
                 yield "stale-verdict", event
 
 
-def row_faults(history: History) -> list[Fault]:
+def row_faults(history: History) -> list[RowFault]:
     return [
-        Fault(rule, breach, event)
+        RowFault(rule, breach, event)
         for rule, check in on_rows.items()
         for breach, event in check(history)
     ]

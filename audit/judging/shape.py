@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from ...machine.verdicts import falls_short
 from ..model.history import History, Move, StoredReport
-from ..model.states import States
+from ..model.states import StateNames
 
 LONGEST_REMEMBERED = 64  # rows
 
@@ -66,7 +66,7 @@ def _nothing(_: object) -> int:
     return 0
 
 
-def shape_of(history: History, states: States) -> tuple[Shape, bool]:
+def shape_of(history: History, states: StateNames) -> tuple[Shape, bool]:
     """Sorts the history's rows. Also says whether equal times left their order open."""
     hops = history.hops
     keys: list[Any] = list(map(_SEQ, hops))
@@ -97,7 +97,7 @@ def shape_of(history: History, states: States) -> tuple[Shape, bool]:
     return Shape(moves, ties, shared, tuple(filed), history.status, has_criteria), is_open
 
 
-def _windows(history: History, seqs: list[int] | None, states: States) -> list[tuple[int, int]]:
+def _windows(history: History, seqs: list[int] | None, states: StateNames) -> list[tuple[int, int]]:
     reports = history.reports
     numbered = None not in map(_SEQ, reports)
     if len(reports) > 1:
@@ -124,7 +124,7 @@ def _windows(history: History, seqs: list[int] | None, states: States) -> list[t
     ]
 
 
-def _has_own_counter(history: History, after: int, states: States) -> bool:
+def _has_own_counter(history: History, after: int, states: StateNames) -> bool:
     """A report that seq puts before any judging, and time does not, was numbered apart."""
     hops = history.hops
     if after and states.stage(hops[after - 1].move.target) == "EVALUATING":

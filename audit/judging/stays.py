@@ -13,7 +13,7 @@ from ...core.registry import Registry
 from ...core.results import Breach, Ruling
 from ...core.words import counted
 from ..model.history import UNREADABLE, History, Instant
-from ..model.states import States
+from ..model.states import StateNames
 from ..reading.times import shown, shown_span
 
 _FEWEST_PEERS = 5
@@ -70,7 +70,7 @@ def stuck(stay: Stay) -> Ruling:
 class Stays:
     """The stays of one machine's entities."""
 
-    def __init__(self, states: States, limits: Limits) -> None:
+    def __init__(self, states: StateNames, limits: Limits) -> None:
         self._states, self._limits = states, limits
         self._ended: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self._open: dict[str, list[tuple[Instant, str]]] = defaultdict(list)

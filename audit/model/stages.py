@@ -6,10 +6,10 @@ from dataclasses import replace
 from ...machine.builtin import LIFECYCLE
 from ...machine.history import Occasion, check_history
 from ...machine.model import Machine, Transition, folded
-from .states import States
+from .states import StateNames
 
 
-class StageMap(States):
+class StageMap(StateNames):
     """A *state* is what a row says. Its *stage* is the nearest status of the lifecycle."""
 
     def __init__(self, kind: str, statuses: Mapping[str, str], own: Machine | None) -> None:

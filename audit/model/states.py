@@ -12,7 +12,7 @@ from ...machine.model import Machine, Transition, folded
 _DRESSED = re.compile(r"(\d+)\.0+|\w+\.(\w+)")
 
 
-class States:
+class StateNames:
     def __init__(self, kind: str, own: Machine | None) -> None:
         """With no machine, any word is a state and no rule applies."""
         self.kind, self.own = kind, own

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...core.options.audit import AuditOptions
 from ..model.history import UNREADABLE, History, Instant, LogRow, Move, StoredReport
-from ..model.states import States
+from ..model.states import StateNames
 from . import values
 from .layout import Layout
 from .rows import RowReader, move_in, state_in
@@ -20,7 +20,11 @@ _OWNERS = {REPORT: "plan", PLAN: "plan", PROJECT: "project"}
 
 class LifecycleReader(RowReader):
     def __init__(
-        self, states: Mapping[str, States], layout: Layout, options: AuditOptions, first_round: int
+        self,
+        states: Mapping[str, StateNames],
+        layout: Layout,
+        options: AuditOptions,
+        first_round: int,
     ) -> None:
         labels = {table: relation.label for table, relation in relations(layout).items()}
         super().__init__(labels.pop(TRANSITION), options.time_format)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache, partial
 
 from ..model.history import UNREADABLE, History, Instant, LogRow
-from ..model.states import States
+from ..model.states import StateNames
 from .layout import Relation
 from .rows import RowReader, move_in
 from .scan import Row
@@ -12,7 +12,7 @@ from .times import instant
 
 
 class LogReader(RowReader):
-    def __init__(self, states: States, relation: Relation, time_format: str | None) -> None:
+    def __init__(self, states: StateNames, relation: Relation, time_format: str | None) -> None:
         super().__init__(relation.label, time_format)
         self._kind, self._is_timed = states.kind, "at" in relation.columns
         self._move = lru_cache(4_096, typed=True)(partial(move_in, states))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from ..model.history import UNREADABLE, Flaw, History, Instant, Move
-from ..model.states import States
+from ..model.states import StateNames
 from .scan import Row
 from .times import instant
 from .values import as_text, plain_word, shortened, whole
@@ -13,14 +13,14 @@ Value = TypeVar("Value")
 _NO_STATUS = ("", "NULL", "NONE", "NAN")
 
 
-def state_in(states: States, stored: Any) -> str:
+def state_in(states: StateNames, stored: Any) -> str:
     """Empty if the cell holds none."""
     word = "" if stored is None else as_text(stored)
     state = states.state(word if states.knows(word) else plain_word(word))
     return "" if state.upper() in _NO_STATUS and not states.knows(state) else state
 
 
-def move_in(states: States, source: Any, target: Any, actor: Any) -> Move:
+def move_in(states: StateNames, source: Any, target: Any, actor: Any) -> Move:
     target = state_in(states, target) or UNREADABLE
     actor = "" if actor is None else plain_word(as_text(actor)).lower()
     return Move(

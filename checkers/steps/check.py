@@ -13,7 +13,7 @@ from ...spec.errors import CannotCheck
 from ...spec.steps import StepPlan
 from ...sql.footprint import Footprint
 from .analysis import analyse_plan
-from .documents import Located
+from .documents import PlacedValue
 from .formats import outline_of, outlines
 from .formats.outline import Outline
 from .graph import Graph
@@ -104,7 +104,7 @@ def footprints(plan: StepPlan, world: World) -> dict[int | str, Footprint]:
     return {each.step.n: each.footprint for each in steps}
 
 
-def read_plan(plan: Plan, name: str) -> tuple[Located, list[Outline]]:
+def read_plan(plan: Plan, name: str) -> tuple[PlacedValue, list[Outline]]:
     if isinstance(plan, StepPlan):
         plan = plan.model_dump(mode="json", by_alias=True, exclude_unset=True)
     try:
@@ -113,7 +113,7 @@ def read_plan(plan: Plan, name: str) -> tuple[Located, list[Outline]]:
         raise CannotCheck(f"{name}: not JSON data: {error}") from None
     try:
         document = read_path(given) if isinstance(given, Path) else read_document(given, name)
-        root = Located(document, (), document.data)
+        root = PlacedValue(document, (), document.data)
         return root, outlines(root)
     except CannotCheck as error:
         raise CannotCheck(redact(str(error))) from None

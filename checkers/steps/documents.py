@@ -79,16 +79,18 @@ class Folder(Document):
 
 
 @dataclass(frozen=True, slots=True)
-class Located:
+class PlacedValue:
     """A value that knows where it stands. One that is not there is None."""
 
     document: Document
     pointer: Pointer
     value: Any
 
-    def __getitem__(self, key: int | str) -> "Located":
+    def __getitem__(self, key: int | str) -> "PlacedValue":
         is_there = isinstance(key, int) if isinstance(self.value, list) else self.has(key)
-        return Located(self.document, (*self.pointer, key), self.value[key] if is_there else None)
+        return PlacedValue(
+            self.document, (*self.pointer, key), self.value[key] if is_there else None
+        )
 
     def names(self) -> list[str]:
         return list(self.value) if isinstance(self.value, dict) else []
@@ -100,12 +102,12 @@ class Located:
     def first_of(self, *keys: str) -> str:
         return next(filter(self.has, keys), keys[0])
 
-    def objects(self) -> list["Located"]:
+    def objects(self) -> list["PlacedValue"]:
         """The objects in it, if it is a list."""
         values = enumerate(self.value) if isinstance(self.value, list) else ()
         return [self[at] for at, value in values if isinstance(value, dict)]
 
-    def items(self) -> list["Located"]:
+    def items(self) -> list["PlacedValue"]:
         if self.value is not None and not isinstance(self.value, list):
             raise self.error(f"{self.pointer[-1]} must be a list")
         return [self[at] for at in range(len(self.value or ()))]

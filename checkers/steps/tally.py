@@ -12,7 +12,7 @@ from ...core.results import Reasons, Unwitnessed, rule_results
 from ...db.urls import redact
 from ...spec.errors import did_you_mean
 from ...spec.steps import Step
-from .documents import Located, Pointer
+from .documents import PlacedValue, Pointer
 from .formats.unread import unread_dependencies
 from .graph import Doubt, PlanFault
 from .rules import RULES, rulings
@@ -44,10 +44,12 @@ class Tally:
     unchecked: dict[str, None] = field(default_factory=dict)
     doubted: set[str] = field(default_factory=set)  # the rules that `unchecked` bears on
 
-    def add(self, root: Located, plan: AnalysedPlan) -> None:
+    def add(self, root: PlacedValue, plan: AnalysedPlan) -> None:
         for rule, ruling in rulings(plan):
             if isinstance(ruling, Doubt):
-                where = Located(root.document, _pointer(plan, ruling), None).error(ruling.message)
+                where = PlacedValue(root.document, _pointer(plan, ruling), None).error(
+                    ruling.message
+                )
                 self.unchecked[redact(str(where))] = None
                 self.doubted.add(rule)
                 continue
@@ -88,7 +90,7 @@ def _pointer(plan: AnalysedPlan, ruling: PlanFault | Doubt) -> Pointer:
     return ("steps",) if ruling.at is None else (*plan.graph.tasks[ruling.at].pointer, *ruling.key)
 
 
-def _finding(root: Located, plan: AnalysedPlan, rule: str, fault: PlanFault) -> Finding:
+def _finding(root: PlacedValue, plan: AnalysedPlan, rule: str, fault: PlanFault) -> Finding:
     file, span = root.document.place(_pointer(plan, fault))
     line, column = file.position(span.key)
     source = file.line(line, longest=LONGEST_SOURCE_LINE)

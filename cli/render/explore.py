@@ -12,7 +12,7 @@ from msgspec import to_builtins
 
 from ...conformance.explore.explorer import Found
 from ...conformance.explore.records import Point, Site
-from ...conformance.explore.verdict import Verdict, outline
+from ...conformance.explore.verdict import ExploreReporter, outline
 from ...core.diagram import Diagram, Edge, Node
 from ...core.finding import Finding, Report
 from ...core.words import counted
@@ -49,7 +49,7 @@ class ExploreResult:
 
 
 def as_report(
-    verdict: Verdict,
+    verdict: ExploreReporter,
     harness: str,
     root: Path,
     *,
@@ -105,7 +105,7 @@ def as_report(
     )
 
 
-def _finding(found: Found, verdict: Verdict, root: Path, trace: Path | None) -> Finding:
+def _finding(found: Found, verdict: ExploreReporter, root: Path, trace: Path | None) -> Finding:
     violation, site = found.violation, found.violation.site
     rows = rows_of(found, verdict.terms, lambda it: f"{_short(it.path, root)}:{it.line}")
     edges = sorted(
@@ -134,7 +134,7 @@ def _finding(found: Found, verdict: Verdict, root: Path, trace: Path | None) -> 
     )
 
 
-def _races_in_harness(found: Found, verdict: Verdict, root: Path) -> Iterator[str]:
+def _races_in_harness(found: Found, verdict: ExploreReporter, root: Path) -> Iterator[str]:
     harness: Site = verdict.terms.description.site
     events = found.execution.events
     for read in raced_reads(events):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...conformance.explore.explorer import Found
-from ...conformance.explore.records import Change, Event, Mark, Point, Site
+from ...conformance.explore.records import Event, Mark, Point, Site, StatusChange
 from ...conformance.explore.terms import Terms
 from .text import escaped
 
@@ -23,14 +23,14 @@ _MOST_ROWS, _MOST_WIDTH = 24, 64
 _LANE, _STORE, _ROW, _TOP = 310, 170, 42, 52
 
 
-class Row(NamedTuple):
+class StoryRow(NamedTuple):
     actor: str
     text: str
     place: str
     style: str  # "call", "change", "fate" or "faulty"
 
 
-def rows_of(found: Found, terms: Terms, place_of: Callable[[Site], str]) -> list[Row]:
+def rows_of(found: Found, terms: Terms, place_of: Callable[[Site], str]) -> list[StoryRow]:
     execution, rows = found.execution, []
     names, runs = dict[int, str](), Counter[str]()
     for position in _telling(found):
@@ -41,7 +41,7 @@ def rows_of(found: Found, terms: Terms, place_of: Callable[[Site], str]) -> list
         text, style = _words(event, terms)
         place = "" if _is_mark(event, "start", "resume") else place_of(event.site)
         style = "faulty" if position == found.violation.position else style
-        rows.append(Row(names[event.actor], text, place, style))
+        rows.append(StoryRow(names[event.actor], text, place, style))
     return rows
 
 
@@ -81,7 +81,7 @@ def _stale_reads(events: list[Event]) -> list[Event]:
     is_stale = False
     for event in reversed(events):
         if event.actor != events[-1].actor:
-            is_stale |= isinstance(event, Change)
+            is_stale |= isinstance(event, StatusChange)
         elif isinstance(event, Point) and event.kind == "read":
             return [event] if is_stale else []
     return []
@@ -95,7 +95,7 @@ def _words(event: Event, terms: Terms) -> tuple[str, str]:
     if isinstance(event, Point):
         verb = {"effect": "does", "read": "reads:"}.get(event.kind, "writes:")
         return f"{verb} {event.name.call}", "call"
-    if isinstance(event, Change):
+    if isinstance(event, StatusChange):
         source, target = (
             "(none)" if it is None else terms.state(it) for it in (event.source, event.target)
         )
@@ -103,7 +103,7 @@ def _words(event: Event, terms: Terms) -> tuple[str, str]:
     return _FATES.get(event.what, "runs").format(event.text), "fate"
 
 
-def as_columns(rows: list[Row]) -> list[str]:
+def as_columns(rows: list[StoryRow]) -> list[str]:
     cells = [f"{_clipped(row.text, _MOST_WIDTH)}  {row.place}".rstrip() for row in rows]
     widths = {row.actor: len(row.actor) for row in rows}
     for row, cell in zip(rows, cells, strict=True):
@@ -120,7 +120,7 @@ def as_columns(rows: list[Row]) -> list[str]:
     return [each.rstrip() for each in lines] if rows else []
 
 
-def as_sequence(rows: list[Row], title: str) -> str:
+def as_sequence(rows: list[StoryRow], title: str) -> str:
     """A lifeline for each actor, with an arrow to the store's for each change of status."""
     actors = list(dict.fromkeys(row.actor for row in rows))
     lanes = {actor: _STORE + 50 + index * _LANE for index, actor in enumerate(actors)}

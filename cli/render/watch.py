@@ -7,7 +7,7 @@ from ...core.finding import Report
 from .text import escaped
 
 if TYPE_CHECKING:
-    from ...watch.check import Site, WatchResult
+    from ...watch.check import WatchResult, WriteLine
 
 _NO_GUARD = {
     "unguarded": ("none", "fail"),
@@ -29,13 +29,13 @@ def with_table(report: "Report[WatchResult]") -> "Report[WatchResult]":
     return replace(report, details=lines, figures={"Every write that the run sent": table})
 
 
-def _cells(site: "Site") -> tuple[str, str, str, str]:
+def _cells(site: "WriteLine") -> tuple[str, str, str, str]:
     guard = _NO_GUARD[site.result][0] if site.result in _NO_GUARD else ", ".join(site.guards)
     function = site.function.rpartition(".")[2]
     return f"{site.path}:{site.line}", function, ", ".join(site.states) or "?", guard
 
 
-def _html_row(site: "Site") -> str:
+def _html_row(site: "WriteLine") -> str:
     place, function, states, guard = map(escaped, _cells(site))
     colour = _NO_GUARD[site.result][1] if site.result in _NO_GUARD else "pass"
     return (

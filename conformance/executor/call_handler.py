@@ -21,7 +21,7 @@ _PAUSES, _PAUSE_SECONDS = 40, 0.02
 _PATIENCE = 6  # polls of a cancelled run's job that take real time, for a thread that would stop it
 
 
-class Event(NamedTuple):
+class HandledCall(NamedTuple):
     call: str
     subject: object = ""
     answer: str = ""
@@ -29,7 +29,7 @@ class Event(NamedTuple):
 
 @dataclass(slots=True)
 class Transcript:
-    events: list[Event] = field(default_factory=list)
+    events: list[HandledCall] = field(default_factory=list)
     ending: str = ""
 
 
@@ -110,7 +110,7 @@ class CallHandler:
             for n in killed:
                 self._world.works[n].stop("FAILED")
             fate = "took effect, but its answer was lost" if crash.after else "never arrived"
-            transcript.events.append(Event(call, subject, fate))
+            transcript.events.append(HandledCall(call, subject, fate))
             return self._crash("crash" + "".join(f"; the job of step {n} died" for n in killed))
         answer: Json
         status = None
@@ -123,10 +123,10 @@ class CallHandler:
             self._act(call, step)
             told = status = step.work.status
             answer = {"status": status}
-        transcript.events.append(Event(call, subject, told))
+        transcript.events.append(HandledCall(call, subject, told))
         if self._run.cancel and self._has_come(self._run.cancel, step):
             self._oracle.note_cancellation()
-            transcript.events.append(Event("the run is cancelled"))
+            transcript.events.append(HandledCall("the run is cancelled"))
         self._oracle.judge_answer(call, step, status)
         looks = step.cancellation.looks if step.cancellation else 0
         if status == "RUNNING" and looks > 1 and self._patience:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ...spec.executor import JobStatus
-from .simulation import Work
+from .simulation import StepTruth
 
 
 @dataclass(slots=True)
@@ -19,7 +19,7 @@ class Cancellation:
 
 @dataclass(slots=True, eq=False)
 class Evidence:
-    work: Work
+    work: StepTruth
     parents: list["Evidence"]
     dependents: list["Evidence"] = field(default_factory=list, repr=False)
     tries: int = 0  # calls of `start`, also those that never arrived

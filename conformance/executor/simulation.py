@@ -22,7 +22,7 @@ class _Started:
 
 
 @dataclass(slots=True)
-class Work:
+class StepTruth:
     """The truth about one step."""
 
     script: ScriptedStep
@@ -85,7 +85,7 @@ class Work:
 class Simulation:
     def __init__(self, reset: Reset) -> None:
         self.now = 0
-        self.works = {step.n: Work(step) for step in reset.steps}
+        self.works = {step.n: StepTruth(step) for step in reset.steps}
         self.plan = {"steps": [_planned(step) for step in reset.steps]}
         self.probes = {
             _path(step, name): (step.n, name)

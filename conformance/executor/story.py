@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ...spec.executor_trace import Job, Reset, Run, ScriptedStep
 from ..driver.outcome import Trace
-from .call_handler import Event, Transcript
+from .call_handler import HandledCall, Transcript
 
 _FIRST_LINES, _LAST_LINES = 24, 8
 _LEAVES = {
@@ -70,10 +70,10 @@ def _calls(transcript: Transcript) -> list[str]:
     return [*lines, f"=> {transcript.ending}"]
 
 
-def _is_waiting(event: Event) -> bool:
+def _is_waiting(event: HandledCall) -> bool:
     return (event.call, event.answer) == ("poll", "RUNNING")
 
 
-def _repeated(event: Event, times: int) -> str:
+def _repeated(event: HandledCall, times: int) -> str:
     line = f"{event.call} {event.subject} -> {event.answer}" if event.answer else event.call
     return f"{line} ({times:,} times)" if times > 1 else line

@@ -12,7 +12,7 @@ import msgspec
 from ...spec.errors import CannotCheck
 from ..driver.link import EngineBroke
 from ..driver.process import ProcessLink
-from .records import Description, Execution, Request, Schedule
+from .records import Description, Execution, HostRequest, Schedule
 
 Reply = TypeVar("Reply")
 
@@ -37,7 +37,7 @@ class Child:
     def run(self, schedule: Schedule, *, patient: bool) -> Execution:
         if self._link is None:
             self._start()
-        return self._ask(Request(schedule, patient), Execution)
+        return self._ask(HostRequest(schedule, patient), Execution)
 
     def close(self) -> None:
         link, self._link = self._link, None
@@ -54,9 +54,9 @@ class Child:
             cwd=target.folder,
             env={"PYTHONHASHSEED": "0", **os.environ, "PYTHONPATH": os.pathsep.join(path)},
         )
-        return self._ask(Request(), Description)
+        return self._ask(HostRequest(), Description)
 
-    def _ask(self, request: Request, shape: type[Reply]) -> Reply:
+    def _ask(self, request: HostRequest, shape: type[Reply]) -> Reply:
         assert self._link is not None
         try:
             self._link.send(msgspec.to_builtins(request))

@@ -10,8 +10,8 @@ from ...machine.model import Machine
 from ...spec.errors import CannotCheck
 from .child import Child
 from .records import Execution, Point, Schedule
-from .rules import Judgement, Violation, judge
-from .search import LIKELIEST, Bounds, Candidate, Search
+from .rules import JudgedExecution, Violation, judge
+from .search import LIKELIEST, Attempt, Bounds, Search
 from .terms import Terms
 
 _MOST_BREAKDOWNS, _MOST_REPLAYS = 3, 3
@@ -83,13 +83,13 @@ class Explorer:
     def _has_time(self) -> bool:
         return time.monotonic() < self._deadline
 
-    def _run(self, schedule: Schedule, *, patient: bool) -> tuple[Execution, Judgement]:
+    def _run(self, schedule: Schedule, *, patient: bool) -> tuple[Execution, JudgedExecution]:
         execution = self._child.run(schedule, patient=patient)
         if execution.members != self.terms.members:
             self.terms = Terms(self.terms.description, self.terms.configured, execution.members)
         return execution, judge(self.terms, execution)
 
-    def _try(self, candidate: Candidate, search: Search) -> None:
+    def _try(self, candidate: Attempt, search: Search) -> None:
         was_patient = self._patient
         execution, judgement = self._run(candidate.schedule, patient=was_patient)
         for violation in judgement.violations:
@@ -143,7 +143,7 @@ class Explorer:
                 found = self._shown(found.violation, shorter, patient=found.patient) or found
         return found
 
-    def _count(self, schedule: Schedule, execution: Execution, judgement: Judgement) -> None:
+    def _count(self, schedule: Schedule, execution: Execution, judgement: JudgedExecution) -> None:
         tally = self.tally
         tally.executions += 1
         tally.witnesses.update(judgement.witnesses)

@@ -28,7 +28,7 @@ class PointName(Struct, frozen=True, forbid_unknown_fields=True):
     occurrence: int  # within one run of the action, from 1
 
 
-class Step(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class ScheduleStep(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """Start an action, or resume its oldest paused run. It goes on to its end, or until `at`."""
 
     action: str
@@ -37,7 +37,7 @@ class Step(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     at: PointName | None = None
 
 
-Schedule = tuple[Step, ...]
+Schedule = tuple[ScheduleStep, ...]
 
 
 class Point(Struct, tag=True, array_like=True):
@@ -55,7 +55,7 @@ class Point(Struct, tag=True, array_like=True):
     decisive: bool = False  # it wrote or committed a change of status, or began its transaction
 
 
-class Change(Struct, tag=True, array_like=True):
+class StatusChange(Struct, tag=True, array_like=True):
     actor: int
     job: str
     source: str | None
@@ -74,7 +74,7 @@ class Mark(Struct, tag=True, array_like=True):
     text: str = ""
 
 
-Event = Point | Change | Mark
+Event = Point | StatusChange | Mark
 
 
 class Execution(Struct):
@@ -90,7 +90,7 @@ class Execution(Struct):
     hint: str | None  # what the code did that cannot work under the scheduler
 
 
-class Action(Struct):
+class DeclaredAction(Struct):
     auto: bool
     reopens: list[str]
     faults: bool
@@ -107,10 +107,10 @@ class Description(Struct):
     needs: list[str]
     once: list[str]
     resting: list[str]
-    actions: dict[str, Action]  # in the order written
+    actions: dict[str, DeclaredAction]  # in the order written
 
 
-class Request(Struct):
+class HostRequest(Struct):
     """With no schedule, it asks for the description."""
 
     schedule: Schedule | None = None

@@ -9,7 +9,7 @@ from ...core.registry import Registry, require_whole
 from ...core.rules import rule_named, rules_of
 from ...machine.history import check_history, on_history, told
 from ...machine.model import Transition
-from .records import Change, Execution, Mark, Point, Site, Statuses
+from .records import Execution, Mark, Point, Site, StatusChange, Statuses
 from .terms import Terms
 
 
@@ -30,7 +30,7 @@ class Violation:
         )
 
 
-class Judgement(NamedTuple):
+class JudgedExecution(NamedTuple):
     violations: list[Violation]
     witnesses: Counter[str]
     edges: list[tuple[str | None, str]]
@@ -41,14 +41,14 @@ Occasions = Iterator[Violation | None]
 on_execution: Registry[Callable[[Terms, Execution], Occasions]] = Registry()
 
 
-def judge(terms: Terms, execution: Execution) -> Judgement:
+def judge(terms: Terms, execution: Execution) -> JudgedExecution:
     occasions = [
         *_history(terms, execution),
         *((rule, it) for rule, check in on_execution.items() for it in check(terms, execution)),
     ]
     created = [(None, terms.state(word)) for word in execution.initial.values() if word is not None]
     changed = [edge for _, change, edge in _changes(terms, execution) if not change.among]
-    return Judgement(
+    return JudgedExecution(
         [replace(violation, rule=rule) for rule, violation in occasions if violation],
         Counter(rule for rule, _ in occasions),
         [*created, *changed],
@@ -56,16 +56,16 @@ def judge(terms: Terms, execution: Execution) -> Judgement:
 
 
 def statuses_at(execution: Execution, position: int | None = None) -> Statuses:
-    changes = (event for event in execution.events[:position] if isinstance(event, Change))
+    changes = (event for event in execution.events[:position] if isinstance(event, StatusChange))
     return execution.initial | {change.job: change.target for change in changes}
 
 
 def _changes(
     terms: Terms, execution: Execution
-) -> Iterator[tuple[int, Change, tuple[str | None, str]]]:
+) -> Iterator[tuple[int, StatusChange, tuple[str | None, str]]]:
     """A job that is deleted takes no edge."""
     for position, event in enumerate(execution.events):
-        if isinstance(event, Change) and event.target is not None:
+        if isinstance(event, StatusChange) and event.target is not None:
             source = None if event.source is None else terms.state(event.source)
             yield position, event, (source, terms.state(event.target))
 

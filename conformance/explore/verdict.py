@@ -26,7 +26,7 @@ _FAULTS = {"pause": "paused", "crash": "dies", "error": "fails", "lost": "loses 
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class ExploreReporter:
     terms: Terms
     tally: Tally
 

@@ -3,11 +3,11 @@
 from ...machine.verdicts import malformation_of
 from ...spec.commands import POSITIONS, Command
 from ...spec.lifecycle import ABANDONED, LIVE, PROJECT_TERMINAL, RUNNING, PlanStatus
-from .history import History
+from .history import Episode
 from .terms import flaw_of
 
 
-def due_acceptance(command: Command, history: History) -> bool | None:
+def due_acceptance(command: Command, history: Episode) -> bool | None:
     """Whether the command must be accepted, or None if the engine may go either way."""
     op = command["op"]
     if op == "submit":

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from ...spec.commands import Command
 from ...spec.replies import Initiative, Row, State
-from .history import History
+from .history import Episode
 
 
 @dataclass(slots=True)
 class StepContext:
-    history: History  # still holds the state before the command
+    history: Episode  # still holds the state before the command
     command: Command
     op: str
     accepted: bool

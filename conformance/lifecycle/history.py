@@ -23,7 +23,7 @@ class PlanFacts(Struct, frozen=True):
 
 
 @dataclass(slots=True)
-class History:
+class Episode:
     capabilities: frozenset[str]
     state: State = field(default_factory=dict)
     settings: Json = field(default_factory=dict)

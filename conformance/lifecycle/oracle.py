@@ -9,7 +9,7 @@ from ...spec.replies import Initiative, Reply
 from ..driver.outcome import Breaches
 from .acceptance import due_acceptance
 from .context import InitiativeContext, StepContext
-from .history import History
+from .history import Episode
 from .plan_context import PlanContext
 from .rules.ledger import transition_rulings
 from .rules.registry import on_initiative, on_plan, on_step
@@ -19,7 +19,7 @@ from .tally import Tally
 
 class LifecycleOracle:
     def __init__(self, capabilities: frozenset[str]) -> None:
-        self.history = History(capabilities)
+        self.history = Episode(capabilities)
         self.tally = Tally()
         self.taken: dict[str, set[Edge]] = {name: set() for name in LIFECYCLE}
         self.derailed = False  # nothing more can be judged before a reset

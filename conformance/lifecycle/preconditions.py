@@ -3,14 +3,14 @@
 from ...spec.commands import POSITIONS, Command, Settings
 from ...spec.lifecycle import COLLABORATOR_NEEDS, TASK_FAILED, TASK_FINISHED, Capability
 from ...spec.replies import Plan, State
-from .history import History
+from .history import Episode
 
 _DEFAULT_SETTINGS = Settings().model_dump()
 _LISTS = dict(POSITIONS.values())
 _OP_NEEDS = {"set": Capability.SETTINGS, "wire": Capability.DEGRADED, "restart": Capability.RESTART}
 
 
-def why_invalid(command: Command, history: History) -> str | None:
+def why_invalid(command: Command, history: Episode) -> str | None:
     """Why the command may not be sent now, or None if it may."""
     if problem := _about_plan(command, history) if "plan" in command else _other(command, history):
         return problem
@@ -36,7 +36,7 @@ def collaborators_of(capabilities: frozenset[str]) -> list[str]:
     return [each.value for each, needs in COLLABORATOR_NEEDS.items() if needs in capabilities]
 
 
-def _needs(command: Command, history: History) -> set[str]:
+def _needs(command: Command, history: Episode) -> set[str]:
     op = command["op"]
     needs: set[str] = {_OP_NEEDS.get(op, Capability.LIFECYCLE)}
     if op == "reset":
@@ -61,7 +61,7 @@ def _needs(command: Command, history: History) -> set[str]:
     return needs
 
 
-def _other(command: Command, history: History) -> str | None:
+def _other(command: Command, history: Episode) -> str | None:
     op = command["op"]
     if op == "submit":
         if command["initiative"] in history.criteria:
@@ -79,7 +79,7 @@ def _other(command: Command, history: History) -> str | None:
     return None
 
 
-def _about_plan(command: Command, history: History) -> str | None:
+def _about_plan(command: Command, history: Episode) -> str | None:
     op, name, index = command["op"], command["initiative"], command["plan"]
     if name not in history.state or index >= len(history.state[name].plans):
         return f"there is no plan {index} of an initiative {name!r}"
@@ -101,7 +101,7 @@ def _about_plan(command: Command, history: History) -> str | None:
     return None
 
 
-def _about_item(command: Command, plan: Plan, history: History) -> str | None:
+def _about_item(command: Command, plan: Plan, history: Episode) -> str | None:
     name = command["item"]
     kind = "work" if command["op"] == "task" else "decision"
     sent = history.items.get((command["initiative"], command["plan"]), ())

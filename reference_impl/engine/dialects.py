@@ -65,7 +65,7 @@ _POSTGRES = Dialect(
 )
 
 
-class Database:
+class SqlConnection:
     """Takes SQL with `?` for each value, and turns the driver's errors into `StoreError`."""
 
     def __init__(self, connection: Connection) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from .dialects import Database
+from .dialects import SqlConnection
 from .model import Hop, Initiative, Plan
 from .store import Conflict
 
@@ -15,7 +15,7 @@ _PARTS = ("items", "assemblies", "judgements", "requests", "decisions", "extensi
 _INITIATIVE = TypeAdapter(Initiative)
 
 
-def read(db: Database, name: str) -> Initiative:
+def read(db: SqlConnection, name: str) -> Initiative:
     (project,) = _select(db, "SELECT * FROM projects WHERE id = ?", name)
     project["test_runs"] = _select(
         db,
@@ -46,7 +46,7 @@ def read(db: Database, name: str) -> Initiative:
     )
 
 
-def _read_lists(db: Database, plan: dict[str, Any]) -> None:
+def _read_lists(db: SqlConnection, plan: dict[str, Any]) -> None:
     parts = "SELECT list, body FROM plan_parts WHERE plan_id = ? ORDER BY list, position"
     for part, body in db.execute(parts, (plan["id"],)):
         plan.setdefault(part, []).append(json.loads(body))
@@ -59,13 +59,13 @@ def _read_lists(db: Database, plan: dict[str, Any]) -> None:
     plan["reports"] = [row | {"verdicts": json.loads(row["verdicts"])} for row in reports]
 
 
-def _select(db: Database, query: str, key: str) -> list[dict[str, Any]]:
+def _select(db: SqlConnection, query: str, key: str) -> list[dict[str, Any]]:
     cursor = db.execute(query, (key,))
     columns = [column[0] for column in cursor.description]
     return [dict(zip(columns, row, strict=True)) for row in cursor]
 
 
-def write(db: Database, before: Initiative | None, after: Initiative) -> None:
+def write(db: SqlConnection, before: Initiative | None, after: Initiative) -> None:
     """Call inside a transaction. Statuses are only ever written by compare-and-set."""
     now = datetime.now(UTC).isoformat(timespec="microseconds")
     changing = (after.status, after.seq, after.revision, after.retro_captured)
@@ -103,12 +103,12 @@ def _plan_id(name: str, position: int) -> str:
     return f"{name}/{position}"
 
 
-def _swap(db: Database, statement: str, values: tuple[object, ...]) -> None:
+def _swap(db: SqlConnection, statement: str, values: tuple[object, ...]) -> None:
     if db.execute(statement, values).rowcount != 1:
         raise Conflict("another writer changed the initiative")
 
 
-def _write_plan(db: Database, initiative: Initiative, position: int, old: Plan | None) -> None:
+def _write_plan(db: SqlConnection, initiative: Initiative, position: int, old: Plan | None) -> None:
     plan, plan_id = initiative.plans[position], _plan_id(initiative.name, position)
     changing = (
         plan.status,
@@ -135,7 +135,7 @@ def _write_plan(db: Database, initiative: Initiative, position: int, old: Plan |
         )
 
 
-def _write_lists(db: Database, plan_id: str, old: Plan | None, plan: Plan, now: str) -> None:
+def _write_lists(db: SqlConnection, plan_id: str, old: Plan | None, plan: Plan, now: str) -> None:
     for part in _PARTS:
         stored = getattr(old, part) if old else ()
         for position, value in enumerate(getattr(plan, part)):
@@ -156,7 +156,7 @@ def _write_lists(db: Database, plan_id: str, old: Plan | None, plan: Plan, now: 
         )
 
 
-def _append_hop(db: Database, name: str, hop: Hop, now: str) -> None:
+def _append_hop(db: SqlConnection, name: str, hop: Hop, now: str) -> None:
     entity = ("project", name) if hop.plan is None else ("plan", _plan_id(name, hop.plan))
     db.execute(
         "INSERT INTO lifecycle_transitions (project_id, seq, entity_kind, entity_id, from_status,"

@@ -10,7 +10,7 @@ from ...db.connections import connect_postgres
 from ...db.urls import parse_url
 from ...spec.errors import CannotCheck
 from . import rows
-from .dialects import Connection, Database
+from .dialects import Connection, SqlConnection
 from .model import Initiative
 from .store import StoreError
 
@@ -25,7 +25,7 @@ class SqlStore:
     """Creates its tables if they are not there. Give it a connection that nothing else uses."""
 
     def __init__(self, connection: Connection) -> None:
-        self._db = db = Database(connection)
+        self._db = db = SqlConnection(connection)
         self._cache: dict[str, Initiative] = {}
         with db.transaction(writes=True):
             db.execute(db.dialect.lock_schema)

@@ -27,7 +27,7 @@ MOST_NAMESAKES = 12
 _LOADERS = ("model_validate", "parse_obj")
 
 
-class Calls(OutsideCalls):
+class CallFollower(OutsideCalls):
     def passed(self, fact: Fact, argument: Argument) -> None:
         if fact.taint.is_encoded and self.subject.stores_codes_in(argument.keyword or ""):
             fact = fact.holding(replace(fact.taint, is_encoded=False))  # it is given as a status

@@ -8,7 +8,7 @@ from ..reading.tree import DISPLAYS, Node
 from ..tables.evaluation.values import TooCostly
 from . import sql
 from .arguments import Argument
-from .calls import Calls
+from .calls import CallFollower
 from .codes import code_chosen_by, encodes, is_loaded
 from .guards import SAME, holds_done
 from .strings import Renderer, whole_string
@@ -22,7 +22,7 @@ _OPERATORS = ("==", "!=", "in", "$eq", "$ne", "$in", "$nin")  # as keys, in a qu
 _TAKES_ONE = ("get", "pop", "popleft", "setdefault", "get_nowait", "__getitem__")
 
 
-class Follower(Calls):
+class Follower(CallFollower):
     def follow(self, starts: Iterable[tuple[Node, Taint]]) -> None:
         for node, taint in starts:
             self.move(Fact(node, taint, ((node, "named here"),), None), node, taint)

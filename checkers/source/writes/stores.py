@@ -8,7 +8,7 @@ from ..reading.tree import FUNCTIONS, Node
 from .guards import is_ruled_out
 from .taint import Taint, Wrap
 from .vocabulary import is_criterion, is_plural, is_prose, is_status
-from .worklist import Fact, Frame, Worklist, Write
+from .worklist import CallFrame, Fact, Worklist, Write
 
 ANY_FIELD = "<any>"  # of `setattr` with a name that is not written out
 
@@ -233,7 +233,7 @@ class Stores(Worklist):
         fact = fact.noting(call, f"passed to {name}() as {parameter.text}")
         frame = self.frames.get((parameter, taint))
         if frame is None:
-            frame = self.frames[parameter, taint] = Frame(function)
+            frame = self.frames[parameter, taint] = CallFrame(function)
             self.bind(Fact(parameter, taint, (), frame), parameter)
         frame.callers.append((fact, call))
         if write := frame.write:

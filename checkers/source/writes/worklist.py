@@ -23,7 +23,7 @@ class Fact(NamedTuple):
     node: Node
     taint: Taint
     trail: Trail
-    frame: "Frame | None"  # None: the value came from no caller
+    frame: "CallFrame | None"  # None: the value came from no caller
 
     def noting(self, place: Node, note: str) -> "Fact":
         return self._replace(trail=(*self.trail, (place, note)))
@@ -40,7 +40,7 @@ class Write:
 
 
 @dataclass(eq=False)
-class Frame:
+class CallFrame:
     function: Node
     callers: list[tuple[Fact, Node]] = field(default_factory=list)
     results: dict[Taint, Trail] = field(default_factory=dict)
@@ -54,10 +54,10 @@ class Worklist:
         self.names = references.names
         self.writes: dict[tuple[str, int], Write] = {}  # by file and start of statement
         self.queue: deque[Fact] = deque()
-        self.frames: dict[tuple[Node, Taint], Frame] = {}
-        self._seen: set[tuple[Frame | None, Node, Taint]] = set()
+        self.frames: dict[tuple[Node, Taint], CallFrame] = {}
+        self._seen: set[tuple[CallFrame | None, Node, Taint]] = set()
 
-    def has_seen(self, frame: Frame | None, node: Node, taint: Taint) -> bool:
+    def has_seen(self, frame: CallFrame | None, node: Node, taint: Taint) -> bool:
         return (frame, node, taint) in self._seen
 
     def starts(self) -> dict[Node, Taint]:
@@ -81,7 +81,7 @@ class Worklist:
         if not fact.taint.is_encoded or self.subject.stores_codes_in(into):
             self.charge(fact.frame, Write(site, (*fact.trail, (site, note)), is_certain))
 
-    def charge(self, frame: Frame | None, write: Write) -> None:
+    def charge(self, frame: CallFrame | None, write: Write) -> None:
         if frame is None:
             module = write.site.module
             key = module.path, module.statement_at(write.site.offset)[0]

@@ -2,7 +2,7 @@
 
 from ....spec.errors import CannotCheck, did_you_mean
 from ....spec.steps import MOST_STEPS, SQL_TOOL
-from ..documents import Located
+from ..documents import PlacedValue
 from .auto_claude import auto_claude
 from .beads import beads
 from .calls import call_lists, calls, references
@@ -17,7 +17,7 @@ __all__ = ["outline_of", "outlines", "references"]
 _READERS = (spec_kit, kiro, task_master, claude_code, beads, auto_claude)
 
 
-def outlines(root: Located) -> list[Outline]:
+def outlines(root: PlacedValue) -> list[Outline]:
     name = root.document.name
     if any(map(is_own_step, root["steps"].objects())):
         return [outline_of(validated(root))]
@@ -41,7 +41,7 @@ def outlines(root: Located) -> list[Outline]:
     return [outline for outline in fitting[0] if outline.tasks]
 
 
-def _refuse_misplaced_steps(root: Located) -> None:
+def _refuse_misplaced_steps(root: PlacedValue) -> None:
     """Read as another format, most rules would not see them."""
     for listed in (root, *(root[key] for key in root.names())):
         for item in (*listed.objects(), *listed["tasks"].objects()):
@@ -53,12 +53,12 @@ def _refuse_misplaced_steps(root: Located) -> None:
             raise plans[0].error("this is a list of plans; give each alone, in a file of its own")
 
 
-def _is_a_plan(item: Located) -> bool:
+def _is_a_plan(item: PlacedValue) -> bool:
     is_step = item.has("tool", "arguments", "args", "status")
     return not is_step and any([*call_lists(item), *item["tasks"].objects()])
 
 
-def _no_format(root: Located) -> CannotCheck:
+def _no_format(root: PlacedValue) -> CannotCheck:
     if root.document.is_checklist:
         problem = "this Markdown checklist has neither Spec Kit's ids (T001) nor Kiro's (1., 1.1)"
         return root.error(problem)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..documents import Located
+from ..documents import PlacedValue
 from .outline import Outline, PlanTask, State, state_of, task_of
 
 _SUBTASKS = ("subtasks", "chunks")
@@ -11,7 +11,7 @@ _PHASE_IDS = ("id", "phase", "phase_number", "phase_id")
 _WAITS = ("depends_on", "dependencies")
 
 
-def auto_claude(root: Located) -> Iterator[Outline]:
+def auto_claude(root: PlacedValue) -> Iterator[Outline]:
     phases = root["phases"]
     if not any(each.has(*_SUBTASKS) for each in (root, *phases.objects())):
         return
@@ -35,21 +35,21 @@ def auto_claude(root: Located) -> Iterator[Outline]:
     yield Outline("Auto-Claude", [*tasks, *whole])
 
 
-def _whole_plan(root: Located) -> Iterator[PlanTask]:
+def _whole_plan(root: PlacedValue) -> Iterator[PlanTask]:
     for key in ("status", "planStatus"):
         if state_of(root[key].value) == "done":
             yield PlanTask("plan", (), (key,), "", "", state="done", group="plan")
             return
 
 
-def _subtasks(holder: Located) -> list[PlanTask]:
+def _subtasks(holder: PlacedValue) -> list[PlanTask]:
     return [
         task_of(item, item.first_of(*_WAITS), item.first_of("id", "subtask_id"))
         for item in holder[holder.first_of(*_SUBTASKS)].items()
     ]
 
 
-def _phase(item: Located, subtasks: Sequence[PlanTask]) -> PlanTask:
+def _phase(item: PlacedValue, subtasks: Sequence[PlanTask]) -> PlanTask:
     phase = task_of(item, item.first_of(*_WAITS), item.first_of(*_PHASE_IDS, "name"))
     states = {task.state or "open" for task in subtasks}
     by_rank: tuple[State, ...] = ("open", "unclear", "done")

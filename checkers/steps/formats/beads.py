@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from ..documents import Located, Pointer
+from ..documents import PlacedValue, Pointer
 from .outline import Id, Outline, PlanTask, State, task_of
 
 # Trackers add types of their own. The rest, such as `related`, order nothing.
@@ -18,7 +18,7 @@ _ABANDONED = re.compile(
 _EXCUSED = ("deferred", "pinned", "tombstone")
 
 
-def beads(root: Located) -> Iterator[Outline]:
+def beads(root: PlacedValue) -> Iterator[Outline]:
     if not (_is_its_own(root) or any(map(_is_its_own, root.objects()))):
         return
     records = [root] if _is_its_own(root) else root.items()
@@ -29,12 +29,12 @@ def beads(root: Located) -> Iterator[Outline]:
     yield Outline("beads", [_linked(*pair, pointers) for pair in zip(tasks, issues, strict=True)])
 
 
-def _is_its_own(item: Located) -> bool:
+def _is_its_own(item: PlacedValue) -> bool:
     links = item["dependencies"].objects()
     return item.has("issue_type") or any(link.has("depends_on_id") for link in links)
 
 
-def _linked(task: PlanTask, issue: Located, pointers: Mapping[Id, Pointer]) -> PlanTask:
+def _linked(task: PlanTask, issue: PlacedValue, pointers: Mapping[Id, Pointer]) -> PlanTask:
     waits, parents = [], []
     for link in issue["dependencies"].items():
         if not link.has("depends_on_id"):

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..documents import Located
+from ..documents import PlacedValue
 from .outline import GRAPH_RULES, Outline, PlanTask
 from .own import is_own_step
 
@@ -41,14 +41,14 @@ def references(value: Any, steps: Container[int | str] | None = None) -> Iterato
             yield from references(item, steps)
 
 
-def call_lists(root: Located) -> Iterator[tuple[Located, Located]]:
+def call_lists(root: PlacedValue) -> Iterator[tuple[PlacedValue, PlacedValue]]:
     """Each list of objects that could be a plan's calls, and what holds it."""
     places = [(root, root), *((root[key], root) for key in _CALL_LISTS)]
     places.append((root["result"]["task_nodes"], root["result"]))  # a model's answer in TaskBench
     return ((listed, holder) for listed, holder in places if listed.objects())
 
 
-def calls(root: Located) -> Iterator[Outline]:
+def calls(root: PlacedValue) -> Iterator[Outline]:
     for listed, holder in call_lists(root):
         items = listed.objects()
         if len(items) < len(listed.value) or any(map(is_own_step, items)):
@@ -63,7 +63,7 @@ def calls(root: Located) -> Iterator[Outline]:
             yield Outline("argument references", tasks, rules, "step", read_keys=["task_links"])
 
 
-def _call(call: Located, at: int) -> PlanTask:
+def _call(call: PlacedValue, at: int) -> PlanTask:
     key = call.first_of("arguments", "args", "parameters")
     tool = str(call[call.first_of(*_TOOL_KEYS)].value or "")
     named = next((call[k] for k in ("label", "n", "id") if call[k].value is not None), None)
@@ -76,7 +76,7 @@ def _call(call: Located, at: int) -> PlanTask:
     return PlanTask(own, waits, call.pointer, key, tool, None if tool == "var_result" else tool)
 
 
-def _add_links(tasks: list[PlanTask], links: Located) -> bool:
+def _add_links(tasks: list[PlanTask], links: PlacedValue) -> bool:
     """TaskBench links calls by their tools' names. Returns whether a link goes against the list."""
     first = {task.label: at for at, task in reversed(list(enumerate(tasks)))}
     last = {task.label: at for at, task in enumerate(tasks)}

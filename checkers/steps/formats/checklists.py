@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ....spec.steps import step_id
-from ..documents import Located, Pointer
+from ..documents import PlacedValue, Pointer
 from .outline import Id, Outline, PlanTask, State
 
 _TAG = r"\[(?:P|US\d+)\]"
@@ -35,7 +35,7 @@ _EXCUSED = re.compile(
 )
 
 
-def spec_kit(root: Located) -> Iterator[Outline]:
+def spec_kit(root: PlacedValue) -> Iterator[Outline]:
     boxes = _boxes(root)
     named = [(box, found[1]) for box in boxes if (found := _SPEC_KIT.match(box["text"].value))]
     if not named and any(re.match(_TAG, box["text"].value.lstrip()) for box in boxes):
@@ -44,7 +44,7 @@ def spec_kit(root: Located) -> Iterator[Outline]:
         yield Outline("Spec Kit", _tasks(named, _SPEC_KIT_WAIT))
 
 
-def kiro(root: Located) -> Iterator[Outline]:
+def kiro(root: PlacedValue) -> Iterator[Outline]:
     numbered = [(box, found) for box in _boxes(root) if (found := _KIRO.match(box["text"].value))]
     dotted = {found[1] for _, found in numbered if "." in found[1] or found[2]}
     # "3 tests pass" is no task, unless there is a 3.1 and no other 3.
@@ -60,11 +60,11 @@ def kiro(root: Located) -> Iterator[Outline]:
         yield Outline("Kiro", tasks)
 
 
-def _boxes(root: Located) -> list[Located]:
+def _boxes(root: PlacedValue) -> list[PlacedValue]:
     return root.items() if root.document.is_checklist else []
 
 
-def _tasks(named: Sequence[tuple[Located, str]], wait: re.Pattern[str]) -> list[PlanTask]:
+def _tasks(named: Sequence[tuple[PlacedValue, str]], wait: re.Pattern[str]) -> list[PlanTask]:
     ids = [step_id(id_) for _, id_ in named]
     order = {id_: at for at, id_ in enumerate(ids)}
     tasks = []

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..documents import Located
+from ..documents import PlacedValue
 from .outline import Id, Outline, task_of
 
 
-def claude_code(root: Located) -> Iterator[Outline]:
+def claude_code(root: PlacedValue) -> Iterator[Outline]:
     if _is_its_own(root):
         raise root.error("this is one task of Claude Code's; give the folder that holds them all")
     listed = root["tasks"] if root.has("tasks") else root
@@ -27,5 +27,5 @@ def claude_code(root: Located) -> Iterator[Outline]:
     yield Outline("Claude Code", tasks, read_keys=["blocks"])
 
 
-def _is_its_own(item: Located) -> bool:
+def _is_its_own(item: PlacedValue) -> bool:
     return item.has("subject") and item.has("status", "blockedBy", "blocks", "activeForm")

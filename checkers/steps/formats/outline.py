@@ -7,7 +7,7 @@ from typing import Literal
 from unicodedata import normalize
 
 from ....spec.steps import StepPlan
-from ..documents import Located, Pointer
+from ..documents import PlacedValue, Pointer
 
 GRAPH_RULES = ("duplicate-step", "unknown-dependency", "dependency-cycle")
 
@@ -57,7 +57,7 @@ class Outline:
     waits_on_parts: bool = False  # so that nesting can close a cycle
 
 
-def task_of(item: Located, waits_key: str, id_key: str = "id") -> PlanTask:
+def task_of(item: PlacedValue, waits_key: str, id_key: str = "id") -> PlanTask:
     """A task as the formats in JSON write it."""
     if item[id_key].value is None:
         raise item.error(f"a task is an object with an {id_key!r}")

@@ -5,13 +5,13 @@ from pydantic_core import ErrorDetails
 
 from ....spec.errors import CannotCheck, did_you_mean
 from ....spec.steps import PROBE_MODELS, SQL_TOOL, Step, StepPlan
-from ..documents import Located
+from ..documents import PlacedValue
 from .outline import Outline, PlanTask
 
 MOST_PROBLEMS = 20
 
 
-def is_own_step(item: Located) -> bool:
+def is_own_step(item: PlacedValue) -> bool:
     """Whether it is meant for one of ours, perhaps with a mistake."""
     return item.has("effect", "depends_on", "success") or item["tool"].value == SQL_TOOL
 
@@ -24,7 +24,7 @@ def outline_of(plan: StepPlan) -> Outline:
     return Outline("plangate", tasks, (), "step", plan)
 
 
-def validated(root: Located) -> StepPlan:
+def validated(root: PlacedValue) -> StepPlan:
     """Names all that is wrong with its shape at once."""
     try:
         return StepPlan.model_validate(root.value)
@@ -36,7 +36,7 @@ def validated(root: Located) -> StepPlan:
     raise CannotCheck("\n".join(lines))
 
 
-def _described(root: Located, problem: ErrorDetails) -> str:
+def _described(root: PlacedValue, problem: ErrorDetails) -> str:
     where, message = problem["loc"], problem["msg"].removeprefix("Value error, ")
     model = Step if len(where) > 1 else StepPlan
     is_probe = len(where) > 4 and where[2] in ("success", "recovery")

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..documents import Located
+from ..documents import PlacedValue
 from .outline import Id, Outline, PlanTask, task_of
 
 
-def task_master(root: Located) -> Iterator[Outline]:
+def task_master(root: PlacedValue) -> Iterator[Outline]:
     tags = [None] if isinstance(root["tasks"].value, list) else root.names()
     lists = {tag: (root if tag is None else root[tag])["tasks"] for tag in tags}
     if any(_is_its_own(item) for tasks in lists.values() for item in tasks.objects()):
@@ -16,11 +16,11 @@ def task_master(root: Located) -> Iterator[Outline]:
             yield Outline("Task Master", found, tag=tag, waits_on_parts=True)
 
 
-def _is_its_own(item: Located) -> bool:
+def _is_its_own(item: PlacedValue) -> bool:
     return item.has("title") and item.has("dependencies", "subtasks", "testStrategy")
 
 
-def _with_subtasks(item: Located, parent: PlanTask | None) -> Iterator[PlanTask]:
+def _with_subtasks(item: PlacedValue, parent: PlanTask | None) -> Iterator[PlanTask]:
     task = task_of(item, "dependencies")
     if parent:
         # Task Master takes every id without a dot for a sibling's, whether or not there is one.

@@ -6,7 +6,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from ..documents import Located
+from ..documents import PlacedValue
 from .outline import Outline
 
 _SURELY = re.compile(r"deps?|depends(_?on)?|dependencies|blocked_?by", re.IGNORECASE)
@@ -18,7 +18,7 @@ _PERHAPS = re.compile(
 _QUANTITY = re.compile(r"(count|seconds|minutes|_ms)$", re.IGNORECASE)
 
 
-def unread_dependencies(root: Located, outline: Outline) -> Iterator[Located]:
+def unread_dependencies(root: PlacedValue, outline: Outline) -> Iterator[PlacedValue]:
     ids = {str(task.id) for task in outline.tasks}
     for task in outline.tasks:
         item = reduce(getitem, task.pointer, root)
@@ -35,8 +35,8 @@ def unread_dependencies(root: Located, outline: Outline) -> Iterator[Located]:
 
 
 def _keys(
-    item: Located, read: Collection[str], holders: Collection[object] = ()
-) -> Iterator[tuple[str, Located]]:
+    item: PlacedValue, read: Collection[str], holders: Collection[object] = ()
+) -> Iterator[tuple[str, PlacedValue]]:
     for key in item.names():
         if key in read or (node := item[key]).pointer in holders:
             continue

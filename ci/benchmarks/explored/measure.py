@@ -12,7 +12,7 @@ from pathlib import Path
 
 from plangate.conformance.explore.child import Child, HarnessTarget
 from plangate.conformance.explore.explorer import Explorer
-from plangate.conformance.explore.records import Step
+from plangate.conformance.explore.records import ScheduleStep
 from plangate.conformance.explore.rules import judge
 from plangate.conformance.explore.search import Bounds
 from plangate.conformance.explore.trace_file import load_schedule
@@ -67,7 +67,10 @@ def overhead(name, *actions):
     call("setup")
     with started(name) as child:
         autos = [key for key, action in child.description.actions.items() if action.auto]
-        methods, schedule = ["fresh", *actions, *autos * 5, "status"], tuple(map(Step, actions))
+        methods, schedule = (
+            ["fresh", *actions, *autos * 5, "status"],
+            tuple(map(ScheduleStep, actions)),
+        )
         ways = (lambda: list(map(call, methods)), lambda: child.run(schedule, patient=False))
         return list(map(min, zip(*([batch(way) for way in ways] for _ in range(5)), strict=True)))
 

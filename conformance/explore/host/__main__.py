@@ -16,10 +16,10 @@ import msgspec
 from ....core.import_hooks import when_imported
 from ....spec.commands import Command
 from ....spec.stdio import private_stdio, serve
-from ..records import Request
+from ..records import HostRequest
 from . import main_thread, runtime
 from .drivers import asyncpg, methods, postgres, psycopg, redis, sqlite
-from .execution import Run
+from .execution import ExecutionRunner
 from .loading import Loaded
 
 
@@ -28,11 +28,11 @@ class Host:
         self._name, self._timeout, self._executions = name, timeout, 0
 
     def answer(self, command: Command) -> object:
-        request = msgspec.convert(command, Request)
+        request = msgspec.convert(command, HostRequest)
         if request.schedule is None:
             return self._load()
         with _on_one_core():
-            execution = Run(self._loaded, self._timeout).execute(request)
+            execution = ExecutionRunner(self._loaded, self._timeout).execute(request)
         postgres.close_probes()
         redis.forget_locks()
         # Connections that are left in cycles hold locks. What stays for good need not be searched.

@@ -11,24 +11,24 @@ from functools import partial
 from msgspec import structs
 
 from ....spec.errors import CannotCheck
-from ..records import BACKGROUND, Execution, Fate, Mark, Request, Site, Step
+from ..records import BACKGROUND, Execution, Fate, HostRequest, Mark, ScheduleStep, Site
 from . import main_thread
 from .loading import Loaded
 from .loop import shared_loop
 from .observer import Observer
-from .points import INJECTED, Current, Recording, kill, release_sessions
+from .points import INJECTED, Current, ExecutionState, kill, release_sessions
 from .scheduler import Scheduler
 from .sites import awaiting, caller, last_users, users_frames
-from .strands import Actor, Clock, Crashed, Strand
+from .strands import Actor, Crashed, Strand, VirtualClock
 
 QUIET_ROUNDS = 5
 
 
-class Run:
+class ExecutionRunner:
     def __init__(self, loaded: Loaded, timeout: float) -> None:
         self._loaded, self._timeout = loaded, timeout
         observer = Actor(-1, loaded.site_of("status"))
-        self._recording = Recording(loaded.site_of("fresh").path, observer)
+        self._recording = ExecutionState(loaded.site_of("fresh").path, observer)
         self._scheduler = Scheduler(self._recording.observer, self._between, timeout)
         self._actors = self._scheduler.actors
         self._observer = Observer(loaded, self._recording, self._actors)
@@ -38,7 +38,7 @@ class Run:
         self._turns: list[int] = []
         self._followed = True
 
-    def execute(self, request: Request) -> Execution:
+    def execute(self, request: HostRequest) -> Execution:
         harness, recording, loop = self._loaded.harness, self._recording, shared_loop()
         self._scheduler.patient = request.patient
         lasting = set(loop.tasks)
@@ -49,7 +49,7 @@ class Run:
         for step in request.schedule or ():
             self._take(step)
         while self._paused:
-            self._take(Step(self._names[self._paused[0].number], resume=True))
+            self._take(ScheduleStep(self._names[self._paused[0].number], resume=True))
         self._quiet_rounds()
         events = list(recording.events)
         self._end_actors()
@@ -70,7 +70,7 @@ class Run:
             hint=recording.hint,
         )
 
-    def _take(self, step: Step) -> None:
+    def _take(self, step: ScheduleStep) -> None:
         self._turns.append(len(self._recording.events))
         if not step.resume:
             actor = self._start(step.action)
@@ -98,7 +98,7 @@ class Run:
             self._scheduler.horizon = float("inf")
             self._scheduler.turn(None)
         self._scheduler.turn(None, is_last=True)
-        Clock.wall_skipped = 0
+        VirtualClock.wall_skipped = 0
         self._scheduler.await_stragglers()
         self._look()
         for actor in self._actors:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ....spec.errors import CannotCheck, did_you_mean
 from ..harness import MARK, ActionOptions, Calls, Harness
-from ..records import Action, Description, Site, Statuses
+from ..records import DeclaredAction, Description, Site, Statuses
 
 _REQUIRED = {"fresh": "empties the store and adds a job", "status": "returns its stored status"}
 
@@ -57,7 +57,7 @@ class Loaded:
             once=list(map(str, _each(harness.once))),
             resting=self._words(harness.resting),
             actions={
-                name: Action(each.auto, self._words(each.reopens), each.faults, each.single)
+                name: DeclaredAction(each.auto, self._words(each.reopens), each.faults, each.single)
                 for name, each in self.actions.items()
             },
         )

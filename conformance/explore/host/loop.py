@@ -17,7 +17,7 @@ from weakref import WeakKeyDictionary
 
 from ..records import Site
 from .sites import caller, is_carrier, users_frames
-from .strands import Clock, Crashed, Strand, here, outside_task
+from .strands import Crashed, Strand, VirtualClock, here, outside_task
 from .waits import real_monotonic
 
 _owner: ContextVar[Strand | None] = ContextVar("owner", default=None)
@@ -40,7 +40,7 @@ class SharedLoop(asyncio.SelectorEventLoop):
         self.background: Strand | None = None  # runs the tasks that no action started
 
     def time(self) -> float:
-        return Clock.now
+        return VirtualClock.now
 
     def create_task(self, coro: Any, **options: Any) -> Task[Any]:
         task = super().create_task(coro, **options)
@@ -132,7 +132,7 @@ class SharedLoop(asyncio.SelectorEventLoop):
         return min(own, key=TimerHandle.when, default=None)
 
     def _fire(self, timer: TimerHandle | None) -> None:
-        if timer is not None and timer.when() <= Clock.now:
+        if timer is not None and timer.when() <= VirtualClock.now:
             self._scheduled = [each for each in self._scheduled if each is not timer]
             self._run(timer)
 
@@ -166,8 +166,8 @@ class SharedLoop(asyncio.SelectorEventLoop):
 
     def _idle_in_real_time(self) -> None:
         timer, began = self._next_timer(None), real_monotonic()
-        self._serve_sockets(max(0, min(timer.when() - Clock.now, 0.05)) if timer else 0.05)
-        Clock.now += real_monotonic() - began
+        self._serve_sockets(max(0, min(timer.when() - VirtualClock.now, 0.05)) if timer else 0.05)
+        VirtualClock.now += real_monotonic() - began
         self._fire(timer)
 
     def _make_socket_transport(self, *args: Any, **kwargs: Any) -> Any:

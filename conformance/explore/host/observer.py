@@ -4,17 +4,17 @@ import re
 from functools import partial
 
 from ....spec.errors import CannotCheck
-from ..records import Change, Point, Statuses
+from ..records import Point, StatusChange, Statuses
 from . import main_thread
 from .loading import Loaded
-from .points import Recording
-from .strands import Actor, Call, Crashed, Strand, outside_task
+from .points import ExecutionState
+from .strands import Actor, Crashed, StoreCall, Strand, outside_task
 
 
 class Observer:
     """It is a strand like any other, since status() may have to wait for a lock."""
 
-    def __init__(self, loaded: Loaded, recording: Recording, actors: list[Actor]) -> None:
+    def __init__(self, loaded: Loaded, recording: ExecutionState, actors: list[Actor]) -> None:
         self._loaded, self._recording, self._actors = loaded, recording, actors
         self.initial: Statuses | None = None
         self.suspect = recording.observer  # for a change that no call accounts for
@@ -58,7 +58,7 @@ class Observer:
                     recording.events.append(self._change(job, source, target, commits))
         self._seen = statuses
 
-    def _writes_under_way(self) -> list[list[Call]]:
+    def _writes_under_way(self) -> list[list[StoreCall]]:
         """These may have landed, though their actors have yet to hear of it."""
         calls = (call for actor in self._actors for each in actor.strands for call in each.calls)
         return [
@@ -69,15 +69,15 @@ class Observer:
         ]
 
     def _change(
-        self, job: str, source: str | None, target: str | None, commits: list[list[Call]]
-    ) -> Change:
+        self, job: str, source: str | None, target: str | None, commits: list[list[StoreCall]]
+    ) -> StatusChange:
         if not commits:
             self._recording.outside_calls += self._recording.status_uses_driver
             last = self.suspect.last
             if last is not None:
                 last.decisive = True
             site = last.site if last else self.suspect.site
-            return Change(self.suspect.number, job, source, target, site, [])
+            return StatusChange(self.suspect.number, job, source, target, site, [])
         words = {target or "", self._loaded.members.get(target or "", target or "")}
         commit, writer = max(
             ((commit, call) for commit in reversed(commits) for call in reversed(commit)),
@@ -87,15 +87,15 @@ class Observer:
             _point(call).decisive = True
         points = {id(_point(commit[-1])): _point(commit[-1]) for commit in commits}
         among = [point.actor for point in points.values()] if len(points) > 1 else []
-        return Change(_point(writer).actor, job, source, target, _point(writer).site, among)
+        return StatusChange(_point(writer).actor, job, source, target, _point(writer).site, among)
 
 
-def _point(call: Call) -> Point:
+def _point(call: StoreCall) -> Point:
     assert call.point is not None
     return call.point
 
 
-def _likeness(call: Call, words: set[str], *, is_creation: bool) -> tuple[bool, ...]:
+def _likeness(call: StoreCall, words: set[str], *, is_creation: bool) -> tuple[bool, ...]:
     """How much a statement looks like the one, of a transaction's, that stored a status."""
     statement = str(call.statement or "")
     assigned = re.split(r"(?i)\bwhere\b", statement)[0]

@@ -14,21 +14,31 @@ from typing import Any
 from ..records import Event, Mark, Point, PointName, Site
 from .loop import is_on_shared_loop, shared_loop
 from .sites import caller, is_context_manager, site_of, users_frames
-from .strands import Actor, Call, Clock, Crashed, Session, Strand, here, never, outside_task
+from .strands import (
+    Actor,
+    Crashed,
+    StoreCall,
+    StoreSession,
+    Strand,
+    VirtualClock,
+    here,
+    never,
+    outside_task,
+)
 
 INJECTED = "a fault that plangate injected"
 _SPINNING = 200  # calls from one place, after which each counts as a poll
 
 
 @dataclass
-class Recording:
+class ExecutionState:
     """The state of one execution that its points share."""
 
     harness_file: str
     observer: Actor
     look_at_once: Callable[[], None] = lambda: None
     events: list[Event] = field(default_factory=list)
-    unseen: list[list[Call]] = field(default_factory=list)  # commits since the last look
+    unseen: list[list[StoreCall]] = field(default_factory=list)  # commits since the last look
     look_is_due: bool = False
     status_uses_driver: bool = False  # so no change can come between two points
     stores: set[str] = field(default_factory=set)
@@ -37,17 +47,17 @@ class Recording:
 
 
 class Current:
-    recording: Recording | None = None
+    recording: ExecutionState | None = None
     uses_drivers = False
 
 
-_enclosing: ContextVar[Call | None] = ContextVar("enclosing", default=None)
+_enclosing: ContextVar[StoreCall | None] = ContextVar("enclosing", default=None)
 
 
 class Passage:
     """An actor's way through one call. A call that is made inside another is part of that one."""
 
-    def __init__(self, call: Call, strand: Strand, recording: Recording) -> None:
+    def __init__(self, call: StoreCall, strand: Strand, recording: ExecutionState) -> None:
         self.call, self.strand, self.actor, self.recording = call, strand, strand.actor, recording
         outer = _enclosing.get()
         self.outer = None if outer is None or outer.over else outer
@@ -117,7 +127,7 @@ class Passage:
         self.strand.hold()
         self.strand.calls.remove(call)
         call.over = True
-        Clock.calls_ended += 1
+        VirtualClock.calls_ended += 1
         if call.point is not None:
             self._account(failed=error is not None)
             if self.outer is None:
@@ -215,15 +225,15 @@ def kill(actor: Actor) -> None:
     release_sessions(actor, lambda session: session.abandon())
 
 
-def release_sessions(actor: Actor, release: Callable[[Session], None]) -> None:
+def release_sessions(actor: Actor, release: Callable[[StoreSession], None]) -> None:
     for session in actor.sessions:
         if session.user is actor:
             release(session)
             session.uncommitted.clear()
-    Clock.calls_ended += 1
+    VirtualClock.calls_ended += 1
 
 
-def passage(describe: Callable[..., Call | None], *args: Any, **kwargs: Any) -> Passage | None:
+def passage(describe: Callable[..., StoreCall | None], *args: Any, **kwargs: Any) -> Passage | None:
     """None if the call is not the scheduler's to order."""
     strand, recording = here.strand, Current.recording
     if recording is None or (call := describe(*args, **kwargs)) is None:
@@ -241,7 +251,7 @@ def passage(describe: Callable[..., Call | None], *args: Any, **kwargs: Any) -> 
     return None
 
 
-def hooked(original: Callable[..., Any], describe: Callable[..., Call | None]) -> Any:
+def hooked(original: Callable[..., Any], describe: Callable[..., StoreCall | None]) -> Any:
     """Make a point of a function of any kind. `describe` is given the same arguments."""
 
     def plain(*args: Any, **kwargs: Any) -> Any:
@@ -273,5 +283,5 @@ def hooked(original: Callable[..., Any], describe: Callable[..., Call | None]) -
     return wraps(original)(generator if inspect.isgeneratorfunction(original) else plain)
 
 
-def hook(owner: object, name: str, describe: Callable[..., Call | None]) -> None:
+def hook(owner: object, name: str, describe: Callable[..., StoreCall | None]) -> None:
     setattr(owner, name, hooked(getattr(owner, name), describe))

@@ -13,7 +13,7 @@ from typing import Any
 from . import waits
 from .points import Current, Passage, hook, hooked, passage
 from .sites import is_users
-from .strands import Call, always, here, never
+from .strands import StoreCall, always, here, never
 
 _TAKING = ("acquire", "__enter__", "__aenter__", "_flock_in_turn")
 _signal, _fork, _init_loop = signal.signal, os.fork, asyncio.SelectorEventLoop.__init__
@@ -26,9 +26,9 @@ def _sleep(seconds: float) -> None:
         here.strand.wait(never, seconds)
 
 
-def _describe_sleep(*_: object, **__: object) -> Call | None:
+def _describe_sleep(*_: object, **__: object) -> StoreCall | None:
     """A driver's own sleeps are no points."""
-    return Call("sleep", "sleep") if is_users(sys._getframe(3)) else None
+    return StoreCall("sleep", "sleep") if is_users(sys._getframe(3)) else None
 
 
 def _lock_passage() -> Passage | None:
@@ -39,7 +39,7 @@ def _lock_passage() -> Passage | None:
     while frame.f_code.co_name in _TAKING and frame.f_back and not is_users(frame):
         frame = frame.f_back
     is_own_task = frame.f_code is asyncio.Handle._run.__code__  # as under wait_for()
-    return passage(Call, "a lock", "lock") if is_users(frame) or is_own_task else None
+    return passage(StoreCall, "a lock", "lock") if is_users(frame) or is_own_task else None
 
 
 def _before_lock() -> None:

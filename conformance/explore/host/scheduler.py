@@ -10,7 +10,7 @@ from weakref import WeakSet
 
 from ....spec.errors import CannotCheck
 from .loop import is_in_task
-from .strands import Actor, Clock, Strand
+from .strands import Actor, Strand, VirtualClock
 from .waits import parked, real_monotonic, real_sleep
 
 # In one turn. An actor that wakes more often than this is polling, and waits for a later turn.
@@ -67,8 +67,8 @@ class Scheduler:
                 wakes[strand.actor] += 1
                 self._pass_time(strand)
                 if is_last and not strand.actor.returned:  # it oversleeps, towards any deadline
-                    Clock.skipped += _OVERSLEEP
-                    Clock.wall_skipped += _OVERSLEEP
+                    VirtualClock.skipped += _OVERSLEEP
+                    VirtualClock.wall_skipped += _OVERSLEEP
             self.give(strand)
 
     def give(self, strand: Strand) -> None:
@@ -86,7 +86,7 @@ class Scheduler:
 
     def _stall(self, strand: Strand) -> tuple[float, float]:
         """The real and the CPU seconds since anything was last seen to move."""
-        progress = (Clock.calls_ended, Clock.now)
+        progress = (VirtualClock.calls_ended, VirtualClock.now)
         if progress != self._progress:
             self._progress, self._since = progress, (real_monotonic(), time.process_time())
             return 0, 0
@@ -158,7 +158,7 @@ class Scheduler:
         for actor in running:
             horizon = min(self.horizon, _NEVER) if actor.returned else _NEVER
             for strand in actor.strands:
-                if strand.away or strand.due is None or strand.due - Clock.now > horizon:
+                if strand.away or strand.due is None or strand.due - VirtualClock.now > horizon:
                     continue
                 waits_for_rival = strand.last_resort or strand.sessions_in_use()
                 if not (waits_for_rival and self._is_anyone_paused()):
@@ -180,15 +180,15 @@ class Scheduler:
         return wakes[actor] < most and actor.idle_wakes < (_LAST_WAKES if is_last else _IDLE_WAKES)
 
     def _pass_time(self, strand: Strand) -> None:
-        seconds = max(0, (strand.due or 0) - Clock.now)
+        seconds = max(0, (strand.due or 0) - VirtualClock.now)
         slept = min(seconds, _PATIENT_SECONDS - self._slept) if self.patient else 0
         if slept > 0:
             real_sleep(slept)
         self._slept += slept
         self._wakes += 1
         self.hurried = True
-        Clock.now = max(Clock.now, strand.due or 0)
-        Clock.skipped += seconds - slept
+        VirtualClock.now = max(VirtualClock.now, strand.due or 0)
+        VirtualClock.skipped += seconds - slept
         for actor in self.actors:
             actor.overslept |= actor.paused
         kinds = {call.kind for call in strand.calls}

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, Literal
 
-from ..records import Kind, Point, Site, Step
+from ..records import Kind, Point, ScheduleStep, Site
 
 Progress = Literal["blocked", "busy", "answered"]
 
@@ -22,7 +22,7 @@ class Crashed(BaseException):
     """Unwinds an actor that has died. Every call that it still makes raises this again."""
 
 
-class Clock:
+class VirtualClock:
     """The time by which sleeps and timeouts end. It moves only when the scheduler moves it."""
 
     now = monotonic()
@@ -31,7 +31,7 @@ class Clock:
     calls_ended = 0  # a sign of life, and of locks that may have been freed
 
 
-class Session:
+class StoreSession:
     """One connection to a store. This base suits a store with no transactions."""
 
     holds_store = False  # nobody else can write until its transaction ends
@@ -41,7 +41,7 @@ class Session:
     def __init__(self, store: str, error: type[Exception]) -> None:
         self.store, self.error = store, error
         self.user: Actor | None = None
-        self.uncommitted: list[Call] = []
+        self.uncommitted: list[StoreCall] = []
 
     def in_transaction(self) -> bool:
         return False
@@ -63,10 +63,10 @@ class Session:
 
 
 @dataclass(eq=False, slots=True)
-class Call:
+class StoreCall:
     label: str
     kind: Kind | None  # None: a driver's housekeeping, which is waited for and is no point
-    session: Session | None = None
+    session: StoreSession | None = None
     statement: object = None
     values: object = None
     changed: Callable[[Any], bool] | None = None  # asked of a write's result; None: it may have
@@ -80,9 +80,9 @@ class Call:
 class Actor:
     number: int
     site: Site  # of its action
-    step: Step | None = None  # the disturbance that awaits it
+    step: ScheduleStep | None = None  # the disturbance that awaits it
     strands: list["Strand"] = field(default_factory=list)
-    sessions: set[Session] = field(default_factory=set)
+    sessions: set[StoreSession] = field(default_factory=set)
     occurrences: Counter[tuple[str, str]] = field(default_factory=Counter)
     last: Point | None = None
     may_race: bool = False  # the schedule pauses it
@@ -117,7 +117,7 @@ class Strand:
         self.thread: int | None = None
         self.due: float | None = None  # when its wait times out
         self.last_resort = False  # that wait is for another actor, so it outlasts any pause
-        self.calls: list[Call] = []  # under way
+        self.calls: list[StoreCall] = []  # under way
         self.awaits_socket = False
         self.away = False  # it lost the baton while it was blocked outside Python
         self.is_adopted = self.has_begun = self.done = self.set_free = False
@@ -154,12 +154,12 @@ class Strand:
 
     def wait(self, ready: Callable[[], bool], seconds: float | None = None) -> bool:
         """Let others run until `ready()`. False if the time ran out first."""
-        due = None if seconds is None else Clock.now + seconds
+        due = None if seconds is None else VirtualClock.now + seconds
         while not (ready() or self.set_free):
             if self.actor.crashed:
                 raise Crashed
             self.hand_back(ready, due)
-            if due is not None and Clock.now >= due and not self.actor.crashed:
+            if due is not None and VirtualClock.now >= due and not self.actor.crashed:
                 return ready()
         return True
 
@@ -186,7 +186,7 @@ class Strand:
         with self._mutex:
             self.away = not self._back.acquire(blocking=False)
 
-    def sessions_in_use(self) -> list[Session]:
+    def sessions_in_use(self) -> list[StoreSession]:
         sessions = (call.session for call in list(self.calls) if not call.overdue)
         return [session for session in sessions if session and session.is_remote]
 

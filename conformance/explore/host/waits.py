@@ -17,7 +17,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from .sites import caller, users_frames
-from .strands import Clock, Strand, here, unscheduled
+from .strands import Strand, VirtualClock, here, unscheduled
 
 real_sleep, real_monotonic, _real_time = time.sleep, time.monotonic, time.time
 _start, _join, _flock = threading.Thread.start, threading.Thread.join, fcntl.flock
@@ -56,14 +56,14 @@ class Lock:
         return self._real.__reduce__()  # refuses, as a real lock does
 
     def _wait(self, seconds: float | None) -> bool:
-        due = Clock.now + (seconds or 0)
+        due = VirtualClock.now + (seconds or 0)
         while True:
             is_unchanged = partial(self._has_releases, self._releases)
             if self._real.acquire(False):
                 return True
             if (strand := here.strand) is None:
                 return bool(park(is_unchanged, self._real.acquire, True, _or_for_ever(seconds)))
-            left = None if seconds is None else due - Clock.now
+            left = None if seconds is None else due - VirtualClock.now
             if not strand.wait(lambda: not is_unchanged(), left):  # noqa: B023 (used at once)
                 return False
 
@@ -116,9 +116,9 @@ def retry_when_freed(
             real_sleep(0.002)
             may_wait = real_monotonic() < deadline
             continue
-        strand.last_resort, seen = True, Clock.calls_ended
+        strand.last_resort, seen = True, VirtualClock.calls_ended
         try:
-            may_wait = wait(strand, lambda: Clock.calls_ended != seen, seconds)  # noqa: B023
+            may_wait = wait(strand, lambda: VirtualClock.calls_ended != seen, seconds)  # noqa: B023
         finally:
             strand.last_resort = False
 
@@ -198,11 +198,11 @@ def _flock_in_turn(file: Any, operation: int) -> None:
 
 def _monotonic() -> float:
     """Counts skipped sleeps, or a wait for a deadline would spin."""
-    return real_monotonic() + Clock.skipped
+    return real_monotonic() + VirtualClock.skipped
 
 
 def _time() -> float:
-    return _real_time() + Clock.wall_skipped
+    return _real_time() + VirtualClock.wall_skipped
 
 
 def install() -> None:

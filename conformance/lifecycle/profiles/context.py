@@ -8,7 +8,7 @@ from ....spec.lifecycle import RUNNING, TAIL
 from ....spec.profile_replies import AssemblyBrief, LastPlan, Shown
 from ....spec.profiles import Profile
 from ....spec.replies import Item, Plan, State
-from ..history import History
+from ..history import Episode
 from ..plan_context import PlanContext
 from ..terms import not_done
 from .history import ProfileHistory, Subject, subject_of
@@ -18,7 +18,7 @@ NOTHING_SHOWN = LastPlan()
 
 @dataclass
 class CommandContext:
-    history: History
+    history: Episode
     world: ProfileHistory  # has taken in the command, and still holds what was shown before it
     command: Command
     op: str

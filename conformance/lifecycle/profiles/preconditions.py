@@ -6,12 +6,12 @@ from ....spec.profile_commands import is_plain_path
 from ....spec.profiles import Profile
 from ....spec.replies import Plan
 from .. import preconditions
-from ..history import History
+from ..history import Episode
 from .definitions import DEFINITIONS, FIELDS, OPS
 from .history import ProfileHistory
 
 
-def why_invalid(command: Command, history: History, world: ProfileHistory) -> str | None:
+def why_invalid(command: Command, history: Episode, world: ProfileHistory) -> str | None:
     op = command["op"]
     on = command.get("profiles", ()) if op == "reset" else history.profiles
     for part in (command, *(command.get("items") or ())):
@@ -49,7 +49,7 @@ def why_invalid(command: Command, history: History, world: ProfileHistory) -> st
 
 
 def _about_item(
-    command: Command, plan: Plan, history: History, world: ProfileHistory
+    command: Command, plan: Plan, history: Episode, world: ProfileHistory
 ) -> str | None:
     op, name = command["op"], command["item"]
     sent = history.items.get((command["initiative"], command["plan"]), ())

@@ -13,7 +13,7 @@ from .secrets import MASK
 
 
 @dataclass(frozen=True, slots=True)
-class References:
+class StepReferences:
     steps: Mapping[StepId, Step]
     masked: Collection[StepId]  # their results come from a journal that hid a secret in them
 

@@ -13,7 +13,7 @@ from ..history import fold
 from ..outcome import Outcome
 from ..ports import StepId
 from ..scheduler import Executor
-from .arguments import References
+from .arguments import StepReferences
 from .backend import MOST_ROWS, MOST_ROWS_PASSED_ON, SqlError
 from .identity import plan_tag
 from .inputs import has_no_output
@@ -35,7 +35,7 @@ def execute(
     finished = {n for n, past in fold(journal.events()).items() if past.done} - forced
     harmless = frozenset(header.repeatable)
     used = {n for step in plan.steps for n in references(step.args)}
-    results = References({step.n: step for step in plan.steps}, journal.masked)
+    results = StepReferences({step.n: step for step in plan.steps}, journal.masked)
 
     def tell(step: Step, news: str) -> None:
         if news == "started":

@@ -14,7 +14,7 @@ from ....spec.steps import ReturnedProbe, Step
 from ..ports import Ended, lost
 from ..receipts import SUCCESSES
 from ..step_run import explain
-from .arguments import References
+from .arguments import StepReferences
 from .jobs import Assignment, failure
 from .plain import plain
 from .secrets import MASK
@@ -66,7 +66,7 @@ def misfit(tool: Any, step: Step) -> str | None:
 class PythonTool:
     """Its handle has `key` from just before a job is started, and `job` once the job has a name."""
 
-    def __init__(self, tool: Any, references: References, run_id: str) -> None:
+    def __init__(self, tool: Any, references: StepReferences, run_id: str) -> None:
         self._tool, self._references, self._run_id = tool, references, run_id
 
     def run(self, job: Assignment) -> Ended:

@@ -11,7 +11,7 @@ from random import Random
 from programs import plangate_json
 
 from plangate.reference_impl import Engine, Refused, Settings, Verdict, Work, open_store
-from plangate.reference_impl.engine.dialects import Database
+from plangate.reference_impl.engine.dialects import SqlConnection
 
 NAMES = [f"launch-{number}" for number in range(8)]
 ITEMS = [Work("w", ("app.py",))]
@@ -48,14 +48,14 @@ EVENTS = [
 
 def deliver(url, workspaces, writes_left):
     """Dies by SIGKILL at one of its writes, so mostly in the middle of a transaction."""
-    execute, writes = Database.execute, count()
+    execute, writes = SqlConnection.execute, count()
 
     def execute_or_die(database, statement, values=()):
         if statement.startswith(("INSERT", "UPDATE")) and next(writes) == writes_left:
             os.kill(os.getpid(), signal.SIGKILL)
         return execute(database, statement, values)
 
-    Database.execute = execute_or_die
+    SqlConnection.execute = execute_or_die
     with open_store(url) as store:
         engine = Engine(store, workspaces=workspaces, settings=Settings(max_generations=1))
         engine.recompute()

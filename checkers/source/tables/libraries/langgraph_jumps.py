@@ -14,7 +14,7 @@ from ..evaluation.values import Evaluation, Function, Instance, Partial, Scope, 
 
 
 @dataclass
-class Reach:
+class Callees:
     """The project's code that a callable can run."""
 
     scopes: dict[Node, Scope] = field(default_factory=dict)  # of each function or value
@@ -74,8 +74,8 @@ class Jumps:
         outside = (each for each in self._called(call) if isinstance(each, str))
         return call.label == name or any(each.endswith(f".{name}") for each in outside)
 
-    def reach(self, action: Any) -> Reach:
-        reach, queue, seen = Reach(), [action], set[int]()
+    def reach(self, action: Any) -> Callees:
+        reach, queue, seen = Callees(), [action], set[int]()
         for each in queue:
             if id(each) in seen:
                 continue
@@ -89,7 +89,7 @@ class Jumps:
                     queue += self._used_by(function.node, reach)
         return reach
 
-    def _used_by(self, code: Node, reach: Reach) -> Iterator[Any]:
+    def _used_by(self, code: Node, reach: Callees) -> Iterator[Any]:
         if any(node.label == "StateGraph" for node in code.walk() if node.kind == "call"):
             reach.runs_a_graph = True  # the jumps of its nodes are between those
             return
@@ -114,11 +114,11 @@ class Jumps:
             code = [target] if target.kind == "def" else list(filter(None, [value_of(target)]))
         yield from (Function(each, Scope(each.module.root, None)) for each in code)
 
-    def targets(self, jump: Node, reach: Reach) -> Iterator[Any]:
+    def targets(self, jump: Node, reach: Callees) -> Iterator[Any]:
         """Where a command or a send goes. None stands for anywhere."""
         return self.constants(jump.keyword("goto") or jump, reach)
 
-    def constants(self, expression: Node, reach: Reach) -> Iterator[Any]:
+    def constants(self, expression: Node, reach: Callees) -> Iterator[Any]:
         """The values that an expression can have. None stands for any."""
         queue = [expression]
         for node in queue:
@@ -133,7 +133,7 @@ class Jumps:
                 yield from (None for part in parts if part is None)
                 queue += [part for part in parts if part and part not in queue]
 
-    def _parts(self, node: Node, scope: Scope, reach: Reach) -> list[Node | None] | None:
+    def _parts(self, node: Node, scope: Scope, reach: Callees) -> list[Node | None] | None:
         """The expressions that give an expression its value, unless it is to be evaluated."""
         if node.kind in ("ifexp", "boolop"):
             return [node.kids[0], node.kids[-1]]
@@ -153,7 +153,7 @@ class Jumps:
             return [None]  # a list that is added to
         return [part for binding in own for part in self._given(binding, reach)] or None
 
-    def _given(self, binding: Node, reach: Reach) -> list[Node | None]:
+    def _given(self, binding: Node, reach: Callees) -> list[Node | None]:
         """What is assigned to a variable, or passed for a parameter by the code in reach."""
         if binding.kind != "param":
             return [value_of(binding)]

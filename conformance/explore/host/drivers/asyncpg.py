@@ -7,7 +7,7 @@ from functools import cache, partial, wraps
 from typing import Any
 
 from ..points import hook, hooked
-from ..strands import Call, Session
+from ..strands import StoreCall, StoreSession
 from ..waits import real_sleep
 from .postgres import PostgresSession, Probe, call_of, housekeeping, session_of, sessions
 
@@ -88,15 +88,15 @@ def _install_asyncpg(asyncpg: Any) -> None:
     make = partial(AsyncpgSession, driver=asyncpg)
     send = asyncpg.Connection.execute
 
-    def statement(connection: Any, query: str = "", *values: Any, **_: Any) -> Call | None:
+    def statement(connection: Any, query: str = "", *values: Any, **_: Any) -> StoreCall | None:
         if connection.is_closed():
             return None
         return call_of(session_of(connection, make), query, values, _asyncpg_rows)
 
-    def prepared(it: Any, *values: Any, **_: Any) -> Call | None:
+    def prepared(it: Any, *values: Any, **_: Any) -> StoreCall | None:
         return statement(it._connection, it._query, *values)
 
-    server = housekeeping(Session("PostgreSQL", ConnectionError))
+    server = housekeeping(StoreSession("PostgreSQL", ConnectionError))
     points = ("execute", "executemany", "fetch", "fetchval", "fetchrow", "fetchmany")
     for owner, describe in (
         (asyncpg.Connection, statement),

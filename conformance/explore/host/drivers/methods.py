@@ -8,7 +8,7 @@ from .....spec.errors import CannotCheck, did_you_mean
 from ...harness import Calls
 from ...records import Kind
 from ..points import Current, hooked
-from ..strands import Call
+from ..strands import StoreCall
 
 
 def install(calls: Calls) -> None:
@@ -32,10 +32,10 @@ def _overriding(store: object, name: str) -> Iterator[type]:
 
 
 def _hook(owner: object, name: str, store: str, kind: Kind) -> None:
-    def describe(*values: object, **named: object) -> Call:
+    def describe(*values: object, **named: object) -> StoreCall:
         if Current.recording is not None:
             Current.recording.stores.add(store)
-        return Call(name, kind, values=(values, named))
+        return StoreCall(name, kind, values=(values, named))
 
     written = inspect.getattr_static(owner, name) if isinstance(owner, type) else None
     if isinstance(written, classmethod | staticmethod):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ..strands import Call, Progress, Session, unscheduled
+from ..strands import Progress, StoreCall, StoreSession, unscheduled
 from .statements import classify
 
 _ASK = (
@@ -30,7 +30,7 @@ def close_probes() -> None:
         _probes.popitem()[1].close()
 
 
-class PostgresSession(Session):
+class PostgresSession(StoreSession):
     def __init__(self, connection: Any, error: type[Exception], pid: int, server: object) -> None:
         super().__init__("PostgreSQL", error)
         self.connection, self._pid, self._server = weakref.ref(connection), pid, server
@@ -55,7 +55,7 @@ class PostgresSession(Session):
 
 def call_of(
     session: PostgresSession, query: Any, values: object, rows: Callable[[Any], object]
-) -> Call:
+) -> StoreCall:
     """`rows` tells from the result how many rows the statement touched."""
     text = query.decode(errors="replace") if isinstance(query, bytes) else query
     if not isinstance(text, str):  # composed
@@ -67,7 +67,7 @@ def call_of(
     session.took_advisory_lock |= "advisory_lock" in text
     is_counted = label.startswith(_COUNTS_ROWS) and ";" not in text.rstrip("; \n")
     changed = (lambda result: rows(result) != 0) if is_counted else None
-    return Call(label, kind, session, text, values, changed)
+    return StoreCall(label, kind, session, text, values, changed)
 
 
 def session_of(connection: Any, make: Callable[[Any], PostgresSession]) -> PostgresSession:
@@ -76,5 +76,5 @@ def session_of(connection: Any, make: Callable[[Any], PostgresSession]) -> Postg
     return sessions[connection]
 
 
-def housekeeping(session: Session) -> Callable[..., Call]:
-    return lambda *_, **__: Call("", None, session)
+def housekeeping(session: StoreSession) -> Callable[..., StoreCall]:
+    return lambda *_, **__: StoreCall("", None, session)

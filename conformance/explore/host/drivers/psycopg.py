@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..points import hook, hooked
-from ..strands import Call, Session
+from ..strands import StoreCall, StoreSession
 from .postgres import PostgresSession, Probe, call_of, housekeeping, session_of
 
 _IDLE, _UNKNOWN = 0, 4  # libpq's transaction statuses
@@ -70,7 +70,7 @@ def _libpq_describers(make: Callable[[Any], PostgresSession]) -> tuple[Callable[
         session = session_of(cursor.connection, make)
         return call_of(session, query, values or named, lambda _: cursor.rowcount)
 
-    def command(connection: Any, query: Any, *_: Any, **__: Any) -> Call | None:
+    def command(connection: Any, query: Any, *_: Any, **__: Any) -> StoreCall | None:
         return None if connection.closed else call_of(session_of(connection, make), query, None, id)
 
     return statement, command
@@ -88,7 +88,7 @@ def _install_psycopg(psycopg: Any) -> None:
         hook(psycopg._cursor_base.BaseCursor, method, statement)
     hook(psycopg.BaseConnection, "_exec_command", command)  # BEGIN, COMMIT and savepoints
     connect = vars(psycopg.AsyncConnection)["connect"].__func__
-    server = Session("PostgreSQL", psycopg.OperationalError)
+    server = StoreSession("PostgreSQL", psycopg.OperationalError)
     psycopg.AsyncConnection.connect = classmethod(hooked(connect, housekeeping(server)))
 
 
@@ -104,7 +104,7 @@ def _install_psycopg2(psycopg2: Any) -> None:
 
     statement, command = _libpq_describers(partial(LibpqSession, driver=psycopg2, send=send))
 
-    def ending(word: str) -> Callable[[Any], Call | None]:
+    def ending(word: str) -> Callable[[Any], StoreCall | None]:
         return lambda it: None if it.closed or not it.info.transaction_status else command(it, word)
 
     def cursor(

@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from ..points import hook, hooked
-from ..strands import Actor, Call, Session, here
+from ..strands import Actor, StoreCall, StoreSession, here
 
 _READS = frozenset(
     "CLIENT CONFIG DBSIZE EXISTS GET HEXISTS HGET HGETALL HKEYS HLEN HMGET HSCAN HVALS INFO KEYS"  # noqa: SIM905
@@ -54,17 +54,19 @@ def _changed(command: tuple[Any, ...], reply: object) -> bool:
 
 
 @cache
-def _session() -> Session:
+def _session() -> StoreSession:
     from redis.exceptions import ConnectionError as RedisConnectionError
 
-    return Session("Redis", type("ConnectionError", (RedisConnectionError, ConnectionError), {}))
+    return StoreSession(
+        "Redis", type("ConnectionError", (RedisConnectionError, ConnectionError), {})
+    )
 
 
-def _command(_: object, *command: Any, **__: Any) -> Call:
+def _command(_: object, *command: Any, **__: Any) -> StoreCall:
     name = _name(command)
     if name in _READS:
-        return Call(name, "read", _session())
-    return Call(name, "write", _session(), None, command, partial(_note_reply, command))
+        return StoreCall(name, "read", _session())
+    return StoreCall(name, "write", _session(), None, command, partial(_note_reply, command))
 
 
 def _note_reply(command: tuple[Any, ...], reply: object) -> bool:
@@ -85,17 +87,17 @@ def _has_run_out(command: tuple[Any, ...]) -> bool:
     return not lock.holder.strands and lock.tries[here.strand.actor] >= _TRIES_OF_A_WAIT
 
 
-def _pipeline(pipeline: Any, *_: Any, **__: Any) -> Call | None:
+def _pipeline(pipeline: Any, *_: Any, **__: Any) -> StoreCall | None:
     commands = [command for command, _options in pipeline.command_stack]
     if not commands:
-        return Call("", None, _session())
+        return StoreCall("", None, _session())
     if all(_name(command) in _READS for command in commands):
-        return Call("pipeline", "read", _session())
+        return StoreCall("pipeline", "read", _session())
 
     def changed(replies: list[object]) -> bool:
         return any(map(_changed, commands, replies))
 
-    return Call("pipeline", "write", _session(), None, commands, changed)
+    return StoreCall("pipeline", "write", _session(), None, commands, changed)
 
 
 def _naps(command: tuple[Any, ...]) -> Iterator[float] | None:
@@ -175,7 +177,7 @@ def _hook_async(client: Any) -> None:
 
     _hook(client, execute_command, execute_pipeline)
     for owner, name in ((client.Pipeline, "reset"), (client.PubSub, "execute_command")):
-        hook(owner, name, lambda *_, **__: Call("", None, _session()))
+        hook(owner, name, lambda *_, **__: StoreCall("", None, _session()))
 
 
 def _hook(client: Any, execute_command: object, execute_pipeline: object) -> None:

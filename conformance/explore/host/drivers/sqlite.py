@@ -12,7 +12,7 @@ from typing import Any
 
 from ..loop import is_on_shared_loop, shared_loop
 from ..points import hooked
-from ..strands import Call, Session, Strand
+from ..strands import StoreCall, StoreSession, Strand
 from ..waits import retry_when_freed
 from .statements import classify
 
@@ -24,7 +24,7 @@ _TAKES_LOCK = re.compile(r"(?i)\bbegin\s+(immediate|exclusive)")
 _SETS_TIMEOUT = re.compile(r"(?i)\bbusy_timeout\s*[=(]\s*(\d+)")
 
 
-class SqliteSession(Session):
+class SqliteSession(StoreSession):
     is_remote = False
 
     def __init__(self, connection: "Connection", timeout: float) -> None:
@@ -121,11 +121,11 @@ class Cursor(sqlite3.Cursor):
         return [rows.popleft() for _ in range(min(most, len(rows)))]
 
 
-def _describe(cursor: Any, _: object, sql: str, values: object = None) -> Call:
+def _describe(cursor: Any, _: object, sql: str, values: object = None) -> StoreCall:
     label, kind = classify(sql, functions_write=False)
     connection = cursor.connection
     before = connection.total_changes
-    return Call(
+    return StoreCall(
         label, kind, connection._session, sql, values, lambda _: connection.total_changes != before
     )
 
@@ -167,9 +167,9 @@ def _patiently(connection: Any, attempt: Callable[[], object]) -> None:
 _statement = hooked(_run, _describe)
 _commit = hooked(
     lambda it: _patiently(it, partial(_Connection.commit, it)),
-    lambda it: Call("COMMIT", "commit", it._session) if it.in_transaction else None,
+    lambda it: StoreCall("COMMIT", "commit", it._session) if it.in_transaction else None,
 )
-_rollback = hooked(_Connection.rollback, lambda it: Call("ROLLBACK", None, it._session))
+_rollback = hooked(_Connection.rollback, lambda it: StoreCall("ROLLBACK", None, it._session))
 
 
 def _connect_hooked(*args: Any, **kwargs: Any) -> Any:
