@@ -116,7 +116,7 @@ def test_commands_run(page, project, delivered, request):
         line = line.replace("PLAN ", "invoices/1 ")
         setup = f'PATH={shlex.quote(str(Path(PLANGATE).parent))}:"$PATH"'
         if words[:2] == ["plangate", "init"]:  # on a project that lacks what init writes
-            setup += '; cd "$(mktemp -d ./new.XXX)"; git init -q; cp -r ../shop .'
+            setup += '; cd "$(mktemp -d ../new.XXX)"; git init -q; cp -r ../project/shop .'
         done = run("bash", "-c", f"{setup}; {line}", cwd=folder)
         is_only_short = done.returncode == 2 and "--steps" in done.stdout  # see SHORT_RUNS
         stated = re.search(r"#.*\bexits? (\d)", line)
@@ -152,10 +152,15 @@ def test_data_is_in_form(page):
     assert all(yaml.safe_load(text) for text in blocks(page, "yaml"))
 
 
-def test_the_readme_shows_what_the_broken_example_prints(tmp_path):
-    shutil.copy(ROOT / "examples/broken/engine.py", tmp_path)
-    done = plangate("conform", "--engine", "engine:Engine", "--fail-fast", cwd=tmp_path)
+def test_the_readme_shows_what_the_queue_example_prints(tmp_path):
+    shutil.copytree(ROOT / "examples/queue", tmp_path, dirs_exist_ok=True)
+    done = plangate("explore", "harness:Jobs", "--quick", cwd=tmp_path)
     assert blocks(ROOT / "README.md", "text")[0] in done.stdout
+
+
+def test_the_manual_stays_short():
+    pages = [page for page in PAGES if "examples" not in page.relative_to(ROOT).parts]
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in pages) <= 20_000
 
 
 def test_the_rule_reference_is_the_catalogues():
