@@ -1,5 +1,7 @@
 """The `plangate` command."""
 
+import atexit
+import gc
 import signal
 import traceback
 from functools import partial
@@ -67,6 +69,9 @@ def main() -> None:
 
     Exit codes: 0 checked and clean, 1 errors found, 2 could not check.
     """
+    # Python's last sweep takes a tenth of a short check. Only `run` has users' objects to finalise.
+    if click.get_current_context().invoked_subcommand != "run":
+        atexit.register(gc.freeze)
 
 
 main.add_command(gate)

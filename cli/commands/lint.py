@@ -34,7 +34,7 @@ def lint(config_path: Path | None, no_cache: bool) -> Report:
     try:
         return run_lint(load_config(config_path), use_cache=not no_cache)
     finally:
-        gc.freeze()  # the process is about to end, and sweeping the trees takes a tenth of a run
+        gc.freeze()  # or the trees would be swept at once
         gc.enable()
 
 
