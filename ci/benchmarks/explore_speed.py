@@ -5,6 +5,7 @@ import time
 from explore_packages import workplace
 
 SYSTEMS = {"rq": ("harness:Jobs", "work"), "a2a": ("harness:Tasks", "send")}
+UNSCHEDULED = ("unscheduled", "unscheduled, with status() as often")
 
 
 def timed(run, *command):
@@ -24,9 +25,10 @@ if __name__ == "__main__":
                 ours = timed(run, "python", "measure.py", "first_finding", harness)
                 theirs = timed(run, "frontrun", "python", "under_frontrun.py", f"on_{package}")
                 print(f"| {package} | the first race | {ours} | frontrun: {theirs} |")
-            plain, scheduled = run("python", "measure.py", "overhead", harness, action)
-            cost = f"{scheduled * 1000:.1f} ms, {scheduled / plain:.2f} times"
-            print(f"| {package} | one execution | {cost} | unscheduled: {plain * 1000:.1f} ms |")
+            *peers, scheduled = run("python", "measure.py", "overhead", harness, action)
+            for peer, plain in zip(UNSCHEDULED, peers, strict=True):
+                cost = f"{scheduled * 1000:.1f} ms, {scheduled / plain:.2f} times"
+                print(f"| {package} | one execution | {cost} | {peer}: {plain * 1000:.1f} ms |")
             if package == "rq":
                 early, late = run("python", "measure.py", "memory", harness, "100")
                 print(f"| rq | 1,000 executions | {late:.0f} MB | at 100: {early:.0f} MB |")

@@ -18,6 +18,16 @@ from plangate.conformance.explore.search import Bounds
 from plangate.conformance.explore.trace_file import load_schedule
 from plangate.core.options.explore import DEFAULT_SECONDS, DEFAULT_TIMEOUT
 
+COUNTING = """
+import pkgutil
+
+class Counting(pkgutil.resolve_name({name!r})):
+    def status(self):
+        with open("status_calls", "a") as tally:
+            tally.write(".")
+        return super().status()
+"""
+
 
 def started(name):
     return closing(Child(HarnessTarget(name, Path.cwd(), DEFAULT_TIMEOUT)))
@@ -50,8 +60,22 @@ def first_finding(name):
     return True
 
 
+def status_calls(name, schedule):
+    """In one execution. It has a process of its own, so that the counting is never timed."""
+    Path("counting.py").write_text(COUNTING.format(name=name))
+    (tally := Path("status_calls")).write_text("")
+    with started("counting:Counting") as child:
+        child.run(schedule, patient=False)
+    return len(tally.read_text())
+
+
 def overhead(name, *actions):
-    """The best of five batches each way: fresh(), the actions, five quiet rounds, one status()."""
+    """Seconds for fresh(), the actions and five quiet rounds: the best of five batches each way.
+
+    The ways are unscheduled with one status(), unscheduled with as many as explore, and scheduled.
+    """
+    schedule = tuple(map(ScheduleStep, actions))
+    looks = status_calls(name, schedule)
     harness, loop = pkgutil.resolve_name(name)(), asyncio.new_event_loop()
 
     def call(method):
@@ -67,11 +91,12 @@ def overhead(name, *actions):
     call("setup")
     with started(name) as child:
         autos = [key for key, action in child.description.actions.items() if action.auto]
-        methods, schedule = (
-            ["fresh", *actions, *autos * 5, "status"],
-            tuple(map(ScheduleStep, actions)),
+        methods = ["fresh", *actions, *autos * 5]
+        ways = (
+            lambda: list(map(call, [*methods, "status"])),
+            lambda: list(map(call, [*methods, *["status"] * looks])),
+            lambda: child.run(schedule, patient=False),
         )
-        ways = (lambda: list(map(call, methods)), lambda: child.run(schedule, patient=False))
         return list(map(min, zip(*([batch(way) for way in ways] for _ in range(5)), strict=True)))
 
 
