@@ -2,22 +2,24 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ..checkers.source.declared import write_sites
+from ..checkers.source.declared import declared
 from ..checkers.source.job import LintJob, open_project
+from ..checkers.source.machine import whole_machine
 from ..checkers.source.names.references import References
 from ..checkers.source.reading.limits import with_deep_stack
 from ..checkers.source.reading.tree import Node, qualified
 from ..checkers.source.suppressions import unsuppressed
 from ..core.finding import Report
+from ..machine.configured import configured_machine
 from ..machine.declared import WriteSite
 from ..spec.errors import CannotCheck
 from ..watch.project import Watched, WatchedProject, is_application
 from ..watch.recording import Recording
 from .config import Config
-from .machines import machine_named
 from .render.watch import with_table
 
 _PLAIN_WRITE = re.compile(rb"(?i)\b(?:a?update|execute)\b|^\s*[\w.]+\.\w+ = [\w.'\"]+\s*(?:#|$)")
@@ -34,7 +36,7 @@ class Watching:
                 " `plangate init` proposes one"
             )
         self._references = open_project(job)
-        self._project = _project(config, job, self._references)
+        self._project = with_deep_stack(lambda: _project(config, job, self._references))
         self.recording = Recording(self._project)
 
     def report(self, failure: str | None) -> Report:
@@ -53,12 +55,16 @@ def _project(config: Config, job: LintJob, references: References) -> WatchedPro
     }
     watched = []
     for name, options in machines.items():
-        machine = machine_named(config, name)
-        sites = [site for site in write_sites(job, name) if site.path in modules]
+        listed = None if options.is_in_source else configured_machine(name, options)
+        read = whole_machine(job, references, name)
+        # Lint declares the writes only of a machine that has `writers`.
+        read = replace(read, options=options.model_copy(update={"writers": ()}))
+        sites = [site for site in declared(read).writes if site.path in modules]
         if options.writers is None:  # nobody has sorted lint's guesses into writes and `readers`
             sites = [site for site in sites if _is_plain_write(config.root, site)]
         writers = None if options.writers is None else _defined(references, options.writers)
-        watched.append(Watched(machine, writers, _defined(references, options.reopens), sites))
+        reopens = _defined(references, options.reopens)
+        watched.append(Watched(listed or read.model, writers, reopens, sites))
     return WatchedProject(config.root, modules, watched)
 
 
@@ -70,7 +76,7 @@ def _defined(references: References, names: Sequence[str]) -> list[str]:
         nodes = (e for e in found if isinstance(e, Node) and e.kind in ("def", "class"))
         return next(map(qualified, nodes), name)
 
-    return with_deep_stack(lambda: list(map(defined, names)))
+    return list(map(defined, names))
 
 
 def _is_plain_write(root: Path, site: WriteSite) -> bool:
