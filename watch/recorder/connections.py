@@ -75,7 +75,7 @@ class Connection:
         orm = None if sending.get() is self else sending.get()
         if orm is not None:
             self._orm, orm._driver = orm, self
-        for template in () if self.is_muted else templates_of(sql, style):
+        for template in () if self.is_muted else templates_of(sql, style, bool(self.origin.locks)):
             if orm is None:
                 self._notice_wrapper()
             if template.kind == "control":

@@ -82,15 +82,21 @@ _TABLES, _COLUMNS = (
     )
     for n in (0, 1)
 )
+_MAY_MATTER = re.compile(
+    "|".join([r";|update\b|share\b|advisory_", *(re.escape(each[0]) for each in settings.columns)])
+)
+_UNRELATED_READ = Template("", "read", (), False, False, False, 0)
 _LONGEST_CACHED = 20_000
 
 
-def templates_of(sql: str, style: str) -> tuple[Template, ...]:
+def templates_of(sql: str, style: str, is_meant_to_lock: bool) -> tuple[Template, ...]:
     """One for each statement in the text that may matter."""
-    return (_cached if len(sql) < _LONGEST_CACHED else _templates)(sql, style)
+    return (_cached if len(sql) < _LONGEST_CACHED else _templates)(sql, style, is_meant_to_lock)
 
 
-def _templates(sql: str, style: str) -> tuple[Template, ...]:
+def _templates(sql: str, style: str, is_meant_to_lock: bool) -> tuple[Template, ...]:
+    if sql.startswith("SELECT ") and not is_meant_to_lock and not _MAY_MATTER.search(sql.lower()):
+        return (_UNRELATED_READ,)  # most of what an ORM sends, and the longest to take apart
     sources: list[Source] = []
     positions = count()
 
