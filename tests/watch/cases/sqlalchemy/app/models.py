@@ -13,6 +13,11 @@ class Job(Base):
     status: Mapped[str] = mapped_column(default="PENDING")
 
 
+class Queue(Base):
+    __tablename__ = "queues"
+    id: Mapped[int] = mapped_column(primary_key=True)
+
+
 class Run(Base):
     __tablename__ = "runs"
     id: Mapped[int] = mapped_column(primary_key=True)

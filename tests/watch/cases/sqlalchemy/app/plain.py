@@ -1,12 +1,19 @@
 from sqlalchemy import case, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
-from .models import Job, Run, UnitOfWork, committing
+from .models import Job, Queue, Run, UnitOfWork, committing
 
 
 def cancel(sessions):
     with sessions.begin() as session:  # due: read under a lock
+        session.get(Queue, 1, with_for_update=True)
         session.get(Job, 1, with_for_update=True).status = "CANCELLED"
+
+
+def locks_what_the_cancel_locks(sessions):
+    with sessions.begin() as session:  # due: read under a lock on queues
+        session.get(Queue, 1, with_for_update=True)
+        session.get(Job, 1).status = "RUNNING"
 
 
 def checks_and_commits(sessions):
