@@ -1,6 +1,6 @@
 """Watches published packages' own tests, unedited, and sets the CPU time against a plain run's.
 
-The first three have a configuration, and findings that are due. The others have what `init` writes.
+DBOS and Optuna have a configuration, and findings that are due. The others have what `init` writes.
 """
 
 import json
@@ -52,6 +52,9 @@ FOR_DSTACK = (
     *("dstack[server]", "sentry-sdk<3", "pytest", "pytest-asyncio", "pytest-socket", "pytest-env"),
     *("pytest-unordered", "time-machine", "httpx", "testcontainers", "requests-mock"),
 )
+WITH_OPTUNA = ("optuna==5.1.0", "pytest", "fakeredis[lua]")
+STORAGE_TESTS = f"{PYTEST} tests/storages_tests/test_storages.py"
+TRIAL_TESTS = "tests/trial_tests/test_trial.py"
 PIPELINES = "src/tests/_internal/server/background/pipeline_tasks"
 
 
@@ -75,12 +78,8 @@ PACKAGES = [
         DBOS.format("resume_workflows"),
         set(),
     ),
-    Package(
-        ("optuna==5.1.0", "pytest", "fakeredis[lua]"),
-        f"{PYTEST} tests/storages_tests/test_storages.py -k 'sqlite and not cached and trial'",
-        OPTUNA,
-        set(),
-    ),
+    Package(WITH_OPTUNA, f"{STORAGE_TESTS} -k 'sqlite and not cached and trial'", OPTUNA, set()),
+    Package(WITH_OPTUNA, f"{STORAGE_TESTS} {TRIAL_TESTS} -k sqlite", OPTUNA, set()),  # the long one
     Package(
         ("wagtail==8.1.1", "jinja2", "freezegun", "factory-boy"),
         "django test --settings unmigrated wagtail.tests.test_workflow.TestPageWorkflows"
@@ -96,7 +95,8 @@ PACKAGES = [
 def timed(command, folder):
     """What it printed, and the CPU seconds of it and its children."""
     own = {"DBOS_DATABASE": "SQLITE", "PYTHONPATH": "src", "HOME": str(folder / "home")}
-    environment = os.environ | own | {"OTEL_SDK_DISABLED": "true"}
+    own |= {"OTEL_SDK_DISABLED": "true", "PYTHONDONTWRITEBYTECODE": ""}
+    environment = os.environ | own | {"TMPDIR": "/dev/shm"}  # or SQLite mostly waits for the disk
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(
         command, cwd=folder, env=environment, capture_output=True, text=True, check=False
