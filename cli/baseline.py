@@ -112,12 +112,15 @@ def past_baseline(report: Report, root: Path, *, is_whole: bool) -> Report:
         if not has_expired and entry.rule not in _NEVER_ACCEPTED:
             left[entry.key] += entry.count
     findings, accepted, broadly = [], Counter[str](), 0
+    entities: set[Key] = set()  # a broad entry of audit stands for all its entity's faulty hops
     for finding, placed in zip(report.findings, report.relative_to(root).findings, strict=True):
         keys = _keys(report.check, placed)
-        if key := next((key for key in keys if left[key]), None):
+        if key := next((key for key in keys if left[key] > 0 or key in entities), None):
             left[key] -= 1
             accepted[finding.rule] += 1
-            broadly += key != keys[0]
+            if key != keys[0]:
+                broadly += 1
+                entities.update([key] if report.check == "audit" else [])
         else:
             findings.append(finding)
     cleared = accepted.keys() - {finding.rule for finding in findings}

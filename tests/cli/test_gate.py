@@ -7,6 +7,9 @@ import pytest
 from programs import PLANGATE, plangate, plangate_json, run
 from shop import CONFIG, ENUMS, WRITER, shop, write
 
+from plangate.cli.baseline import past_baseline
+from plangate.core.finding import Finding, Report
+
 CHECK = '[tool.plangate.check]\nplans = ["plans/*.json"]\n'
 CONFORM = '[tool.plangate.conform]\nengine = "reference"\nsteps = 4000\n'
 BAD_PLAN = json.dumps(
@@ -95,6 +98,17 @@ def test_a_baseline_of_version_1_opens(tmp_path, request):
     write(shop(tmp_path, CONFIG + CHECK), {"shop/admin.py": WRITER, "plans/a.json": BAD_PLAN})
     write(tmp_path, {BASELINE: request.path.with_name("baseline-1.json").read_text()})
     assert found(plangate_json(cwd=tmp_path)[1]) == []
+
+
+def test_a_stored_entry_for_an_entity_still_covers_all_its_hops(tmp_path):
+    entry = {"check": "audit", "rule": "forbidden-edge", "path": "", "what": "plan a"}
+    write(tmp_path, {BASELINE: json.dumps({"version": 1, "entries": [entry]})})
+    hops = [
+        Finding(rule="forbidden-edge", message="", entity=entity, identity=f"{entity}, hop {n}")
+        for n, entity in enumerate(["plan a", "plan a", "plan b"])
+    ]
+    report = Report(summary="", findings=hops, check="audit")
+    assert past_baseline(report, tmp_path, is_whole=True).findings == hops[2:]
 
 
 @pytest.mark.parametrize(

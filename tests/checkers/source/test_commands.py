@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from lint_projects import CASES, lint, over_base, write
 
 from plangate.checkers.source.declared import write_sites
-from plangate.checkers.source.job import LintJob
+from plangate.checkers.source.job import LintJob, open_project
 from plangate.checkers.source.suppressions import unsuppressed
 from plangate.cli.config import load_config
 from plangate.cli.main import main
@@ -186,4 +186,4 @@ def test_another_command_can_have_the_write_sites_and_the_suppressions(tmp_path)
     seen = [
         Finding(rule="sole-writer", message="", path="src/app/admin.py", line=n) for n in (3, 4)
     ]
-    assert unsuppressed(job, seen) == seen[1:]
+    assert unsuppressed(open_project(job).project, seen, []) == seen[1:]
