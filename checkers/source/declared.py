@@ -5,9 +5,7 @@ from itertools import groupby
 from ...core.finding import FlowStep
 from ...machine.declared import DeclaredEdge, DeclaredMachine, Place, WriteSite
 from ...machine.table import reachable, starts
-from .job import LintJob, open_project
-from .machine import SourceMachine, source_machine
-from .reading.limits import with_deep_stack
+from .machine import SourceMachine
 from .reading.tree import Node, qualified
 from .writes.worklist import Write
 
@@ -45,17 +43,6 @@ def _site(machine: SourceMachine, write: Write) -> WriteSite:
         certain=write.is_certain,
         stored_at=Place(stored.path, stored.line),
     )
-
-
-def write_sites(job: LintJob, name: str) -> list[WriteSite]:
-    """Of one machine, whether or not it has `writers`. With none, no site is licensed."""
-
-    def find() -> list[WriteSite]:
-        references, options = open_project(job), job.options
-        machine, _ = source_machine(references, name, options.machines[name], options.readers)
-        return [_site(machine, write) for write in machine.writes] if machine else []
-
-    return with_deep_stack(find)
 
 
 def writer_of(site: Node) -> str:

@@ -1,6 +1,5 @@
 """`plangate watch`."""
 
-import gc
 import os
 import shlex
 import subprocess
@@ -35,9 +34,7 @@ def watch(command: Sequence[str], config_path: Path | None) -> Report:
     Its output goes to standard error.
     """
     config = load_config(config_path)
-    report = _watched(config, command, Path.cwd()) if command else run_watch(config)
-    gc.freeze()  # the process is about to end, and need not sweep the source's trees first
-    return report
+    return _watched(config, command, Path.cwd()) if command else run_watch(config)
 
 
 def run_watch(config: Config) -> Report:

@@ -4,7 +4,6 @@ import pytest
 from click.testing import CliRunner
 from lint_projects import CASES, lint, over_base, write
 
-from plangate.checkers.source.declared import write_sites
 from plangate.checkers.source.job import LintJob, open_project
 from plangate.checkers.source.suppressions import unsuppressed
 from plangate.cli.config import load_config
@@ -176,13 +175,12 @@ def test_a_machine_that_no_command_has_a_rule_for_is_not_a_pass(tmp_path, planga
     )
 
 
-def test_another_command_can_have_the_write_sites_and_the_suppressions(tmp_path):
+def test_another_command_can_have_the_suppressions(tmp_path):
     code = (
         "def run(plan):\n    plan.save(  # lint-allow: sole-writer -- why\n    )\n    plan.save()\n"
     )
     root = over_base(tmp_path, {"src/app/admin.py": code})
     job = LintJob(load_config(root / "pyproject.toml").options, root)
-    assert [site.writer for site in write_sites(job, "plan")] == ["app.evaluate.apply_verdict"]
     seen = [
         Finding(rule="sole-writer", message="", path="src/app/admin.py", line=n) for n in (3, 4)
     ]
