@@ -1,11 +1,9 @@
 """An exploration, as a pytest test."""
 
 import sys
-import warnings
 from dataclasses import replace
 from pathlib import Path
 
-import click
 import pytest
 
 from ..conformance.explore.child import HarnessTarget
@@ -14,7 +12,8 @@ from ..spec.errors import CannotCheck
 from .baseline import past_baseline
 from .config import load_config
 from .explorations import explored
-from .render.text import concise, full, printable
+from .pytest_outcome import end_test_by
+from .render.text import printable
 
 
 def run_as_test(
@@ -36,10 +35,7 @@ def run_as_test(
         report = past_baseline(replace(report, check="explore"), config.root, is_whole=False)
     except CannotCheck as error:
         raise pytest.fail.Exception(printable(f"could not check: {error}"), pytrace=False) from None
-    if report.exit_code:
-        pytest.fail(click.unstyle(full(report)), pytrace=False)
-    if report.findings:
-        warnings.warn(click.unstyle(concise(report)), stacklevel=2)
+    end_test_by(report)
 
 
 def _importable(harness: type | str, beside: Path) -> tuple[str, Path]:

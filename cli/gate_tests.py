@@ -1,9 +1,7 @@
 """A check of the gate, as a pytest test."""
 
-import warnings
 from pathlib import Path
 
-import click
 import pytest
 
 from ..spec.errors import CannotCheck
@@ -11,7 +9,8 @@ from .commands.gate import run_one
 from .config import load_config
 from .gate import NOTHING_CONFIGURED, configured_checks
 from .git import NO_REPOSITORY, environment
-from .render.text import concise, full, paragraph
+from .pytest_outcome import end_test_by
+from .render.text import paragraph
 
 
 def run_as_test(check: str, folder: Path) -> None:
@@ -26,7 +25,4 @@ def run_as_test(check: str, folder: Path) -> None:
         pytest.skip(f"{check} is not configured")
     with environment(NO_REPOSITORY):
         report = run_one(config, check)
-    if report.exit_code:
-        pytest.fail(click.unstyle(full(report)), pytrace=False)
-    if report.findings:
-        warnings.warn(click.unstyle(concise(report)), stacklevel=2)
+    end_test_by(report)

@@ -12,7 +12,7 @@ def machine_named(config: Config, name: str) -> Machine:
         raise CannotCheck(f"there is no [tool.plangate.machines.{name}]{hint}")
     if not options.is_in_source:
         return configured_machine(name, options)
-    # libcst is slow to load.
+    # Most machines for these commands are written out, and need none of lint.
     from ..checkers.source.job import LintJob
     from ..checkers.source.machine import read_machine
 

@@ -10,8 +10,6 @@ from ...core.rules import rule_named
 from .svg import as_svg
 from .text import escaped, place_of, verdict_line
 
-__all__ = ["as_html", "escaped"]
-
 _HEAD = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

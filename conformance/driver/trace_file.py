@@ -44,10 +44,14 @@ class LoadedTrace:
 
 
 def save_trace(folder: Path, label: str, trace: Trace, contract: str = _IMPLIED) -> Path:
-    """Named by its content, so that a later run never overwrites a trace that someone kept."""
     lines = ",\n".join("  " + json.dumps(command, ensure_ascii=False) for command in trace)
     named = "" if contract == _IMPLIED else f' "contract": "{contract}",'
     data = f'{{"version": {VERSION},{named} "commands": [\n{lines}\n]}}\n'.encode()
+    return write_trace(folder, label, data)
+
+
+def write_trace(folder: Path, label: str, data: bytes) -> Path:
+    """Named by its content, so that a later run never overwrites a trace that someone kept."""
     path = folder / f"{label}-{hashlib.sha256(data).hexdigest()[:8]}.json"
     folder.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)

@@ -1,13 +1,12 @@
 """A schedule on disk."""
 
-import hashlib
 from pathlib import Path
 
 import msgspec
 
 from ...core.files import read_text
 from ...spec.errors import CannotCheck
-from ..driver.trace_file import MOST_BYTES
+from ..driver.trace_file import MOST_BYTES, write_trace
 from .records import Schedule, paused_after
 
 VERSION = 1
@@ -21,12 +20,7 @@ class SavedSchedule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unkn
 
 
 def save_schedule(folder: Path, rule: str, saved: SavedSchedule) -> Path:
-    """Named by its content, so that a later run never overwrites a trace that someone kept."""
-    data = msgspec.json.format(msgspec.json.encode(saved)) + b"\n"
-    path = folder / f"{rule}-{hashlib.sha256(data).hexdigest()[:8]}.json"
-    folder.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
-    return path
+    return write_trace(folder, rule, msgspec.json.format(msgspec.json.encode(saved)) + b"\n")
 
 
 def load_schedule(path: Path) -> SavedSchedule | None:

@@ -1,7 +1,6 @@
 """One command as it bears on one plan, with the facts that several rules need."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -119,9 +118,6 @@ class PlanContext:
             return [end] if end != start else []
         first, last = _FORWARD.index(start), _FORWARD.index(end)
         return list(_FORWARD[first + 1 : last + 1]) if first <= last else [end]
-
-    def took(self, origin: str, to: str) -> bool:
-        return (origin, to) in pairwise((self.before.status, *self.entered))
 
     def _items(self) -> dict[str, Item]:
         """The items as they stood before the plan's ending cancelled any."""

@@ -1,13 +1,11 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 from lint_projects import CASES, lint, over_base, write
 
 from plangate.checkers.source.job import LintJob, open_project
 from plangate.checkers.source.suppressions import unsuppressed
 from plangate.cli.config import load_config
-from plangate.cli.main import main
 from plangate.core.finding import Finding
 
 GUILTY = {
@@ -20,13 +18,6 @@ SHORTCUT = """from app.plan_transitions import *
 VALID_TRANSITIONS[PlanStatus.EXECUTING] = {PlanStatus.COMPLETED, PlanStatus.INTEGRATING}
 """
 BASE = (CASES / "base/pyproject.toml").read_text(encoding="utf-8")
-
-
-@pytest.fixture
-def plangate(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / ".git").mkdir()
-    return lambda *arguments: CliRunner().invoke(main, arguments, catch_exceptions=False)
 
 
 def test_a_finding_shows_its_line_and_the_path_from_mention_to_write(tmp_path, plangate):

@@ -3,11 +3,9 @@
 import tomllib
 
 import pytest
-from click.testing import CliRunner
 from lint_projects import CASES, lint, over_base, snippets, write
 
 from plangate.checkers.source.survey import proposal
-from plangate.cli.main import main
 
 GUILTY = {
     "src/app/names.py": "from app.enums import PlanStatus\n\nEND = PlanStatus.COMPLETED\n",
@@ -16,13 +14,6 @@ GUILTY = {
     ),
 }
 BASE = (CASES / "base/pyproject.toml").read_text(encoding="utf-8")
-
-
-@pytest.fixture
-def plangate(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / ".git").mkdir()
-    return lambda *arguments: CliRunner().invoke(main, arguments, catch_exceptions=False)
 
 
 def test_init_configures_a_project_that_then_passes_until_a_new_writer_comes(tmp_path, plangate):
