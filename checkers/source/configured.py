@@ -47,19 +47,15 @@ def _refuse_if_ambiguous(project: Project, dotted: str) -> None:
 
 
 def _nearest(names: Resolver, dotted: str) -> str:
-    parent = dotted.rpartition(".")[0]
-    known = set(names.project.module_names)
+    parent, _, last = dotted.rpartition(".")
+    known = names.project.module_names
     for owner in names.dotted(parent) if parent else ():
         module = names.project.module(owner.name) if isinstance(owner, Package) else None
         scope = module.root if module else owner
         if isinstance(scope, Node):
-            words = {node.text for node in scope.walk() if node.kind in ("name", "def", "class")}
-            own = [word for word in words if names.scopes.bindings(scope, word)]
-            known = {f"{parent}.{word}" for word in own} | {
-                n for n in known if n.startswith(parent)
-            }
-            close = did_you_mean(
-                dotted.rpartition(".")[2], sorted(n.rpartition(".")[2] for n in known)
-            )
+            words = {node.text for node in scope.of_kind("name", "def", "class")}
+            own = {word for word in words if names.scopes.bindings(scope, word)}
+            inner = {name.rpartition(".")[2] for name in known if name.startswith(parent)}
+            close = did_you_mean(last, sorted(own | inner))
             return close.replace("'", f"'{parent}.", 1)
     return did_you_mean(dotted if parent in known or not parent else parent, sorted(known))

@@ -9,6 +9,9 @@ from .job import LintJob, open_project
 from .machine import SourceMachine, whole_machine
 from .reading.limits import with_deep_stack
 
+Shape = Literal["box", "start", "end"]
+Style = Literal["faulty", "solid", "dotted"]
+
 
 def draw_machines(job: LintJob, only: str | None = None) -> Diagram:
     configured = job.options.machines
@@ -36,9 +39,9 @@ def diagram_of(machine: SourceMachine) -> Diagram:
     first, ends = starts(model), model.ends()
 
     def node(state: str) -> Node:
-        shape: Literal["box", "start", "end"] = (
-            "start" if state in first else "end" if state in ends else "box"
-        )
+        shape: Shape = "start" if state in first else "end" if state in ends else "box"
+        rules = broken.get((state, None), ())
+        return Node(f"{model.name} {state}", state, model.name, shape, rules)
         return Node(
             f"{model.name} {state}", state, model.name, shape, broken.get((state, None), ())
         )
@@ -46,9 +49,7 @@ def diagram_of(machine: SourceMachine) -> Diagram:
     def edge(source: str, target: str) -> Edge:
         is_certain = all((source, target) in (each.edges or ()) for each in machine.variants)
         rules = ", ".join(broken.get((source, target), ()))
-        style: Literal["faulty", "solid", "dotted"] = (
-            "faulty" if rules else "solid" if is_certain else "dotted"
-        )
+        style: Style = "faulty" if rules else "solid" if is_certain else "dotted"
         return Edge(f"{model.name} {source}", f"{model.name} {target}", rules, style)
 
     return Diagram(list(map(node, model.states)), [edge(*e) for e in sorted(model.edges or ())])

@@ -70,7 +70,7 @@ class SourceMachine:
         done = next(s for s in self.states.by_name.values() if model.state(s.name) == model.done)
         triggers = (name for table in self.tables for name, to in table.triggers if to == done.name)
         return Subject(
-            self.references.names,
+            self.references,
             self.states,
             done,
             model.name,
@@ -83,7 +83,7 @@ class SourceMachine:
 
     @cached_property
     def followed(self) -> Followed:
-        return find_writes(self.subject, self.references)
+        return find_writes(self.subject)
 
     @property
     def writes(self) -> list[Write]:

@@ -1,11 +1,11 @@
 """`must-call`: whether anything that runs in a caller reaches a callee."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .names.indirect import collections_behind
 from .names.references import References
 from .names.scopes import class_of_method, decorators, is_property, is_target, leaves, value_of
-from .names.targets import Package, Target
+from .names.targets import Package, Target, is_class, nodes_among, outside_among
 from .names.words import word_set
 from .reading.tree import FUNCTIONS, Node
 
@@ -15,6 +15,7 @@ _HOOKS = word_set(
     "__enter__ __aenter__"
 )
 _FRAMEWORK_HOOKS = ("clean", "full_clean", "save", "validate", "perform_", "pre_save")
+_NO_FRAMEWORK = ("pydantic", "abc", "typing", "builtins")
 _HOOK_DECORATORS = ("valid", "listens_for", "pre_load", "post_load", "setter")
 _HANDS_ON = ("call", "kw", "list", "tuple", "set", "pair", "return")
 _NEVER = ("False", "None", "TYPE_CHECKING", "0")
@@ -48,7 +49,7 @@ class _Search:
 
     def explore(self, node: Node) -> None:
         if node.kind == "class":
-            self._add(list(filter(self._is_hook, self._methods(node))))
+            self._add(each for each in self._methods(node) if self._is_hook(each))
             for owner in self.names.lineage(node):
                 self._scan(owner.kids[-1], is_declaration=True)
                 self._decorate(owner)
@@ -65,25 +66,21 @@ class _Search:
             self._add(self.names.definitions(decorator))
             self._scan(decorator)
 
-    def _add(self, targets: list[Target] | list[Node]) -> None:
+    def _add(self, targets: Iterable[Target]) -> None:
         for target in targets:
             if target not in self._seen:
                 self._seen.add(target)
                 self.queue.append(target)
 
     def _methods(self, owner: Node) -> list[Node]:
-        names = [
-            n.text for c in self.names.lineage(owner) for n in c.kids[-1].kids if n.kind == "def"
-        ]
-        found = (each for name in names for each in self.names.member(owner, name))
-        return [each for each in found if isinstance(each, Node) and each.kind == "def"]
+        members = (node for each in self.names.lineage(owner) for node in each.kids[-1].kids)
+        names = [node.text for node in members if node.kind == "def"]
+        return [method for name in names for method in self.names.methods(owner, name)]
 
     def _is_hook(self, method: Node) -> bool:
         owner = class_of_method(method)
         bases = self.names.outside_bases(owner) if owner else []
-        has_framework = any(
-            not b.startswith(("pydantic", "abc", "typing", "builtins")) for b in bases
-        )
+        has_framework = not all(base.startswith(_NO_FRAMEWORK) for base in bases)
         return (
             method.text in _HOOKS
             or (has_framework and method.text.startswith(_FRAMEWORK_HOOKS))
@@ -94,55 +91,42 @@ class _Search:
         """By the names that they are written with, and by their own."""
         written = (n.kids[0] if n.kind == "call" else n for n in method.kids[0].kids)
         found = (each for node in written for each in self.names.definitions(node))
-        return decorators(method) | {each for each in found if isinstance(each, str)}
+        return decorators(method) | set(outside_among(found))
 
     def _used_methods(self, owner: Node) -> Iterator[Node]:
         """The public methods that the rest of the project uses."""
         for method in self._methods(owner):
-            if (
-                not method.text.startswith("_")
-                and not self._is_hook(method)
-                and any(not owner.holds(use) for use in self.references.to(method))
-            ):
+            is_public = not method.text.startswith("_") and not self._is_hook(method)
+            if is_public and not all(map(owner.holds, self.references.to(method))):
                 yield method
 
     def _scan(self, code: Node, *, is_declaration: bool = False) -> None:
         for node in _live(code):
             parent = node.parent
             if node.kind == "call":
-                self._add(collections_behind(self.references, node.kids[0]))
-            if node.kind == "lambda":
+                self._add(collections_behind(self.names, node.kids[0]))
+            elif node.kind == "lambda":
                 is_only_named = parent.kind in ("assign", "declare", "expr")
                 self._add([] if is_only_named else [node])
             elif node.kind in ("name", "attr") and not is_target(node):
-                if parent.kind == "call" and parent.kids[0] is node:
+                if node.is_called:
                     self._add(self._used(node))
                 elif parent.kind in _HANDS_ON or _is_installed(node):
                     # Handed to something that will call it. A class in a type is not built.
-                    is_looked_at = parent.label in ("isinstance", "print", "callable", "repr")
-                    used = [] if is_looked_at else self._used(node, is_called=False)
-                    self._add(used)
+                    if parent.label not in ("isinstance", "print", "callable", "repr"):
+                        self._add(self._used(node, is_called=False))
                 elif node.kind == "attr" and self.names.is_self(node.kids[0]):
-                    self._add(
-                        [t for t in self._used(node) if isinstance(t, Node) and is_property(t)]
-                    )
+                    self._add(each for each in nodes_among(self._used(node)) if is_property(each))
                 if is_declaration and parent.kind in ("declare", "sub", "binop"):
-                    aliases = self.names.resolve(node)
-                    self._add([t for t in aliases if isinstance(t, Node) and t.kind == "name"])
+                    self._add(nodes_among(self.names.resolve(node), "name"))  # aliases of types
 
     def _used(self, node: Node, *, is_called: bool = True) -> list[Target]:
         names, own = self.names, self._own
-        if (
-            own
-            and node.kind == "attr"
-            and names.is_self(node.kids[0])
-            and any(each.holds(node) for each in names.lineage(own))
-        ):
+        is_of_self = own and node.kind == "attr" and names.is_self(node.kids[0])
+        if own and is_of_self and any(each.holds(node) for each in names.lineage(own)):
             return names.member(own, node.text)
         found = [*names.resolve(node), *names.definitions(node)]
-        if node.kind == "lambda" or is_called:
-            return found
-        return [each for each in found if not (isinstance(each, Node) and each.kind == "class")]
+        return [each for each in found if is_called or not is_class(each)]
 
 
 def _is_installed(value: Node) -> bool:

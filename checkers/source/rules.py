@@ -50,21 +50,17 @@ def sole_writer(machine: SourceMachine) -> Checked | None:
         repair = "go through a listed writer, or add `# lint-allow: sole-writer -- <reason>`"
         if not write.is_certain:
             repair = f"if the call only reads the state, list it in `readers`; else {repair}"
-        fault = f"{verb} {machine.model.done}, but {allowed}"
-        found.append(
-            _of_function(machine, write.site, "sole-writer", fault, flow_of(write), repair)
-        )
+        fault, flow = f"{verb} {machine.model.done}, but {allowed}", flow_of(write)
+        found.append(_of_function(machine, write.site, "sole-writer", fault, flow, repair))
     return Checked(len(machine.subject.mentions), found)
 
 
 @on_machine("fallback-done")
 def fallback_done(machine: SourceMachine) -> Checked:
     repair, found = "fail the work, or leave it live, when its outcome is not known", []
-    for constant, cause, write in fallbacks(machine.subject, machine.references, machine.followed):
-        fault = f"chooses {machine.model.done} because {cause}"
-        found.append(
-            _of_function(machine, constant, "fallback-done", fault, flow_of(write), repair)
-        )
+    for constant, cause, write in fallbacks(machine.subject, machine.followed):
+        fault, flow = f"chooses {machine.model.done} because {cause}", flow_of(write)
+        found.append(_of_function(machine, constant, "fallback-done", fault, flow, repair))
     return Checked(len(machine.followed.starts), found)
 
 
@@ -74,7 +70,7 @@ def idle_guard(machine: SourceMachine) -> Checked:
     tests, found = TerminalTests(machine.subject, machine.model), []
     guards = [each for each in tests.candidates() if not machine.may_reopen(each)]
     for guard in guards:
-        if idle := idle_guard_at(tests, machine.references, guard):
+        if idle := idle_guard_at(tests, guard):
             flag, write = idle
             how = f"behind `{flag.text}`, which nothing sets" if flag else "and goes on"
             flow = [FlowStep(write.module.path, write.line, "the status is written anyway")]

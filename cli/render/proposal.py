@@ -86,9 +86,8 @@ def _account(proposal: "Proposal") -> Iterator[str]:
         yield f"  table: {keys.get('transitions', 'none found')}"
         guesses = [key for key in _COMMENTS if key in keys and key != "writers"]
         yield "  guessed: " + "; ".join(" ".join(map(str.strip, _key(k, keys[k]))) for k in guesses)
-        yield f"  writers of {keys['done']}, to review:" + (
-            "" if machine.writers else " none found"
-        )
+        lack = "" if machine.writers else " none found"
+        yield f"  writers of {keys['done']}, to review:{lack}"
         for writer in machine.writers:
             doubt = "" if writer.is_certain else " (passes it out of the project)"
             yield f"    {writer.path}:{writer.line} {writer.name}{doubt}"

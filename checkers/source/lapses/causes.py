@@ -20,7 +20,7 @@ _ANSWERS = JUDGEMENT | STATUS | word_set("answer info reply report response")
 
 
 def cause_of(subject: Subject, constant: Node) -> str | None:
-    while constant.parent.kind == "attr" and constant.parent.text in ("name", "value"):
+    while constant.parent.is_spelling:
         constant = constant.parent
     if _is_default(subject, constant):
         return MISSING
@@ -47,7 +47,7 @@ def _is_default(subject: Subject, constant: Node) -> bool:
     if outer.kind == "boolop" and outer.text == "Or":
         return constant is outer.kids[1] and _can_be_missing(subject, outer.kids[0])
     if outer.kind == "lambda":
-        return outer.parent.kind == "call" and outer.parent.label == "defaultdict"
+        return outer.parent.is_call_of("defaultdict")
     at = _DEFAULT_AT.get(outer.label) if outer.kind == "call" else None
     is_default = at is not None and outer.kids[at:] == [constant]
     return is_default and outer.walk()[0].text not in _OPTIONAL_ARGUMENTS
@@ -60,7 +60,7 @@ def _can_be_missing(subject: Subject, value: Node) -> bool:
         return False
     if value.kind != "name":
         return True
-    bindings = subject.names.scopes.reaching(value, value.text)
+    bindings = subject.names.scopes.reaching(value)
     given = (each.kids[1] if each.kind == "param" else value_of(each) for each in bindings)
     return not all(each and (each.text == "None" or subject.state_of(each)) for each in given)
 
@@ -79,7 +79,7 @@ def _is_last_resort(constant: Node) -> bool:
     """The `else` of tests for known words, where one of those gives the same answer."""
     tests = []
     for test, outcome in islice(conditions(constant), MOST_TESTS):
-        if outcome or test.text not in ("Equal", "In") or test.parent.kind != "if":
+        if outcome or test.text not in ("Eq", "In") or test.parent.kind != "if":
             break
         tests.append(test)
     branches = [each.parent.kids[1] for each in tests if is_same(each.kids[0], tests[0].kids[0])]
@@ -102,9 +102,9 @@ def _lack(subject: Subject, condition: Condition, constant: Node) -> tuple[Node,
         return (sought, UNKNOWN) if is_key and not is_so else None
     if outcome:
         return None
-    if (test.kind, test.label) == ("call", "isinstance"):
+    if test.is_call_of("isinstance"):
         return (test.kids[1], UNKNOWN) if subject.is_states(test.kids[-1]) else None
-    if (test.kind, test.label) == ("call", "hasattr"):
+    if test.is_call_of("hasattr"):
         return test.kids[-1], MISSING
     # Its name is not enough here, as a false `status` may be an exit code.
     return (test, MISSING) if _is_replaced(subject, test, constant) else None
@@ -113,13 +113,13 @@ def _lack(subject: Subject, condition: Condition, constant: Node) -> tuple[Node,
 def _is_a_key(subject: Subject, test: Node) -> bool:
     """Whether `key in table` asks for an entry, and not whether it is one of some failures."""
     key, table = test.kids
-    lookups = (node.kids for node in (test.inside("def") or test).walk() if node.kind == "sub")
+    lookups = (node.kids for node in (test.inside("def") or test).of_kind("sub"))
     is_looked_up = any(is_same(owner, table) and is_same(at, key) for owner, at in lookups)
     return subject.is_states(table) or is_looked_up
 
 
 def _is_the_answer(subject: Subject, sought: Node, constant: Node) -> bool:
-    bindings = subject.names.scopes.reaching(sought, sought.text) if sought.kind == "name" else []
+    bindings = subject.names.scopes.reaching(sought)
     labels = [sought.text, *(value.label for value in map(value_of, bindings) if value)]
     answers = _ANSWERS if sought.kind == "name" else JUDGEMENT | STATUS
     is_named_so = any(word in answers for label in labels for word in words(label)[-1:])
@@ -135,10 +135,9 @@ def _is_replaced(subject: Subject, sought: Node, constant: Node) -> bool:
         return True
     rivals = [outer.kids[0], outer.kids[2]] if outer.kind == "ifexp" else []
     near = with_neighbours(constant.inside("if", "match") or outer)
-    for each in (node for statement in near for node in statement.walk()):
-        if each.kind == outer.kind and (
-            each.kind == "return"
-            or (each.kind == "assign" and is_same(each.kids[0], outer.kids[0]))
+    for each in (node for statement in near for node in statement.of_kind(outer.kind)):
+        if each.kind == "return" or (
+            each.kind == "assign" and is_same(each.kids[0], outer.kids[0])
         ):
             rivals.append(each.kids[-1])
     return any(is_same(each, sought) or _comes_of(subject, each, sought) for each in rivals)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ..names.references import References
 from ..names.scopes import leaves
 from ..reading.tree import Node
 from ..writes.follow import Followed, write_from
@@ -31,14 +30,14 @@ class Fallback(NamedTuple):
     write: Write
 
 
-def fallbacks(subject: Subject, references: References, followed: Followed) -> Iterator[Fallback]:
+def fallbacks(subject: Subject, followed: Followed) -> Iterator[Fallback]:
     seen: set[Node] = set()
     for start in sorted(followed.starts, key=lambda node: (node.module.path, node.index)):
         if start.parent.kind == "compare":
             continue
         cause = cause_of(subject, start)
         found = [(start, cause)] if cause else list(_deciding(subject, start))
-        write = found and write_from(subject, references, start, followed.starts[start])
+        write = found and write_from(subject, start, followed.starts[start])
         for constant, cause in found:
             if write and constant not in seen:
                 seen.add(constant)
@@ -61,9 +60,8 @@ def _deciding(subject: Subject, start: Node) -> Iterator[tuple[Node, str]]:
                 is_usual = cause == MISSING and (is_empty or condition is not tests[0])
                 if bool(value) == outcome and not is_usual and _goes_on_to(constant, start):
                     is_judged = said & (APPROVAL | JUDGEMENT | EXIT_CODE)
-                    if is_judged or any(
-                        names_a_failure(subject, e) for e in with_neighbours(choice)
-                    ):
+                    near = with_neighbours(choice)
+                    if is_judged or any(names_a_failure(subject, each) for each in near):
                         yield constant, cause
         if choice.holds(start) and names_a_failure(subject, choice):
             return

@@ -3,7 +3,15 @@
 from collections.abc import Iterator
 
 from ..names.references import References
-from ..names.scopes import class_of_method, decorators, is_target, parameters, scope_of, value_of
+from ..names.scopes import (
+    bound_to,
+    class_of_method,
+    decorators,
+    is_target,
+    parameters,
+    scope_of,
+    value_of,
+)
 from ..names.words import word_set
 from ..reading.tree import Node
 
@@ -49,8 +57,7 @@ def _arguments(references: References, parameter: Node) -> Values:
     if decorators(function) & _ENTRY_POINTS:
         yield None
     owner = class_of_method(function)
-    is_bound = owner is not None and "staticmethod" not in decorators(function)
-    position = parameters(function).index(parameter) + 1 - is_bound
+    position = parameters(function).index(parameter) + (0 if bound_to(function) else 1)
     is_indirect = function.text == "__init__"  # an heir may be called in its place
     called = owner.text if owner and is_indirect else function.text
     for module in references.project.matching("", called):

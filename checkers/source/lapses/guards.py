@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..names.references import References
 from ..names.scopes import is_target, leaves
 from ..reading.tree import FUNCTIONS, Node
 from ..writes.guards import Condition, conditions, parts_of
@@ -27,9 +26,9 @@ class IdleGuard(NamedTuple):
     write: Node
 
 
-def idle_guard_at(tests: TerminalTests, references: References, guard: Node) -> IdleGuard | None:
+def idle_guard_at(tests: TerminalTests, guard: Node) -> IdleGuard | None:
     """What needs other files to be read is asked last."""
-    _, then, otherwise = guard.kids
+    references, (_, then, otherwise) = tests.subject.references, guard.kids
     for branch, other in ((then, otherwise), (otherwise, then)):
         statements = list(_in_all_branches(branch))
         effective = [each for each in statements if not does_nothing(each)]
@@ -123,7 +122,7 @@ def _compares_and_sets(statement: Node) -> bool:
     """Whether the write names the status that it expects."""
     return any(
         (node.kind == "kw" and is_criterion(node.text) and STATUS & words_in(node))
-        or (node.kind == "call" and node.label in _FILTERS and STATUS & words_in(*node.kids[1:]))
+        or (node.is_call_of(*_FILTERS) and STATUS & words_in(*node.kids[1:]))
         or _EXPECTS.search(node.text)
         for node in statement.walk()
     )

@@ -17,9 +17,9 @@ _RECOVERY = word_set("fallback recover retry")
 
 def is_swallowed_by(handler: Node, constant: Node) -> bool:
     """Not where the handler tries again, or gets the result another way."""
-    body = handler.parent.kids[0].walk()
-    tried = {node.label for node in body if node.kind == "call"}
-    results = {node.text for node in body if node.kind == "name" and is_target(node)}
+    body = handler.parent.kids[0]
+    tried = {call.label for call in body.of_kind("call")}
+    results = {name.text for name in body.of_kind("name") if is_target(name)}
     for statement in handler.kids[2].kids:
         if statement.holds(constant):
             return statement.kind not in ("try", "for", "while") and _is_failure(handler.kids[0])
@@ -45,21 +45,16 @@ def follows_a_swallowed_verdict(subject: Subject, constant: Node) -> bool:
     """Whether it stands right after a `try` that would have failed the work, had it not raised."""
     statement = next(each for each in constant.ancestors() if each.parent.kind == "block")
     at = statement.parent.kids.index(statement)
-    if (
-        not at
-        or statement.kind not in ("assign", "expr", "return")
-        or not subject.state_of(constant)
-    ):
+    is_plain = statement.kind in ("assign", "expr", "return")
+    if not (at and is_plain and subject.state_of(constant)) or statement.of_kind("ifexp"):
         return False
     attempt = statement.parent.kids[at - 1]
-    if not any(
-        e.kind != "except" or all(map(does_nothing, e.kids[2].kids)) for e in _swallowing(attempt)
-    ):
+    handlers = _swallowing(attempt)
+    if not any(e.kind != "except" or all(map(does_nothing, e.kids[2].kids)) for e in handlers):
         return False
     body = attempt.kids[0 if attempt.kind == "try" else -1]
     exits = (each.kids[1] for each in body.kids if each.kind == "if" and leaves(each.kids[1]))
-    is_unconditional = not any(node.kind == "ifexp" for node in statement.walk())
-    return is_unconditional and any(names_a_failure(subject, each) for each in exits)
+    return any(names_a_failure(subject, each) for each in exits)
 
 
 def next_to_set(constant: Node) -> Node | None:
@@ -72,7 +67,7 @@ def next_to_set(constant: Node) -> Node | None:
 
 
 def _sets(code: Node, name: str) -> bool:
-    return any(code.holds(node) and is_target(node) for node in code.module.named(name, "name"))
+    return any(map(is_target, code.named(name, "name")))
 
 
 def _swallowing(attempt: Node) -> list[Node]:
@@ -86,8 +81,6 @@ def _swallowing(attempt: Node) -> list[Node]:
 
 def _is_failure(caught: Node) -> bool:
     kinds = [each.label for each in (caught.kids if caught.kind == "tuple" else [caught])]
-    others = [
-        each for each in kinds if each not in _SIGNALS and _SIGNAL_WORDS.isdisjoint(words(each))
-    ]
+    others = [e for e in kinds if e not in _SIGNALS and _SIGNAL_WORDS.isdisjoint(words(e))]
     is_ctrl_c = others == ["CancelledError"] != kinds  # which is how asyncio delivers it
     return bool(others) and not is_ctrl_c

@@ -1,12 +1,13 @@
 """What a test comes to when a constant stands in for a value that could not be had."""
 
-import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..names.scopes import is_target, value_of
+from ..names.targets import nodes_among
 from ..reading.tree import DISPLAYS, FUNCTIONS, Node
+from ..tables.evaluation.standard import COMPARISONS
 from ..writes.subject import Subject
 from .causes import cause_of
 from .vocabulary import is_same
@@ -14,18 +15,6 @@ from .vocabulary import is_same
 _MOST_STEPS = 6  # from a test back to a constant
 _SAME_VALUE = ("bool", "casefold", "float", "int", "lower", "str", "strip", "upper")
 _KEYWORDS = {"True": True, "False": False, "None": None}
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "Equal": operator.eq,
-    "NotEqual": operator.ne,
-    "Is": operator.eq,
-    "IsNot": operator.ne,
-    "LessThan": operator.lt,
-    "LessThanEqual": operator.le,
-    "GreaterThan": operator.gt,
-    "GreaterThanEqual": operator.ge,
-    "In": lambda item, items: item in items,
-    "NotIn": lambda item, items: item not in items,
-}
 
 
 class StandIn(NamedTuple):
@@ -49,13 +38,12 @@ def stand_ins(
 
     with suppress(_NotConstant):
         value = _value(subject, _field(node, field) if field else node)
-        if (node.kind == "str" or not subject.state_of(node)) and (
-            cause := cause_of(subject, node)
-        ):
+        is_plain = node.kind == "str" or not subject.state_of(node)
+        if is_plain and (cause := cause_of(subject, node)):
             yield StandIn(value, node, cause)
         return
     if node.kind == "name":
-        values = filter(None, map(value_of, subject.names.scopes.reaching(node, node.text)))
+        values = filter(None, map(value_of, subject.names.scopes.reaching(node)))
         yield from further(*(e for e in values if e.inside(*FUNCTIONS) is node.inside(*FUNCTIONS)))
     elif node.kind == "ifexp" or (node.kind, node.text) == ("boolop", "Or"):
         yield from further(node.kids[0], node.kids[-1])
@@ -65,14 +53,14 @@ def stand_ins(
         yield from further(*node.kids)
     elif (node.kind, node.text) == ("unary", "Not"):
         yield from (each._replace(value=not each.value) for each in further(*node.kids))
-    elif node.kind == "compare" and node.text in _COMPARISONS:
+    elif node.kind == "compare" and node.text in COMPARISONS:
         for at, side in enumerate(node.kids):
             for each in further(side):
                 with suppress(_NotConstant, TypeError):
                     other = node.kids[1 - at]
                     limit = each.value if is_same(other, each.constant) else _limit(subject, other)
                     operands = (limit, each.value) if at else (each.value, limit)
-                    yield each._replace(value=_COMPARISONS[node.text](*operands))
+                    yield each._replace(value=COMPARISONS[node.text](*operands))
     elif node.kind == "attr":
         earlier = (node.inside(*FUNCTIONS) or node).walk()
         alike = (e for e in earlier if e.text == node.text and e.index < node.index)
@@ -93,19 +81,15 @@ def stand_ins(
 
 def _field(record: Node, name: str) -> Node:
     """Of `{"passed": True}` or `Verdict(passed=True)`."""
-    pairs = (
-        each.kids[1] for each in record.kids if each.kind == "pair" and each.kids[0].text == name
-    )
-    if value := record.keyword(name) or next(pairs, None):
+    pairs = (each.kids for each in record.kids if each.kind == "pair")
+    if value := record.keyword(name) or next((v for key, v in pairs if key.text == name), None):
         return value
     raise _NotConstant
 
 
 def _limit(subject: Subject, node: Node) -> object:
     """A pass mark may also be the default of a parameter or field."""
-    defaults = (
-        e.kids[1] for e in subject.names.resolve(node) if isinstance(e, Node) and e.kind == "param"
-    )
+    defaults = (each.kids[1] for each in nodes_among(subject.names.resolve(node), "param"))
     return _value(subject, next(defaults, None) or subject.value_behind(node) or node)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ....machine.model import Machine
 from ..names.scopes import returned, value_of
+from ..names.targets import nodes_among
 from ..names.words import word_set, words
 from ..reading.tree import Node
 from ..writes.guards import DIFFERENT, SAME, Condition, constants, parts_of
@@ -85,8 +86,7 @@ class TerminalTests:
         found = self.names.resolve(reference) if _PREDICATE.search(label) else []
         if enum and not found and reference.kind == "attr":
             found = self.names.member(enum, label)
-        functions = (each for each in found if isinstance(each, Node) and each.kind == "def")
-        return [value for function in functions for value in returned(function)]
+        return [value for function in nodes_among(found, "def") for value in returned(function)]
 
     def _record(self, status: Node) -> Node | None:
         """The `job` of `job.status`, `job["status"]`, `Status(job.status)` or `is_over(job)`."""
@@ -96,9 +96,9 @@ class TerminalTests:
             return None if value.kind == "name" else self._record(value)
         if status.kind == "call" and self.subject.is_states(status.kids[0]):
             return self._record(status.kids[-1])
-        if status.kind == "attr" and status.text in ("name", "value"):
+        if status.is_spelling:
             return self._record(status.kids[0])
-        if status.kind == "call" and status.label == "get":
+        if status.is_call_of("get"):
             status = status.kids[0]
         return status.kids[0] if status.kind in ("attr", "sub") else None
 
@@ -110,6 +110,6 @@ class TerminalTests:
 
     def _only_value(self, node: Node) -> Node | None:
         """Of a variable that is given one value, earlier in the code."""
-        bindings = self.names.scopes.reaching(node, node.text) if node.kind == "name" else []
+        bindings = self.names.scopes.reaching(node)
         value = value_of(bindings[0]) if len(bindings) == 1 else None
         return value if value and value.index < node.index else None

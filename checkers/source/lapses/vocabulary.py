@@ -34,16 +34,15 @@ def does_nothing(statement: Node) -> bool:
     if statement.kind == "assign":
         return statement.kids[0].text in ("message", "msg", "text")
     call = statement.kids[0] if statement.kind == "expr" else statement
-    return call.kind == "pass" or (
-        call.kind == "call" and not _LOGS.isdisjoint(words(call.label)[:1])
-    )
+    is_log = call.kind == "call" and not _LOGS.isdisjoint(words(call.label)[:1])
+    return is_log or call.kind == "pass"
 
 
 def names_a_failure(subject: Subject, code: Node) -> bool:
     failed = (each for each in subject.states.by_name.values() if FAILING.search(each.name))
     spellings = {word for each in failed for word in (each.name, str(each.value))}
-    named = (node for word in spellings for node in code.module.by_text.get(word, ()))
-    return any(code.holds(node) and subject.state_of(node) for node in named)
+    named = (node for word in spellings for node in code.named(word, "attr", "name", "str"))
+    return any(map(subject.state_of, named))
 
 
 def is_same(one: Node, other: Node) -> bool:

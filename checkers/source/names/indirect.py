@@ -2,47 +2,47 @@
 
 from ..reading.tree import DISPLAYS, FUNCTIONS, Node
 from .references import References
+from .resolver import Resolver
 from .scopes import class_of_method, is_target, parameters, value_of
+from .targets import nodes_among
 
 _LOOKS = ("get", "items", "keys", "values")
 
 
-def collections_behind(references: References, function: Node) -> list[Node]:
+def collections_behind(names: Resolver, function: Node) -> list[Node]:
     """The variable `C` of `C[key](...)`, `C.get(key)(...)` or `for f in C: f(...)`."""
-    resolve = references.names.resolve
     sources = [function]
-    for binding in (each for each in resolve(function) if isinstance(each, Node)):
+    for binding in names.bindings(function):
         is_looped = binding.parent.kind in ("for", "clause")
         sources += filter(None, [binding.parent.kids[1] if is_looped else value_of(binding)])
     found = []
     for source in sources:
-        if source.kind == "call" and source.kids[0].kind == "attr" and source.label in _LOOKS:
-            found += resolve(source.kids[0].kids[0])
+        if source.is_call_of(*_LOOKS) and source.kids[0].kind == "attr":
+            found += names.resolve(source.kids[0].kids[0])
         elif source.kind == "sub":
-            found += resolve(source.kids[0])
+            found += names.resolve(source.kids[0])
         elif source is not function:
-            found += resolve(source)
-    return [each for each in found if isinstance(each, Node) and each.kind == "name"]
+            found += names.resolve(source)
+    return nodes_among(found, "name")
 
 
 def functions_behind(references: References, function: Node) -> list[Node]:
     """Every function that such a call can run, or none unless all are known."""
     names = references.names
     choices: list[Node] = []
-    for collection in collections_behind(references, function):
+    for collection in collections_behind(names, function):
         value = value_of(collection)
         if not value or value.kind not in ("dict", *DISPLAYS) or _may_grow(references, collection):
             return []
         choices += [kid.kids[1] if kid.kind == "pair" else kid for kid in value.kids]
     choices += function.kids[2:] if function.kind == "call" else []  # the default of `get`
-    for binding in names.resolve(function):
-        if isinstance(binding, Node) and binding.kind == "param":
-            given = arguments_for(references, binding)
-            if len(given) != len(references.to(binding.parent.parent)):
-                return []
-            choices += given
+    for parameter in nodes_among(names.resolve(function), "param"):
+        given = arguments_for(references, parameter)
+        if len(given) != len(references.to(parameter.parent.parent)):
+            return []
+        choices += given
     found = [names.definitions(choice) for choice in choices]
-    functions = [f for each in found for f in each if isinstance(f, Node) and f.kind in FUNCTIONS]
+    functions = [f for each in found for f in nodes_among(each, *FUNCTIONS)]
     is_whole = all(found) and len(functions) == sum(map(len, found))
     return functions if is_whole and not any(map(class_of_method, functions)) else []
 
@@ -53,12 +53,8 @@ def arguments_for(references: References, parameter: Node) -> list[Node]:
     if function.kind != "def" or class_of_method(function):
         return []
     at = parameters(function).index(parameter) + 1
-    calls = (use.parent for use in references.to(function) if use.parent.kids[0] is use)
-    given = (
-        call.keyword(parameter.text) or next(iter(call.kids[at:]), None)
-        for call in calls
-        if call.kind == "call"
-    )
+    calls = (use.parent for use in references.to(function) if use.is_called)
+    given = (call.keyword(parameter.text) or next(iter(call.kids[at:]), None) for call in calls)
     return list(filter(None, given))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..reading.tree import Module, Node
 from .resolver import Resolver
 from .scopes import class_of_method, decorators, is_target, scope_of
-from .targets import remembered
+from .targets import nodes_among, remembered
 
 _FEW_FILES = 10
 _IMPORT = re.compile(rb"\n[ \t]*from [\w.]+ import (?:\([^)]*\)|[\w, ]*)")
@@ -37,49 +37,31 @@ class References:
             yield from self._to_global(binding)
 
     def _to_global(self, binding: Node) -> Iterator[Node]:
-        words, is_value = [binding.text], binding.kind == "name"
+        project, words = self.project, [binding.text]
         for word in words:
             # Elsewhere the name can only arrive by an import, an attribute or getattr.
             arrives = rf"""[."']{word}\b|import\s+(?:\*|(?:\([^)]*|(?:.|\\\r?\n)*)\b{word}\b)"""
-            search = re.compile(arrives.encode()).search
-            for file in self.project.holders(word):
-                data = self.project.data(file)
-                if not search(data) or (is_value and _only_tests(data, word.encode())):
-                    continue
-                if (module := self.project.load(file)) is None:
-                    continue
-                for node in _readers(module, word, "name", "attr"):
-                    if binding in self.names.resolve(node):
-                        yield node
-                for origin in (
-                    o for text, o in module.by_text.items() if text.endswith(f":{word}")
-                ):
-                    for alias in (node.parent for node in origin if node.parent.kind == "alias"):
-                        if alias.text not in words and binding in self.names.imported(alias):
-                            words.append(alias.text)
+            files = project.having(arrives, word)
+            if binding.kind == "name":
+                files = (f for f in files if not _only_tests(project.data(f), word.encode()))
+            for module in project.modules(files):
+                readers = _readers(module, word, "name", "attr")
+                yield from (node for node in readers if binding in self.names.resolve(node))
+                for alias in module.imports_of(word):
+                    if alias.text not in words and binding in self.names.imported(alias):
+                        words.append(alias.text)
 
     @remembered
     def to_member(self, owner: Node, name: str) -> Iterator[Node]:
         """Where a receiver's class is unknown, it counts if the name leaves little doubt."""
-        is_unique = self._is_unique(owner, name)
-        is_rare = name.isupper() or len(self.project.holders(name)) <= _FEW_FILES
-        near = {owner.module.path}
-        for word in (
-            *(c.text for c in self.names.lineage(owner)),
-            *owner.module.name.split(".")[-1:],
-        ):
-            near |= {file.path for file in self.project.holders(word)}
-        search = re.compile(rf"""[."']\s*{name}\b""".encode()).search
-        for file in self.project.holders(name):
-            is_likely = is_unique or is_rare or file.path in near
-            if (
-                is_likely
-                and search(self.project.data(file))
-                and (module := self.project.load(file))
-            ):
-                for node in _readers(module, name, "attr"):
-                    if self._may_read(node, owner, name, is_unique):
-                        yield node
+        project, is_unique = self.project, self._is_unique(owner, name)
+        is_rare = name.isupper() or len(project.holders(name)) <= _FEW_FILES
+        clues = [*(c.text for c in self.names.lineage(owner)), owner.module.name.rpartition(".")[2]]
+        near = {owner.module.path, *(file.path for clue in clues for file in project.holders(clue))}
+        files = project.having(rf"""[."']\s*{name}\b""", name)
+        for module in project.modules(f for f in files if is_unique or is_rare or f.path in near):
+            readers = _readers(module, name, "attr")
+            yield from (node for node in readers if self._may_read(node, owner, name, is_unique))
 
     def _may_read(self, node: Node, owner: Node, name: str, is_unique: bool) -> bool:
         receiver = node.kids[0 if node.kind == "attr" else 1]
@@ -88,25 +70,23 @@ class References:
             is_namesake = receiver.label.strip("_").casefold() == owner.text.casefold()
             return is_unique or is_namesake or (node.module is owner.module and not name.isupper())
         own = self.names.member(owner, name)
-        for other in (each for each in owners if isinstance(each, Node) and each.kind == "class"):
+        for other in nodes_among(owners, "class"):
             found = self.names.member(other, name)
             if other is owner or (own and found == own) or other in self.names.lineage(owner):
                 return True
-            if any(isinstance(each, Node) and is_stub(each) for each in found):
+            if any(map(is_stub, nodes_among(found))):
                 return True
         return False
 
     def _is_unique(self, owner: Node, name: str) -> bool:
-        defines = re.compile(rf"(?m)(?:def |^[ \t]+|self\.){name}\s*[(:=]".encode()).findall
-        files = self.project.holders(name)
-        elsewhere = (file for file in files if file.path != owner.module.path)
+        definers = self.project.having(rf"(?m)(?:def |^[ \t]+|self\.){name}\s*[(:=]", name)
         rivals = [
             node
             for node in owner.module.named(name, "def", "name")
             if scope_of(node).kind == "class" and not owner.holds(node)
             if node.kind == "def" or is_target(node)
         ]
-        return not rivals and not any(defines(self.project.data(file)) for file in elsewhere)
+        return not rivals and all(file.path == owner.module.path for file in definers)
 
     @remembered
     def methods(self, name: str) -> Iterator[Node]:
@@ -120,7 +100,7 @@ class References:
         owner = class_of_method(method)
         if owner is None or method.text.startswith("__"):
             return
-        is_protocol = any(node.label == "Protocol" for node in owner.kids[1].walk())
+        is_protocol = _is_protocol(owner)
         for other in self.methods(method.text):
             heir = class_of_method(other)
             if other is not method and heir and (is_protocol or owner in self.names.lineage(heir)):
@@ -138,14 +118,19 @@ def _only_tests(data: bytes, word: bytes) -> bool:
     return True
 
 
+def _is_protocol(owner: Node) -> bool:
+    return any(node.label == "Protocol" for node in owner.kids[1].walk())
+
+
 def is_stub(function: Node) -> bool:
     """Whether a method only declares its signature."""
-    if function.kind != "def" or class_of_method(function) is None:
+    if function.kind != "def" or (owner := class_of_method(function)) is None:
         return False
+    if "abstractmethod" in decorators(function):
+        return True
     body = [s for s in function.kids[-1].kids if s.kind != "expr" or s.kids[0].kind != "str"]
-    if not body and not any(base.label == "Protocol" for base in scope_of(function).kids[1].walk()):
-        return "abstractmethod" in decorators(function)  # else a hook that does nothing
-    return "abstractmethod" in decorators(function) or all(
+    # Outside a protocol, a docstring alone is a hook that does nothing.
+    return (bool(body) or _is_protocol(owner)) and all(
         (s.kind == "expr" and s.kids[0].kind == "ellipsis")
         or (s.kind == "raise" and s.kids[0].label == "NotImplementedError")
         for s in body
@@ -156,5 +141,5 @@ def _readers(module: Module, word: str, *kinds: str) -> Iterator[Node]:
     for node in module.by_text.get(word, ()):
         if node.kind in kinds and not is_target(node):
             yield node
-        elif node.kind == "str" and node.parent.kind == "call" and node.parent.label == "getattr":
+        elif node.kind == "str" and node.parent.is_call_of("getattr"):
             yield from [node.parent] if node.parent.kids[2:3] == [node] else []

@@ -10,7 +10,7 @@ from ..reading.tree import Node
 from .scopes import (
     Scopes,
     annotation_of,
-    class_of_method,
+    bound_to,
     decorators,
     is_property,
     is_target,
@@ -19,7 +19,7 @@ from .scopes import (
     scope_of,
     value_of,
 )
-from .targets import Package, Target, is_class, remembered
+from .targets import Package, Target, is_class, nodes_among, outside_among, remembered
 from .words import word_set
 
 _SHAPELESS = ("typing", "typing_extensions", "collections", "builtins")
@@ -58,14 +58,35 @@ class Resolver:
         if node.kind == "name":
             yield from self._lookup(node, node.text)
         elif node.kind == "attr":
-            yield from self.attribute(node.kids[0], node.text)
+            yield from self._attribute(node.kids[0], node.text)
         elif node.label == "getattr" and len(node.kids) > 2 and node.kids[2].kind == "str":
-            yield from self.attribute(node.kids[1], node.kids[2].text)
+            yield from self._attribute(node.kids[1], node.kids[2].text)
         elif node.label == "import_module" and len(node.kids) == 2 and node.kids[1].kind == "str":
             yield from self.dotted(node.kids[1].text)
 
-    def attribute(self, receiver: Node, name: str) -> list[Target]:
-        if receiver.kind == "call" and receiver.label == "super":
+    def bindings(self, node: Node) -> list[Node]:
+        return nodes_among(self.resolve(node))
+
+    def values(self, node: Node) -> list[Node]:
+        """What plain assignments give to a variable or attribute."""
+        return list(filter(None, map(value_of, self.bindings(node))))
+
+    def functions(self, node: Node) -> list[Node]:
+        return nodes_among(self.definitions(node), "def")
+
+    def methods(self, owner: Node, name: str) -> list[Node]:
+        return nodes_among(self.member(owner, name), "def")
+
+    def receiving(self, argument: Node) -> list[Node]:
+        """The parameters that get a positional argument of a function called by a bare name."""
+        call = argument.parent
+        if call.kind != "call" or call.kids[0].kind != "name" or argument.is_called:
+            return []
+        at = call.kids.index(argument)
+        return [p for each in self.functions(call.kids[0]) for p in parameters(each)[at - 1 : at]]
+
+    def _attribute(self, receiver: Node, name: str) -> list[Target]:
+        if receiver.is_call_of("super"):
             owner = receiver.inside("class")
             inherited = (self.member(base, name) for base in (self.bases(owner) if owner else ()))
             return next(filter(None, inherited), [])
@@ -81,7 +102,7 @@ class Resolver:
             yield node
         elif node.kind in ("ifexp", "boolop"):
             yield from (*self.definitions(node.kids[0]), *self.definitions(node.kids[-1]))
-        elif node.kind == "call" and node.label == "type" and len(node.kids) == 2:
+        elif node.is_call_of("type") and len(node.kids) == 2:
             yield from self.classes(node.kids[1])
         elif node.kind == "attr" and node.text == "__class__":
             yield from self.classes(node.kids[0])
@@ -101,7 +122,7 @@ class Resolver:
             if annotation.kind == "sub" and annotation.kids[0].label in ("type", "Type"):
                 found = [*self.annotated(annotation.kids[1]), *self.definitions(default)]
                 return list(filter(is_class, found))
-            return [each for each in self.definitions(default) if isinstance(each, Node)]
+            return [*nodes_among(self.definitions(default))]
         return self.definitions(value) if (value := value_of(target)) else []
 
     @remembered
@@ -113,21 +134,18 @@ class Resolver:
         if owner.kind != "class":
             return self.scopes.bindings(owner, name)
         for each in self.lineage(owner):
-            if found := self.scopes.final(each, name) or self.fields(each, name):
+            if found := self.scopes.final(each, name) or self._fields(each, name):
                 return [target for binding in found for target in self.imported(binding)]
         return []
 
-    def fields(self, owner: Node, name: str) -> list[Node]:
+    def _fields(self, owner: Node, name: str) -> list[Node]:
         """The `self.name` that the methods of a class assign to."""
-        return [
-            node
-            for node in owner.module.named(name, "attr")
-            if owner.holds(node) and is_target(node) and self.is_self(node.kids[0])
-        ]
+        return [n for n in owner.named(name, "attr") if is_target(n) and self.is_self(n.kids[0])]
 
     def is_self(self, node: Node) -> bool:
-        bindings = self.scopes.reaching(node, node.text) if node.kind == "name" else []
-        return any(each.kind == "param" and self._owner(each) for each in bindings)
+        return any(
+            each.kind == "param" and self._owner(each) for each in self.scopes.reaching(node)
+        )
 
     @remembered
     def bases(self, owner: Node) -> Iterator[Target]:
@@ -142,10 +160,10 @@ class Resolver:
             queue += [b for b in self.bases(each) if isinstance(b, Node) and b not in queue]
 
     def outside_bases(self, owner: Node) -> list[str]:
-        return [b for each in self.lineage(owner) for b in self.bases(each) if isinstance(b, str)]
+        return outside_among(base for each in self.lineage(owner) for base in self.bases(each))
 
     def classes(self, node: Node) -> list[Node]:
-        return [each for each in self.types(node) if isinstance(each, Node)]
+        return nodes_among(self.types(node))
 
     @remembered
     def types(self, node: Node) -> Iterator[Target]:
@@ -159,8 +177,8 @@ class Resolver:
         else:
             if node.kind == "attr" and node.text in ("objects", "query", "__class__"):
                 yield from self.definitions(node.kids[0]) or self.types(node.kids[0])
-            for target in self.resolve(node):
-                yield from self.binding_types(target) if isinstance(target, Node) else ()
+            for binding in self.bindings(node):
+                yield from self.binding_types(binding)
 
     @remembered
     def binding_types(self, binding: Node) -> Iterable[Target]:
@@ -191,7 +209,7 @@ class Resolver:
                     yield from self.types(arguments[0])
             elif isinstance(target, Node):
                 yield from (each for value in returned(target) for each in self.types(value))
-        if not any(isinstance(target, Node) for target in called):
+        if not nodes_among(called):
             if arguments and call.label in _OF_NAMED_CLASS:
                 yield from filter(is_class, self.definitions(arguments[0]))
             if function.kind == "attr" and call.label in _OF_RECEIVER:
@@ -224,11 +242,8 @@ class Resolver:
         if annotation.kind != "str":
             return self.resolve(annotation)
         paths = (dotted.split(".") for dotted in _DOTTED.findall(annotation.text))
-        return [
-            target
-            for first, *rest in paths
-            for target in self._along(self._lookup(annotation, first), rest)
-        ]
+        found = (self._along(self._lookup(annotation, first), rest) for first, *rest in paths)
+        return [target for targets in found for target in targets]
 
     def _along(self, targets: list[Target], names: list[str]) -> list[Target]:
         for name in names:
@@ -240,12 +255,10 @@ class Resolver:
         """The class for which a parameter is `self` or `cls`."""
         function = parameter.parent.parent
         is_first = parameters(function)[0] is parameter and not parameter.kids[2].text
-        is_method = is_first and function.kind == "def"
-        bound = is_method and "staticmethod" not in decorators(function)
-        return class_of_method(function) if bound else None
+        return bound_to(function) if is_first and function.kind == "def" else None
 
     def _lookup(self, place: Node, name: str) -> list[Target]:
-        if bindings := self.scopes.reaching(place, name):
+        if bindings := self.scopes.reaching_as(place, name):
             return [target for binding in bindings for target in self.imported(binding)]
         return self._starred(place.module.root, name) or [f"builtins.{name}"]
 
@@ -289,7 +302,7 @@ class Resolver:
         stars = [star for star in root.module.named("*", "alias") if scope_of(star) is root]
         owners = [owner for star in reversed(stars) for owner in self.imported(star)]
         inside = (self.member(owner, name) for owner in owners if isinstance(owner, Package))
-        outside: list[Target] = [f"{owner}.{name}" for owner in owners if isinstance(owner, str)]
+        outside: list[Target] = [f"{owner}.{name}" for owner in outside_among(owners)]
         return next(filter(None, inside), [] if name in _BUILTINS else outside)
 
 

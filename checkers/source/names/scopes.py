@@ -70,11 +70,19 @@ def class_of_method(function: Node) -> Node | None:
     return scope if scope.kind == "class" else None
 
 
+def bound_to(function: Node) -> Node | None:
+    """The class of a method that takes `self` or `cls`."""
+    return None if "staticmethod" in decorators(function) else class_of_method(function)
+
+
+def base_labels(owner: Node) -> list[str]:
+    return [base.label for base in owner.kids[1].kids] if owner.kind == "class" else []
+
+
 def returned(function: Node) -> list[Node]:
     if function.kind == "lambda":
         return [function.kids[1]]
-    exits = (node for node in function.walk() if node.kind == "return")
-    return [node.kids[0] for node in exits if node.inside(*FUNCTIONS) is function]
+    return [n.kids[0] for n in function.of_kind("return") if n.inside(*FUNCTIONS) is function]
 
 
 def leaves(block: Node) -> bool:
@@ -113,13 +121,16 @@ class Scopes:
                 return None
             scope = scope_of(scope)
 
-    def reaching(self, use: Node, name: str) -> list[Node]:
-        """The bindings whose value a name can have at a use."""
+    def reaching(self, use: Node) -> list[Node]:
+        """The bindings whose value a name can have. Any other expression has none."""
+        return self.reaching_as(use, use.text) if use.kind == "name" else []
+
+    def reaching_as(self, use: Node, name: str) -> list[Node]:
         if (found := self._reaching.get((use, name))) is None:
             home = self.home(use, name)
             found = self.bindings(home, name) if home else []
             if home and len(found) > 1:
-                is_later = _frame_of(use) is not _frame_of(home, itself=True)
+                is_later = _frame_of(use) is not _frame(home)
                 found = self.final(home, name) if is_later else self._surviving(found, use, home)
             self._reaching[use, name] = found
         return found
@@ -157,7 +168,7 @@ class Scopes:
         if key not in self._used:
             used = self._used[key] = {}
             for node in binding.module.named(binding.text, "name"):
-                for each in () if is_target(node) else self.reaching(node, node.text):
+                for each in () if is_target(node) else self.reaching(node):
                     used.setdefault(each, []).append(node)
         return self._used[key].get(binding, [])
 
@@ -181,11 +192,13 @@ _OUTWARD = ("global", "nonlocal")
 _BINDERS = ("def", "class", "param", "alias", "capture")
 
 
-def _frame_of(node: Node, *, itself: bool = False) -> Node:
-    scope = node if itself else scope_of(node)
-    while scope.kind == "comp":
-        scope = scope_of(scope)
-    return scope
+def _frame_of(node: Node) -> Node:
+    return _frame(scope_of(node))
+
+
+def _frame(scope: Node) -> Node:
+    """A comprehension runs at once, as a part of the scope round it."""
+    return _frame_of(scope) if scope.kind == "comp" else scope
 
 
 def _statement(node: Node) -> Node:

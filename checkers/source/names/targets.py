@@ -23,6 +23,15 @@ def is_class(target: Target) -> bool:
     return isinstance(target, Node) and target.kind == "class"
 
 
+def nodes_among(targets: Iterable[Target], *kinds: str) -> list[Node]:
+    """Those that the project binds: all of them, or those of some kinds."""
+    return [t for t in targets if isinstance(t, Node) and (not kinds or t.kind in kinds)]
+
+
+def outside_among(targets: Iterable[Target]) -> list[str]:
+    return [target for target in targets if isinstance(target, str)]
+
+
 def remembered(method: Callable[..., Iterable[T]]) -> Callable[..., list[T]]:
     """Answer each question once, without repeats. One that leads back to itself has no answer."""
 

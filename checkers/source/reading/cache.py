@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from contextlib import suppress
-from dataclasses import fields
 from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
@@ -28,8 +27,7 @@ class Cache:
         return Summary(*json.loads(body)) if checksum == self._checksum(source, body) else None
 
     def store(self, path: str, source: bytes, summary: Summary) -> None:
-        columns = [getattr(summary, column.name) for column in fields(summary)]
-        body = json.dumps(columns, separators=(",", ":")).encode()
+        body = json.dumps(summary, separators=(",", ":")).encode()
         draft = self._folder / f"{uuid4().hex}.tmp"
         with suppress(OSError):
             try:

@@ -69,10 +69,8 @@ def refuse_if_too_deep(text: str) -> None:
 def _keep_if_code(found: re.Match[str]) -> str:
     """A long f-string may hold deep code of its own."""
     start, text = found.start(), found[0]
-    formatted = len(text) > MOST_DEPTH and set(found.string[max(start - 2, 0) : start]) & set(
-        "fFtT"
-    )
-    if not formatted or text[0] == "#":
+    prefix = found.string[max(start - 2, 0) : start]
+    if len(text) <= MOST_DEPTH or text[0] == "#" or set(prefix).isdisjoint("fFtT"):
         return ""
     return ",".join(piece.partition("}")[0] for piece in text.split("{")[1:])
 

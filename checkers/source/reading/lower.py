@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Sequence
 
 from .limits import Unparsable, refuse_if_too_deep
-from .lower_expressions import ExpressionLowerer, Placed, operator_name
+from .lower_expressions import ExpressionLowerer, Placed
 from .tree import Summary
 
 _CLOSERS = re.compile(r"(?:(?:[\s,:(\[{*/\\]|#.*+)*+[)\]}])*+")
@@ -17,7 +17,7 @@ def summarise(text: str) -> Summary:
     with warnings.catch_warnings(action="ignore"):  # of odd escapes in the user's strings
         lowerer.block(_parse(text).body)
     lowerer.emit("module", 0, 1)
-    return lowerer.summary
+    return Summary(lowerer.nodes, lowerer.statements)
 
 
 def _parse(text: str) -> ast.Module:
@@ -45,7 +45,7 @@ class _Lowerer(ExpressionLowerer):
 
     def _simple(self, kind: str, node: ast.stmt, arity: int, text: str = "") -> int:
         """End a statement of one logical line, whose children have been emitted."""
-        self.summary.statements += self.position, self.end(node)
+        self.statements += self.position, self.end(node)
         return self.emit(kind, self.position, arity, text)
 
     def _statement(
@@ -59,7 +59,7 @@ class _Lowerer(ExpressionLowerer):
         """Note the extent of a header or decorator: up to the brackets after its last part."""
         end = max((self.end(part) for part in parts if part), default=start + 1)
         closers = _CLOSERS.match(self.text, end)
-        self.summary.statements += start, closers.end() if closers else end
+        self.statements += start, closers.end() if closers else end
         return start
 
     def _compound(
@@ -82,7 +82,7 @@ class _Lowerer(ExpressionLowerer):
         return self._statement("declare", node, [node.target, node.annotation, node.value])
 
     def on_AugAssign(self, node: ast.AugAssign) -> int:
-        return self._statement("augment", node, [node.target, node.value], operator_name(node.op))
+        return self._statement("augment", node, [node.target, node.value], type(node.op).__name__)
 
     def on_TypeAlias(self, node: ast.stmt) -> int:
         return self._statement("assign", node, [vars(node)["name"], vars(node)["value"]])

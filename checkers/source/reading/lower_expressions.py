@@ -6,28 +6,8 @@ from itertools import accumulate
 from typing import Any, ClassVar
 
 from .limits import MOST_DEPTH, Unparsable
-from .tree import Summary
-
-OPERATORS: dict[type, str] = {
-    ast.Sub: "Subtract",
-    ast.Mult: "Multiply",
-    ast.Div: "Divide",
-    ast.Mod: "Modulo",
-    ast.UAdd: "Plus",
-    ast.USub: "Minus",
-    ast.Eq: "Equal",
-    ast.NotEq: "NotEqual",
-    ast.Lt: "LessThan",
-    ast.LtE: "LessThanEqual",
-    ast.Gt: "GreaterThan",
-    ast.GtE: "GreaterThanEqual",
-}
 
 Placed = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.alias | ast.pattern | ast.excepthandler
-
-
-def operator_name(operator: ast.AST) -> str:
-    return OPERATORS.get(type(operator)) or type(operator).__name__
 
 
 class ExpressionLowerer:
@@ -35,7 +15,8 @@ class ExpressionLowerer:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.summary = Summary()
+        self.nodes: list[Any] = []
+        self.statements: list[int] = []
         self.position = 0  # of the current statement, for the parts that have no text
         self._lines = ["", *text.split("\n")]
         self._starts = [0, 0, *accumulate(len(line) + 1 for line in self._lines[1:])]
@@ -55,7 +36,7 @@ class ExpressionLowerer:
         return self._starts[number] + (column if column < len(line) else len(line))  # noqa: FURB136
 
     def emit(self, kind: str, offset: int, arity: int = 0, text: str = "") -> int:
-        self.summary.nodes += kind, text, offset, arity
+        self.nodes += kind, text, offset, arity
         return offset
 
     def lower(self, node: ast.AST | None) -> int:
@@ -164,7 +145,7 @@ class ExpressionLowerer:
         return self.emit("comp", offset, 1 + sum(1 + len(each.ifs) for each in clauses), builds)
 
     def on_BinOp(self, node: ast.BinOp) -> int:
-        return self.of("binop", [node.left, node.right], operator_name(node.op))
+        return self.of("binop", [node.left, node.right], type(node.op).__name__)
 
     def on_BoolOp(self, node: ast.BoolOp) -> int:
         if self._depth + len(node.values) > MOST_DEPTH:
@@ -172,14 +153,14 @@ class ExpressionLowerer:
         offset = self.lower(node.values[0])
         for value in node.values[1:]:
             self.lower(value)
-            self.emit("boolop", offset, 2, operator_name(node.op))
+            self.emit("boolop", offset, 2, type(node.op).__name__)
         return offset
 
     def on_UnaryOp(self, node: ast.UnaryOp) -> int:
-        return self.of("unary", [node.operand], operator_name(node.op))
+        return self.of("unary", [node.operand], type(node.op).__name__)
 
     def on_Compare(self, node: ast.Compare) -> int:
-        operators = " ".join(map(operator_name, node.ops))
+        operators = " ".join(type(each).__name__ for each in node.ops)
         return self.of("compare", [node.left, *node.comparators], operators)
 
     def on_IfExp(self, node: ast.IfExp) -> int:
@@ -210,12 +191,10 @@ class ExpressionLowerer:
             *((*each, "kw") for each in zip(node.kwonlyargs, node.kw_defaults, strict=True)),
             (node.kwarg, None, "**"),
         ]
-        arity = 0
-        for parameter, default, marker in marked:
-            if parameter is not None:
-                self.lower(parameter.annotation)
-                self.lower(default)
-                offset = self.emit("marker", self.start(parameter), 0, marker)
-                self.emit("param", offset, 3, parameter.arg)
-                arity += 1
-        return self.emit("group", self.position, arity)
+        present = [(each, default, marker) for each, default, marker in marked if each]
+        for parameter, default, marker in present:
+            self.lower(parameter.annotation)
+            self.lower(default)
+            offset = self.emit("marker", self.start(parameter), 0, marker)
+            self.emit("param", offset, 3, parameter.arg)
+        return self.emit("group", self.position, len(present))

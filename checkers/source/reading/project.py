@@ -1,7 +1,7 @@
 """A project's files. Each is chosen by its bytes, and parsed only when a question needs it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.util import decode_source
 
 from . import lower
@@ -65,21 +65,22 @@ class Project:
         if key not in self._holders and not self._indexed:
             if len(self._holders) < _SCANS_BEFORE_INDEXING:
                 whole = re.compile(re.escape(key) + rb"(?<!\w%s)(?!\w)" % re.escape(key))
-                self._holders[key] = [
-                    file
-                    for file in self.files
-                    if key in (data := self._data[file.path]) and whole.search(data)
-                ]
+                near = (file for file in self.files if key in self._data[file.path])
+                self._holders[key] = [file for file in near if whole.search(self.data(file))]
             else:
                 self._index()
         return self._holders.get(key, [])
 
-    def matching(self, pattern: str, word: str | None = None) -> Iterator[Module]:
-        """The modules whose bytes match a pattern, which only files with `word` can."""
+    def having(self, pattern: str, word: str | None = None) -> Iterator[SourceFile]:
+        """The files whose bytes match a pattern, which only those with `word` can."""
         search = re.compile(pattern.encode()).search
-        for file in self.holders(word) if word else self.files:
-            if search(self._data[file.path]) and (module := self.load(file)):
-                yield module
+        return (f for f in (self.holders(word) if word else self.files) if search(self.data(f)))
+
+    def matching(self, pattern: str, word: str | None = None) -> Iterator[Module]:
+        return self.modules(self.having(pattern, word))
+
+    def modules(self, files: Iterable[SourceFile]) -> Iterator[Module]:
+        return filter(None, map(self.load, files))
 
     def load(self, file: SourceFile) -> Module | None:
         if file.path not in self.loaded and file.path not in self.unparsable:

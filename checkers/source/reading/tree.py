@@ -25,15 +25,14 @@
 | try                           |           | block, except (type, target, block), two blocks |
 | match                         |           | subject, case (pattern, guard, block)           |
 
-An absent part is a node of kind `empty`.
+Operators have the names of their classes in `ast`. An absent part is a node of kind `empty`.
 """
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from .limits import STRING_OR_COMMENT
 
@@ -41,12 +40,11 @@ FUNCTIONS = ("def", "lambda")
 DISPLAYS = ("tuple", "list", "set")
 
 
-@dataclass(slots=True)
-class Summary:
+class Summary(NamedTuple):
     """All that is kept of a parsed file, in flat lists that JSON can hold."""
 
-    nodes: list[Any] = field(default_factory=list)  # in post-order: kind, text, offset and arity
-    statements: list[int] = field(default_factory=list)  # start and end offsets, alternating
+    nodes: list[Any]  # in post-order: kind, text, offset and arity
+    statements: list[int]  # start and end offsets, alternating
 
 
 class Node:
@@ -67,6 +65,12 @@ class Node:
 
     def walk(self) -> list["Node"]:
         return self.module.nodes[self.first : self.index + 1]
+
+    def of_kind(self, *kinds: str) -> list["Node"]:
+        return [node for node in self.walk() if node.kind in kinds]
+
+    def named(self, text: str, *kinds: str) -> list["Node"]:
+        return list(filter(self.holds, self.module.named(text, *kinds)))
 
     def holds(self, other: "Node") -> bool:
         return other.module is self.module and self.first <= other.index <= self.index
@@ -89,6 +93,18 @@ class Node:
         """The last name in a reference, or in the function of a call: `c` for `a.b.c(d)`."""
         node = self.kids[0] if self.kind == "call" else self
         return node.text if node.kind in ("name", "attr") else ""
+
+    def is_call_of(self, *labels: str) -> bool:
+        return self.kind == "call" and self.label in labels
+
+    @property
+    def is_called(self) -> bool:
+        return self.parent.kind == "call" and self.parent.kids[0] is self
+
+    @property
+    def is_spelling(self) -> bool:
+        """Whether it takes the `.name` or `.value` of what may be a member."""
+        return self.kind == "attr" and self.text in ("name", "value")
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.text!r} {self.module.path}:{self.line}>"
@@ -130,6 +146,11 @@ class Module:
 
     def named(self, text: str, *kinds: str) -> list[Node]:
         return [node for node in self.by_text.get(text, ()) if node.kind in kinds]
+
+    def imports_of(self, name: str) -> list[Node]:
+        """The aliases of `from ... import name`."""
+        origins = (n for text, ns in self.by_text.items() if text.endswith(f":{name}") for n in ns)
+        return [origin.parent for origin in origins if origin.parent.kind == "alias"]
 
     @property
     def comments(self) -> list[int]:

@@ -19,17 +19,12 @@ def strangers(folder: str) -> set[str]:
 
 def _untracked(folder: str, *flags: str) -> list[str]:
     command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--directory"]
+    command += ["--exclude-standard", *flags]
+    env = {key: each for key, each in os.environ.items() if key not in _OF_ANOTHER_REPOSITORY}
     try:
-        listing = subprocess.run(
-            [*command, "--exclude-standard", *flags],
-            cwd=folder,
-            env={
-                key: each for key, each in os.environ.items() if key not in _OF_ANOTHER_REPOSITORY
-            },
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=True,
+        listing = subprocess.check_output(
+            command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         )
     except (OSError, subprocess.CalledProcessError):
         return []
-    return [path.rstrip("/") for path in os.fsdecode(listing.stdout).split("\0") if path]
+    return [path.rstrip("/") for path in os.fsdecode(listing).split("\0") if path]

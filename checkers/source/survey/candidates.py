@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ..names.references import References
-from ..names.scopes import is_target, scope_of, value_of
+from ..names.scopes import base_labels, is_target, scope_of, value_of
 from ..names.targets import Package
 from ..names.words import words
 from ..reading.tree import Module, Node, qualified
@@ -19,6 +19,8 @@ from ..tables.states import States, states_of_dependency
 _STATUS = "Status|State|Stage|Phase|Lifecycle"
 TYPE_NAME = re.compile(rf"\w*(?:{_STATUS})(?:e?s|[A-Z]\w*)?")
 _CONSTANT_NAME = re.compile(r"(?i)\w*(?:status|state)_choices|(?-i:\w*(?:STATUS|STATUSES|STATES?))")
+_MODULE_NAME = re.compile(r"(?:^|[._])(states|status|statuses)$")
+_WORD_CONSTANT = re.compile(rb"""(?m)^[A-Z_]+ = ["']""")
 _FIELD_NAME = re.compile("status|state|stage|phase")
 # Each pattern starts with plain text, which is found many times faster than a choice of words.
 _CONSTANT = r"""(?:[A-Z_]{2,}(?:: [^=\n]*)? = |\w+ = ["'])"""
@@ -81,7 +83,7 @@ class Survey:
         searches = [re.compile(pattern.encode()).search for pattern in patterns]
         files = (file for file in project.files if not _MIGRATION.search(file.path))
         chosen = (file for file in files if any(each(project.data(file)) for each in searches))
-        return list(filter(None, map(project.load, chosen)))
+        return list(project.modules(chosen))
 
     def add(self, candidate: Candidate) -> Candidate:
         """Returns the candidate that has these states, which may be an earlier one."""
@@ -92,10 +94,7 @@ class Survey:
 
 
 def add_types(survey: Survey) -> None:
-    found = [
-        *_named(survey, _TYPE_IN_FILE, TYPE_NAME, _CONSTANT_NAME),
-        *_modules(survey.references),
-    ]
+    found = [*_named(survey, _TYPE_IN_FILE, TYPE_NAME, _CONSTANT_NAME), *_modules(survey)]
     for candidate in sorted(found, key=lambda each: each.states.enum is None):
         survey.add(candidate)
 
@@ -108,9 +107,8 @@ def imported_types(survey: Survey) -> Iterator[Candidate]:
         for origin, imported in _IMPORT.findall(project.data(file)):
             package = origin.decode().partition(".")[0]
             if package not in project.module_names and package not in sys.stdlib_module_names:
-                for word in filter(
-                    _IMPORTED_NAME.fullmatch, re.findall(r"\w+", imported.decode(errors="replace"))
-                ):
+                listed = re.findall(r"\w+", imported.decode(errors="replace"))
+                for word in filter(_IMPORTED_NAME.fullmatch, listed):
                     if re.search(rb"%s\.[A-Z]{2}" % word.encode(), project.data(file)):
                         found.setdefault(f"{package}.{word}", f"{origin.decode()}.{word}")
     for place in found.values():
@@ -152,21 +150,18 @@ def _named(
 def _are_its_own(node: Node, states: States) -> bool:
     places = [state.at for state in states.by_name.values()]
     is_defined_here = states.enum in (None, node, value_of(node))
-    return (
-        is_defined_here and len(places) > 1 and all(p and scope_of(node).holds(p) for p in places)
-    )
+    is_inside = all(place and scope_of(node).holds(place) for place in places)
+    return is_defined_here and is_inside and len(places) > 1
 
 
-def _modules(references: References) -> Iterator[Candidate]:
-    for file in references.project.files:
-        if (
-            file.names
-            and re.search(r"(?:^|[._])(states|status|statuses)$", file.names[0])
-            and len(re.findall(rb"""(?m)^[A-Z_]+ = ["']""", references.project.data(file))) > 2
-        ):
+def _modules(survey: Survey) -> Iterator[Candidate]:
+    """Modules of constants, such as `states.py`."""
+    project = survey.references.project
+    for name, file in ((file.names[0], file) for file in project.files if file.names):
+        if _MODULE_NAME.search(name) and len(_WORD_CONSTANT.findall(project.data(file))) > 2:
             with suppress(Unreadable):
-                states = read_states(references, Package(file.names[0]))
-                yield Candidate(file.names[0].rpartition(".")[2], states, file.names[0])
+                states = read_states(survey.references, Package(name))
+                yield Candidate(name.rpartition(".")[2], states, name)
 
 
 def is_definition(node: Node) -> bool:
@@ -183,7 +178,7 @@ def _may_list_states(node: Node) -> bool:
         is_field = value is not None and value.label.endswith(("Field", "Column", "column"))
         return node.text.lower().endswith("_choices") or (is_built and not is_field)
     fields = [each for each in node.kids[-1].kids if each.kind in ("assign", "declare")]
-    is_enum = any(base.label.endswith(("Enum", "Choices")) for base in node.kids[1].kids)
+    is_enum = any(base.endswith(("Enum", "Choices")) for base in base_labels(node))
     words_only = [each for each in fields if each.kind == "assign" and each.kids[-1].kind == "str"]
     return is_enum or sum(each.kids[0].text.isupper() for each in fields) > 1 or len(words_only) > 2
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..names.scopes import is_target, value_of
+from ..names.scopes import is_target
 from ..reading.tree import DISPLAYS, Node
 from ..tables.dependencies import members_used
 from ..tables.evaluation.values import Unreadable
@@ -43,8 +43,8 @@ def _is_named_like(column: StatusColumn, about: set[str]) -> bool:
 def _is_used_by(column: StatusColumn, candidate: Candidate) -> bool:
     """Whether a statement of the model names both, as `Status(self.status)` does."""
     model = column.declaration.inside("class") if column.declaration else None
-    uses = model.module.named(candidate.name, "name") if model else []
-    places = (use.inside("call", "assign", "compare") for use in uses if model and model.holds(use))
+    uses = model.named(candidate.name, "name") if model else []
+    places = (use.inside("call", "assign", "compare") for use in uses)
     return any(node.text == column.name for place in places if place for node in place.walk())
 
 
@@ -80,9 +80,8 @@ def _declared(survey: Survey, column: StatusColumn) -> Candidate | None:
 
 def _types_in(survey: Survey, declaration: Node) -> Iterator[tuple[str, Node | str]]:
     names = survey.references.names
-    for node in declaration.walk():
-        is_called = node.parent.kind == "call" and node.parent.kids[0] is node
-        if node.kind not in ("name", "attr") or is_called or is_target(node):
+    for node in declaration.of_kind("name", "attr"):
+        if node.is_called or is_target(node):
             continue
         for target in names.resolve(node):
             if isinstance(target, Node) and not target.inside("def", "comp"):
@@ -96,9 +95,8 @@ def _types_in(survey: Survey, declaration: Node) -> Iterator[tuple[str, Node | s
 def _written_out(node: Node) -> list[str]:
     """`choices=[("new", "New"), ...]`, `Enum("new", "done")` or `Literal["new", "done"]`."""
     if node.kind == "kw" and node.text == "choices":
-        items = [
-            row.kids[0] if row.kind in DISPLAYS and row.kids else row for row in node.kids[0].kids
-        ]
+        rows = node.kids[0].kids
+        items = [row.kids[0] if row.kind in DISPLAYS and row.kids else row for row in rows]
     elif node.kind == "call" and node.label.lower() == "enum":
         items = node.kids[1:]
     else:
@@ -109,7 +107,6 @@ def _written_out(node: Node) -> list[str]:
 
 def _used_with(survey: Survey, column: StatusColumn) -> Candidate | None:
     """The words that the code gives a plain text column, or compares it with."""
-    words: dict[str, None] = {}
     places = [column.declaration] if column.declaration else []
     for module in survey.modules(rf"\b{re.escape(column.model)}\b"):
         for node in module.named(column.name, "attr", "kw", "str"):
@@ -117,9 +114,8 @@ def _used_with(survey: Survey, column: StatusColumn) -> Candidate | None:
                 places.append(node)
             elif node.parent.kind in ("assign", "compare", "pair"):
                 places += [kid for kid in node.parent.kids if kid is not node]
-    for place in places:
-        words |= dict.fromkeys(_words_in(survey, place))
-    return _of_words(survey, column, list(words)) if len(words) > 1 else None
+    words = list(dict.fromkeys(word for place in places for word in _words_in(survey, place)))
+    return _of_words(survey, column, words) if len(words) > 1 else None
 
 
 def _words_in(survey: Survey, node: Node) -> Iterator[str]:
@@ -130,9 +126,9 @@ def _words_in(survey: Survey, node: Node) -> Iterator[str]:
     elif node.kind in (*DISPLAYS, "kw"):
         yield from (word for kid in node.kids for word in _words_in(survey, kid))
     elif node.kind in ("name", "attr") and node.text.isupper():
-        targets = survey.references.names.resolve(node)
-        values = (value_of(each) for each in targets if isinstance(each, Node))
-        yield from (each.text for each in values if each and each.kind == "str")
+        yield from (
+            each.text for each in survey.references.names.values(node) if each.kind == "str"
+        )
     elif node.kind in ("assign", "declare", "call"):  # the declaration
         default = (node if node.kind == "call" else node.kids[-1]).keyword("default")
         yield from _words_in(survey, default) if default else ()

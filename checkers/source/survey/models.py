@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..names.references import References
+from ..names.resolver import Resolver
 from ..names.scopes import is_target, scope_of, value_of
 from ..names.words import words
+from ..reading.project import Project
 from ..reading.tree import Node
 from ..writes.vocabulary import is_status
 from .candidates import Survey
@@ -35,18 +36,14 @@ class StatusColumn(NamedTuple):
 
 
 def status_columns(survey: Survey) -> Iterator[StatusColumn]:
-    references = survey.references
+    names = survey.references.names
     for module in survey.modules(*_IN_FILE):
         for text, nodes in module.by_text.items():
             if _STATUS_FIELD.fullmatch(text) and is_status(text):
                 for node in nodes:
-                    yield from (
-                        _of_table(node) if node.kind == "str" else _of_model(references, node)
-                    )
-    for file in references.project.files:
-        for table, body in (
-            x for each in _CREATE for x in each.findall(references.project.data(file))
-        ):
+                    yield from _of_table(node) if node.kind == "str" else _of_model(names, node)
+    for data in map(names.project.data, names.project.files):
+        for table, body in (found for each in _CREATE for found in each.findall(data)):
             if column := _CREATED_STATUS.search(body.split(b"CREATE")[0]):
                 yield StatusColumn(table.decode(), column[1].decode(), table.decode(), None)
 
@@ -58,7 +55,7 @@ def _of_table(name: Node) -> Iterator[StatusColumn]:
         yield StatusColumn(word, name.text, word, column)
 
 
-def _of_model(references: References, field: Node) -> Iterator[StatusColumn]:
+def _of_model(names: Resolver, field: Node) -> Iterator[StatusColumn]:
     if field.kind != "name" or not is_target(field) or (owner := scope_of(field)).kind != "class":
         return
     value, name = value_of(field), field.text
@@ -69,22 +66,21 @@ def _of_model(references: References, field: Node) -> Iterator[StatusColumn]:
         name = is_named or _text(value.keyword("db_column") or value.keyword("name")) or name
     elif field.parent.kind != "declare":
         return
-    for model in _stored_heirs(references, owner):
-        if table := _table_of(references, model):
+    for model in _stored_heirs(names, owner):
+        if table := _table_of(names, model):
             yield StatusColumn(table, name, model.text, field.parent)
 
 
-def _stored_heirs(references: References, owner: Node) -> list[Node]:
+def _stored_heirs(names: Resolver, owner: Node) -> list[Node]:
     """The class, or the models that take the field from a mixin or an abstract model."""
-    if _table_of(references, owner):
+    if _table_of(names, owner):
         return [owner]
-    modules = references.project.matching(rf"class \w+\([^)]*\b{owner.text}\b", owner.text)
-    classes = (node for module in modules for node in module.nodes if node.kind == "class")
-    return [each for each in classes if owner in references.names.bases(each)]
+    modules = names.project.matching(rf"class \w+\([^)]*\b{owner.text}\b", owner.text)
+    classes = (node for module in modules for node in module.root.of_kind("class"))
+    return [each for each in classes if owner in names.bases(each)]
 
 
-def _table_of(references: References, model: Node) -> str | None:
-    names = references.names
+def _table_of(names: Resolver, model: Node) -> str | None:
     bases = names.outside_bases(model)
     if _setting(model, "abstract", "__abstract__", "proxy") == "True":
         return None
@@ -93,11 +89,8 @@ def _table_of(references: References, model: Node) -> str | None:
     if any(base.startswith("sqlmodel.") for base in bases):
         return model.text.lower() if model.kids[1].keyword("table") else None
     if _is_django(model, bases):
-        return f"{_app_label(references, model)}_{model.text.lower()}"
-    is_computed = any(
-        isinstance(each, Node) and each.kind == "def"
-        for each in names.member(model, "__tablename__")
-    )
+        return f"{_app_label(names.project, model)}_{model.text.lower()}"
+    is_computed = names.methods(model, "__tablename__")
     is_flask = any(base.kind == "attr" and base.text == "Model" for base in model.kids[1].kids)
     return "_".join(words(model.text)) if is_computed or is_flask else None
 
@@ -109,18 +102,18 @@ def _is_django(model: Node, bases: list[str]) -> bool:
     return any(base.startswith("django.db") for base in bases) or (is_imported and bool(others))
 
 
-def _app_label(references: References, model: Node) -> str:
+def _app_label(project: Project, model: Node) -> str:
     parts = model.module.name.split(".")
     app = parts[: parts.index("models")] if "models" in parts[1:] else parts[:-1] or parts
-    apps = (references.project.module(".".join(app + end)) for end in (["apps"], []))
-    classes = (n for each in apps if each for n in each.nodes if n.kind == "class")
+    apps = (project.module(".".join(app + end)) for end in (["apps"], []))
+    classes = (n for each in apps if each for n in each.root.of_kind("class"))
     labels = (_setting(each, "label") for each in classes if each.text.endswith("Config"))
     return _setting(model, "app_label") or next(filter(None, labels), app[-1])
 
 
 def _setting(owner: Node, *names: str) -> str | None:
     """A plain value that a class, or its Meta, assigns."""
-    targets = (n for name in names for n in owner.module.named(name, "name") if owner.holds(n))
+    targets = (n for name in names for n in owner.named(name, "name"))
     values = (value_of(each) for each in targets if is_target(each) and not each.inside("def"))
     return next((v.text for v in values if v and (v.kind == "str" or v.text == "True")), None)
 

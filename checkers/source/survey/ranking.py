@@ -51,9 +51,8 @@ def is_generated(project: Project, candidate: Candidate) -> bool:
 
 
 def _is_generated(project: Project, file: SourceFile) -> bool:
-    return bool(
-        _GENERATED_PATH.search(file.path) or _GENERATED_HEAD.search(project.data(file), 0, 400)
-    )
+    head = project.data(file)[:400]
+    return bool(_GENERATED_PATH.search(file.path) or _GENERATED_HEAD.search(head))
 
 
 def _home(project: Project, candidate: Candidate) -> SourceFile | None:
@@ -83,9 +82,7 @@ def _uses(project: Project, candidates: list[Candidate]) -> dict[Candidate, floa
 
 def _has_names(candidate: Candidate) -> bool:
     states = candidate.states
-    return bool(
-        states.enum or any(each.constant or each.outside for each in states.by_name.values())
-    )
+    return bool(states.enum) or any(e.constant or e.outside for e in states.by_name.values())
 
 
 def _naming(candidate: Candidate) -> re.Pattern[bytes]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from ....machine.table import reachable
 from ..names.references import References
 from ..names.scopes import scope_of, value_of
+from ..names.targets import outside_among
 from ..names.words import word_set, words
 from ..reading.tree import DISPLAYS, Node
 from ..tables.evaluation.values import Unreadable
@@ -40,24 +41,22 @@ def add_tables(survey: Survey) -> None:
         is_chained = {source for source, _ in table.edges} & {target for _, target in table.edges}
         if is_chained or table.initial:
             _attach(references, survey.candidates, node, table)
-    for node in _displays_of_pairs(survey):
+    for node in (n for n, value in _constants(survey, _PAIRS_IN_FILE) if _pairs_states(value)):
         with suppress(Unreadable):
             _adopt(survey.candidates, node, read_tables(references, node, None)[-1])
 
 
 def _tables(survey: Survey) -> Iterator[Node]:
     references = survey.references
-    for module in survey.modules(*_TABLE_IN_FILE):
-        for node in module.nodes:
-            if node.kind == "name" and is_definition(node) and (value := value_of(node)):
-                is_named = not _TABLE_WORDS.isdisjoint(words(node.text))
-                types = [n.text for n in node.parent.kids[1].walk() if n.kind == "name"]
-                is_typed = node.parent.kind == "declare" and any(
-                    types.count(each) > 1 and TYPE_NAME.fullmatch(each) for each in types
-                )
-                is_built = value.kind in ("dict", "list", "set", "tuple", "comp", "call", "binop")
-                if (is_named or is_typed) and is_built and not _feeds_another(references, node):
-                    yield node
+    for node, value in _constants(survey, *_TABLE_IN_FILE):
+        is_named = not _TABLE_WORDS.isdisjoint(words(node.text))
+        types = [each.text for each in node.parent.kids[1].of_kind("name")]
+        is_typed = node.parent.kind == "declare" and any(
+            types.count(each) > 1 and TYPE_NAME.fullmatch(each) for each in types
+        )
+        is_built = value.kind in ("dict", "list", "set", "tuple", "comp", "call", "binop")
+        if (is_named or is_typed) and is_built and not _feeds_another(references, node):
+            yield node
     for module in survey.modules(*_LIBRARY_IN_FILE):
         for node in module.nodes:
             if node.kind == "call" and _BUILDERS.fullmatch(node.label):
@@ -68,11 +67,12 @@ def _tables(survey: Survey) -> Iterator[Node]:
                     yield node
 
 
-def _displays_of_pairs(survey: Survey) -> Iterator[Node]:
-    for module in survey.modules(_PAIRS_IN_FILE):
-        for node in (n for n in module.nodes if n.kind == "name" and is_definition(n)):
-            if (value := value_of(node)) and _pairs_states(value):
-                yield node
+def _constants(survey: Survey, *patterns: str) -> Iterator[tuple[Node, Node]]:
+    """The variables outside functions, with their values, in the files that match."""
+    for module in survey.modules(*patterns):
+        for node in filter(is_definition, module.root.of_kind("name")):
+            if value := value_of(node):
+                yield node, value
 
 
 def _adopt(found: list[Candidate], node: Node, table: SourceTable) -> None:
@@ -87,7 +87,7 @@ def _pairs_states(value: Node) -> bool:
     """Whether a display has several rows that each join members of one class."""
 
     def joins(row: Node) -> bool:
-        owners = [node.kids[0].label for node in row.walk() if node.kind == "attr"]
+        owners = [node.kids[0].label for node in row.of_kind("attr")]
         return len(owners) > 1 and len(set(owners)) == 1
 
     return value.kind in ("dict", *DISPLAYS) and sum(map(joins, value.kids)) > 1
@@ -104,7 +104,7 @@ def _feeds_another(references: References, binding: Node) -> bool:
 
 def _holder(references: References, call: Node) -> Iterator[Node]:
     """The name by which a machine that a call builds can be configured."""
-    is_outside = any(isinstance(each, str) for each in references.names.definitions(call.kids[0]))
+    is_outside = outside_among(references.names.definitions(call.kids[0]))
     statement, scope = call.inside("assign", "declare"), scope_of(call)
     if is_outside and scope.kind == "def":
         owner = scope.inside("class")
@@ -124,9 +124,8 @@ def _attach(references: References, found: list[Candidate], node: Node, table: S
     if not owners:
         name = name_for(node) if node.inside("class") or node.kind == "class" else ""
         name = used.enum.text if used.enum else name or node.module.name.rpartition(".")[2]
-        found.append(
-            Candidate(name, used, dotted(used.enum) if used.enum else None, table, dotted(node))
-        )
+        states_at = dotted(used.enum) if used.enum else None
+        found.append(Candidate(name, used, states_at, table, dotted(node)))
         return
     owner = owners[0]
     with suppress(Unreadable):

@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 
 from ..names.references import References
-from ..names.scopes import is_target, parameters, scope_of, value_of
+from ..names.scopes import is_target, scope_of, value_of
+from ..names.words import word_set
 from ..reading.tree import Node
 from .evaluation.standard import MUTATORS
 
 _VIEWS = ("get", "items", "values", "setdefault")
-_BUILDING = ("add_transition", "add_ordered", "add_state", "remove_transition", "add_edge")
-_GRAPH_BUILDING = (
-    "add_conditional_edges",
-    "add_node",
-    "add_sequence",
-    "set_entry_point",
-    "set_conditional_entry_point",
-    "set_node_defaults",
+# How the names of the libraries' building methods begin.
+_BUILDING = tuple(
+    word_set(
+        "add_conditional_edges add_edge add_node add_ordered add_sequence add_state add_transition "
+        "remove_transition set_conditional_entry_point set_entry_point set_node_defaults"
+    )
 )
 
 
@@ -42,10 +41,10 @@ def _same_object(references: References, table: Node) -> list[Node]:
     found = [table]
     for binding in found:
         value = value_of(binding)
-        while value and value.kind == "call" and value.label in ("compile", "with_config"):
+        while value and value.is_call_of("compile", "with_config"):
             value = next(iter(value.kids[0].kids), None)
-        origins = references.names.resolve(value) if value else []
-        found += [each for each in origins if isinstance(each, Node) and each not in found]
+        origins = references.names.bindings(value) if value else []
+        found += [each for each in origins if each not in found]
     return found
 
 
@@ -68,22 +67,17 @@ def _changes(references: References, node: Node, seen: set[Node]) -> bool:
     if node in seen:
         return False
     seen.add(node)
-    parent, holders = node.parent, []
+    parent = node.parent
     if parent.kind == "sub" and node is parent.kids[0]:
         is_deleted = parent.parent.kind == "del" or parent.parent.parent.kind == "del"
         return is_target(parent) or is_deleted or _changes(references, parent, seen)
     if parent.kind == "attr":
-        if parent.text in MUTATORS or parent.text.startswith((*_BUILDING, *_GRAPH_BUILDING)):
+        if parent.text in MUTATORS or parent.text.startswith(_BUILDING):
             return True
         return parent.text in _VIEWS and _changes(references, parent.parent, seen)
     if parent.kind in ("assign", "declare", "for") and not is_target(node):
-        holders = [
-            each for each in parent.kids[0].walk() if each.kind == "name" and is_target(each)
-        ]
-    elif parent.kind == "call" and parent.kids[0].kind == "name" and node is not parent.kids[0]:
-        at = parent.kids.index(node)
-        for called in references.names.definitions(parent.kids[0]):
-            if isinstance(called, Node) and called.kind == "def":
-                holders += parameters(called)[at - 1 : at]
+        holders = list(filter(is_target, parent.kids[0].of_kind("name")))
+    else:
+        holders = references.names.receiving(node)
     uses = (use for holder in holders for use in references.names.scopes.uses(holder))
     return any(_changes(references, use, seen) for use in uses)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..names.resolver import Resolver
+from ..names.targets import outside_among
 from ..reading.tree import Node
 
 
@@ -17,8 +18,7 @@ def uses_of(names: Resolver, dotted: str) -> Iterator[Node]:
     """Where the project reads a member or constant such as `queuelib.status.Result.OK`."""
     word = dotted.rpartition(".")[2]
     for module in names.project.matching(re.escape(word), word):
-        origins = (nodes for text, nodes in module.by_text.items() if text.endswith(f":{word}"))
-        aliases = {word, *(node.parent.text for nodes in origins for node in nodes)}
+        aliases = {word, *(alias.text for alias in module.imports_of(word))}
         named = (node for each in sorted(aliases) for node in module.named(each, "name"))
         for node in (*module.named(word, "attr"), *named):
             if shortened(dotted) in _outside(names, node):
@@ -29,14 +29,13 @@ def members_used(names: Resolver, owner: str) -> list[str]:
     """The members of an enum, class or module that the project reads."""
     found: dict[str, None] = {}
     for module in names.project.matching("", owner.rpartition(".")[2]):
-        for node in (each for each in module.nodes if each.kind in ("attr", "name")):
+        for node in module.root.of_kind("attr", "name"):
             for member in _outside(names, node) if node.text[0].isalpha() else ():
                 word = member.rpartition(".")[2]
-                is_called = node.parent.kind == "call" and node.parent.kids[0] is node
-                if member == shortened(f"{owner}.{word}") and not is_called:
+                if member == shortened(f"{owner}.{word}") and not node.is_called:
                     found[word] = None
     return [word for word in found if word.isupper()] or list(found)
 
 
 def _outside(names: Resolver, node: Node) -> list[str]:
-    return [shortened(each) for each in names.resolve(node) if isinstance(each, str)]
+    return list(map(shortened, outside_among(names.resolve(node))))

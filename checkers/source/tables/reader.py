@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from ....machine.model import Machine
@@ -16,6 +17,7 @@ from .dependencies import members_used, shortened
 from .evaluation.expressions import MOST_STEPS
 from .evaluation.interpreter import Interpreter
 from .evaluation.values import (
+    MISUSE,
     Class,
     Declared,
     Function,
@@ -104,7 +106,7 @@ def _within_limits() -> Iterator[None]:
         yield
     except TooCostly:
         raise Unreadable(f"it takes more than the limit of {MOST_STEPS:,} steps") from None
-    except (TypeError, ValueError, LookupError, AttributeError) as error:  # a library misused
+    except MISUSE as error:
         raise Unreadable(f"building it raises {type(error).__name__}") from None
 
 
@@ -125,13 +127,10 @@ class _Reading:
         for module in [p.module for p in (*places, *starts) if p.module is not target.module]:
             interpreter.run_module(module)
         for start in dict.fromkeys(starts):
+            is_uncalled = start.kind == "def" and start not in interpreter.last_scopes
             if start.kind == "class":
                 interpreter.value_at(start)
-            elif (
-                start.kind == "def"
-                and start not in interpreter.last_scopes
-                and interpreter.guess(start)
-            ):
+            elif is_uncalled and interpreter.guess(start):
                 interpreter.with_unknowns(self._as_function(start))
         if places and target.kind != "attr":
             value = interpreter.value_at(target)
@@ -167,8 +166,7 @@ class _Reading:
         self._refuse_if_spoiled(value, set())
         if isinstance(value, Model):
             return value.declared(interpreter)
-        states = self.states
-        return shapes.declared(value, (lambda word: bool(states.find(word))) if states else None)
+        return shapes.declared(value, self.states.find if self.states else None)
 
     def _of_class(self, owner: Class) -> Declared:
         if statemachine.is_machine(owner):
@@ -197,9 +195,7 @@ class _Reading:
             every = self.states.raw
             if len(wanted) == 1:
                 return self._declared({each: call(function, [each], {}, at) for each in every})
-            return Declared(
-                [(a, b) for a in every for b in every if call(function, [a, b], {}, at)]
-            )
+            return Declared([e for e in product(every, every) if call(function, list(e), {}, at)])
         return self._declared(_only_table(self.interpreter.built) if built is None else built)
 
     def _refuse_if_spoiled(self, value: Any, seen: set[int]) -> None:

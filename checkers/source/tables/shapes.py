@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .evaluation.values import Declared, Instance, Outside, Unknown, Unreadable, is_state, listed
+from .evaluation.values import Declared, Instance, Unknown, Unreadable, is_state, known, listed
 
 _SOURCES = ("source", "sources", "src", "from", "from_", "from_state", "from_status", "frm", "old")
 _TARGETS = ("dest", "target", "targets", "dst", "to", "to_state", "to_status", "destination", "new")
@@ -11,11 +11,9 @@ _TARGETS = ("dest", "target", "targets", "dst", "to", "to_state", "to_status", "
 Edges = Iterator[tuple[Any, Any]]
 
 
-def declared(table: Any, is_known: Callable[[Any], bool] | None) -> Declared:
+def declared(table: Any, is_known: Callable[[Any], object] | None) -> Declared:
     """`is_known` tells states from events, if the states are configured."""
-    if isinstance(table, Unknown | Outside):
-        table.fail()
-    if not isinstance(table, dict | list | tuple | set | frozenset):
+    if not isinstance(known(table), dict | list | tuple | set | frozenset):
         raise Unreadable("it is not a dict, a collection of pairs or a library's machine")
     rows = list(table.items()) if isinstance(table, dict) else listed(table)
     reader = _Reader(is_known or _guess_states(table))
@@ -26,7 +24,7 @@ def declared(table: Any, is_known: Callable[[Any], bool] | None) -> Declared:
 
 
 class _Reader:
-    def __init__(self, is_known: Callable[[Any], bool]) -> None:
+    def __init__(self, is_known: Callable[[Any], object]) -> None:
         self.is_known = is_known
         self.is_keyed_by_event = False
 
@@ -38,7 +36,7 @@ class _Reader:
             else:  # (state, event): state
                 yield from _product(key[0] if self.is_known(key[0]) else key[1], value)
         elif _ends(value) or (
-            isinstance(value, tuple) and not self.is_known(key) and is_state(key)
+            isinstance(value, tuple) and is_state(key) and not self.is_known(key)
         ):
             self.is_keyed_by_event = True
             yield from self.row(value)
@@ -53,9 +51,10 @@ class _Reader:
             return _product(*ends)
         parts = list(row.values() if isinstance(row, dict) else listed(row))
         if len(parts) > 2:  # the rest are events, guards and notes
-            for part in parts:
-                part.fail() if isinstance(part, Unknown) and len(self._states(parts)) < 2 else None
+            unknown = [part for part in parts if isinstance(part, Unknown)]
             parts = self._states(parts)
+            if unknown and len(parts) < 2:
+                unknown[0].fail()
         if len(parts) != 2:
             raise Unreadable("a row does not name one source and one target", _place(row))
         return _product(*parts)
@@ -78,11 +77,10 @@ class _Reader:
 def _ends(record: Any) -> tuple[Any, Any] | None:
     fields = record.values if isinstance(record, Instance) else record
     if isinstance(fields, dict):
-        ends = [
-            [fields[name] for name in names if name in fields] for names in (_SOURCES, _TARGETS)
-        ]
-        if all(ends) and not (len(fields) > 1 and all(isinstance(v, set) for v in fields.values())):
-            return ends[0][0], ends[1][0]
+        sources = [fields[name] for name in _SOURCES if name in fields]
+        targets = [fields[name] for name in _TARGETS if name in fields]
+        if sources and targets and not all(isinstance(each, set) for each in fields.values()):
+            return sources[0], targets[0]
     return None
 
 

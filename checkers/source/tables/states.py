@@ -17,6 +17,7 @@ from .evaluation.values import (
     Unknown,
     Unreadable,
     is_state,
+    known,
     listed,
 )
 
@@ -50,9 +51,7 @@ class States:
         return self.by_name.get(str(word)) or next(others, None)
 
     def named(self, word: object) -> SourceState:
-        if isinstance(word, Unknown | Outside):
-            word.fail()
-        if not is_state(word):
+        if not is_state(known(word)):
             raise Unreadable("it holds something that is not a state")
         if (state := self.find(word)) is None:
             shown = f"{word.owner.name}.{word.name}" if isinstance(word, Member) else str(word)
@@ -62,8 +61,7 @@ class States:
 
 
 def states_in(value: Any, symbol: Node | None) -> States:
-    if isinstance(value, Unknown | Outside):
-        value.fail()
+    value = known(value)
     if isinstance(value, Class) and value.members is not None:
         states = [_member(member) for member in value]
         return States({each.name: each for each in states}, symbol, value.node, list(value))
@@ -87,11 +85,8 @@ def _constants(holder: Class | Scope | Instance, symbol: Node | None) -> States:
     """A constant is a state even if its value is a dependency's, or is computed by one."""
     values = holder.everything() if isinstance(holder, Class) else holder.values
     public = {name: each for name, each in values.items() if not name.startswith("_")}
-    chosen = {
-        name: each
-        for name, each in public.items()
-        if name.isupper() and (is_state(each) or _is_opaque(holder, name, each))
-    }
+    upper = {name: each for name, each in public.items() if name.isupper()}
+    chosen = {n: each for n, each in upper.items() if is_state(each) or _is_opaque(holder, n, each)}
     chosen = chosen or {name: each for name, each in public.items() if is_state(each)}
     is_plain = all(map(is_state, chosen.values())) and not isinstance(holder, Instance)
     if is_plain or not chosen:
@@ -132,8 +127,7 @@ def _binding(holder: Class | Scope, name: str) -> Node | None:
 
 
 def _listed(items: list[Any], symbol: Node | None) -> States:
-    for item in items:
-        item.fail() if isinstance(item, Unknown | Outside) else None
+    items = list(map(known, items))
     if not items or not all(map(is_state, items)):
         raise Unreadable("it is not an enum, a Literal, choices or a class of constants")
     members = [each for each in items if isinstance(each, Member)]
@@ -147,15 +141,14 @@ def _listed(items: list[Any], symbol: Node | None) -> States:
 def _member(member: Member) -> SourceState:
     aliases = [name for name, each in (member.owner.members or {}).items() if each == member]
     value = member.value[0] if isinstance(member.value, tuple) and member.value else member.value
-    places = member.owner.node.module.named(member.name, "name")
-    at = next(filter(member.owner.node.holds, places), member.owner.node)
+    at = next(iter(member.owner.node.named(member.name, "name")), member.owner.node)
     return SourceState(member.name, value if is_state(value) else None, tuple(aliases), at=at)
 
 
 def _plain(value: str | int) -> SourceState:
     at: Node | None = getattr(value, "at", None)
     statement = at.inside("assign", "declare") if at else None
-    names = [n for n in statement.walk() if n.kind == "name"] if statement else []
+    names = statement.of_kind("name") if statement else []
     constant = next((name for name in names if is_target(name) and value_of(name) is at), None)
     if constant is None or not (constant.text.isupper() or constant.inside("class")):
         return SourceState(str(value), value, at=at)

@@ -4,15 +4,8 @@ from dataclasses import replace
 
 from ..names.indirect import functions_behind
 from ..names.references import is_stub
-from ..names.scopes import (
-    annotation_of,
-    class_of_method,
-    decorators,
-    parameters,
-    scope_of,
-    value_of,
-)
-from ..names.targets import Target, is_class
+from ..names.scopes import annotation_of, bound_to, decorators, parameters, scope_of, value_of
+from ..names.targets import Target, is_class, nodes_among, outside_among
 from ..names.words import words
 from ..reading.tree import DISPLAYS, FUNCTIONS, Node, qualified
 from .arguments import Argument, as_handed_on, receivers
@@ -49,14 +42,14 @@ class CallFollower(OutsideCalls):
             return
         if taint.form != "sql" and self.bound_to_sql(fact, argument):
             return
-        inside = [each for each in called if isinstance(each, Node)]
+        inside = nodes_among(called)
         outside = (self._handed_on, self.modelled, self._loaded)
         if not inside and any(follows(fact, argument) for follows in outside):
             return
         if not called:
             function = self._attribute_behind(function)
             inside = functions_behind(self.references, function) or self._namesakes(fact, function)
-        if any(isinstance(each, str) and cannot_store(each) for each in called):
+        if any(map(cannot_store, outside_among(called))):
             return
         if not self._followed(fact, argument, inside, function):
             self.escape(fact, argument)
@@ -67,9 +60,8 @@ class CallFollower(OutsideCalls):
         function = call.kids[0]
         if function.kind != "attr" or call.label not in _LOADERS or taint.outer != "value":
             return False
-        key, owners = taint.wraps[0].key, self.names.definitions(function.kids[0])
-        field = Argument(call, None, key if isinstance(key, str) else None)
-        models = [each for each in owners if isinstance(each, Node) and is_class(each)]
+        field = Argument(call, None, taint.keyword)
+        models = nodes_among(self.names.definitions(function.kids[0]), "class")
         return self._followed(fact.holding(taint.inner()), field, models, function)
 
     def _is_listed_reader(self, function: Node, called: list[Target]) -> bool:
@@ -78,12 +70,8 @@ class CallFollower(OutsideCalls):
         for reader in self.subject.readers:
             if any(f"{name}.".removeprefix("builtins.").startswith(f"{reader}.") for name in names):
                 return True
-            is_unknown = not any(isinstance(each, Node) for each in called)
-            if (
-                is_unknown
-                and reader.rpartition(".")[2] == function.label
-                and (not called or "." not in reader)
-            ):
+            is_namesake = reader.rpartition(".")[2] == function.label
+            if is_namesake and not nodes_among(called) and (not called or "." not in reader):
                 return True
             if any(each in called for each in self.names.dotted(reader)):
                 return True
@@ -91,9 +79,8 @@ class CallFollower(OutsideCalls):
 
     def _attribute_behind(self, function: Node) -> Node:
         """`task.finish`, for a call of `finish` after `finish = task.finish`."""
-        bindings = self.names.resolve(function) if function.kind == "name" else []
-        values = (value_of(each) for each in bindings if isinstance(each, Node))
-        return next((value for value in values if value and value.kind == "attr"), function)
+        values = self.names.values(function) if function.kind == "name" else []
+        return next((value for value in values if value.kind == "attr"), function)
 
     def _namesakes(self, fact: Fact, function: Node) -> list[Node]:
         """With a receiver of unknown class, the project's methods of that name."""
@@ -117,7 +104,7 @@ class CallFollower(OutsideCalls):
                 continue
             if position is not None and position < at:
                 continue
-            found = [each for each in self.names.definitions(reference) if isinstance(each, Node)]
+            found = nodes_among(self.names.definitions(reference))
             is_partial = call.label.startswith("partial")
             if functions := [each for each in found if is_partial or each.kind in FUNCTIONS]:
                 inner, taint = as_handed_on(argument, fact.taint, after=at)
@@ -130,10 +117,9 @@ class CallFollower(OutsideCalls):
             if target.kind == "class":
                 is_followed |= self._construct(fact, argument, target)
                 continue
-            is_method = class_of_method(target) and "staticmethod" not in decorators(target)
             receiver = written.kids[0] if written.kind == "attr" else None
             on_class = receiver and any(map(is_class, self.names.definitions(receiver)))
-            is_bound = is_method and (not on_class or "classmethod" in decorators(target))
+            is_bound = bound_to(target) and (not on_class or "classmethod" in decorators(target))
             heirs = self.references.overrides(target) if fact.taint.form == "member" else []
             for function in [target, *heirs]:
                 for parameter, taint in receivers(function, argument, fact.taint, bool(is_bound)):
@@ -151,21 +137,14 @@ class CallFollower(OutsideCalls):
         if any(base.endswith(("Enum", "Choices")) for base in bases):
             self.move(fact, call, taint.as_bare())
             return True
-        if any(base.endswith(("Error", "Exception")) for base in bases) or subject.is_elsewhere(
-            [owner]
-        ):
+        is_exception = any(base.endswith(("Error", "Exception")) for base in bases)
+        if is_exception or subject.is_elsewhere([owner]):
             return True
-        if (
-            taint.form == "bare"
-            and keyword
-            and not taint.wraps
-            and subject.is_message(owner)
-            and not subject.field_ties(owner, keyword)
-            and not is_status(keyword)
-        ):
-            return True
-        methods = self.names.member(owner, "__init__")
-        initialisers = [each for each in methods if isinstance(each, Node) and each.kind == "def"]
+        if keyword and taint.form == "bare" and not taint.wraps and subject.is_message(owner):
+            is_state = subject.field_ties(owner, keyword) or is_status(keyword)
+            if not is_state:
+                return True
+        initialisers = self.names.methods(owner, "__init__")
         named = [p.text for each in initialisers for p in parameters(each) if not p.kids[2].text]
         fields = named[1:] if initialisers else self._fields(owner)
         name = keyword or (fields[position] if position is not None and fields[position:] else None)
@@ -199,14 +178,12 @@ class CallFollower(OutsideCalls):
         call = attribute.parent if attribute.parent.kind == "call" else attribute
         enum = None if fact.taint.wraps else self.subject.states.enum
         found = self.names.member(enum, attribute.text) if enum else self.names.resolve(attribute)
-        is_field = call is attribute and not any(
-            isinstance(e, Node) and e.kind == "def" for e in found
-        )
+        methods = nodes_among(found, "def")
+        is_field = call is attribute and not methods
         if is_field and not is_for_people(attribute.text) and not attribute.text.isupper():
             self.move(fact, attribute, fact.taint.encoded())  # as with `DONE = ("done", 20)`
-        for method in found:
-            if isinstance(method, Node) and method.kind == "def" and parameters(method):
-                self.enter(fact, call, parameters(method)[0], fact.taint)
+        for method in filter(parameters, methods):
+            self.enter(fact, call, parameters(method)[0], fact.taint)
 
 
 def _is_catalogue_entry(call: Node) -> bool:

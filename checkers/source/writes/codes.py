@@ -21,14 +21,12 @@ def encodes(subject: Subject, table: Node) -> bool:
         return False
     table = _written_out(subject, table)
     if table.kind == "dict":
-        return any(
-            _is_done(subject, key) and _is_code(subject, code)
-            for key, code in _rows(subject, table)
-        )
+        rows = _rows(subject, table)
+        return any(_is_done(subject, key) and _is_code(subject, code) for key, code in rows)
     # It is computed, as by numbering the states or by turning a table of codes round.
     if (table.kind, table.text) == ("comp", "dict"):
         return table.kids[0].kids[1].kind in ("name", "binop", "call")
-    return (table.kind, table.label) == ("call", "dict")
+    return table.is_call_of("dict")
 
 
 def code_chosen_by(subject: Subject, test: Node, compared: Node) -> Node | None:
@@ -42,7 +40,7 @@ def is_loaded(subject: Subject, table: Node, key: Node) -> bool:
     """Whether a lookup only turns a stored code into its state, so that it chooses none."""
     is_chosen = key.kind in ("num", "str", "binop", "unary") or key.label.isupper()
     rows = [] if is_chosen else _rows(subject, _written_out(subject, table))
-    return _is_total(subject, rows) and _is_stored(subject, key, [code for code, _ in rows])
+    return _is_total(subject, rows) and _is_stored(subject, key, rows)
 
 
 def is_decoded(subject: Subject, mention: Node) -> bool:
@@ -50,16 +48,16 @@ def is_decoded(subject: Subject, mention: Node) -> bool:
     branch, function = mention.inside("if", "case"), mention.inside("def")
     if not branch or not function or _only_value(branch.kids[0]) is not mention:
         return False
-    tests = (each.kids[0] for each in function.walk() if each.kind == branch.kind)
+    tests = (each.kids[0] for each in function.of_kind(branch.kind))
     branches = (
         (test.kids[-1], state)
         for test in tests
-        if test.text in ("Equal", "MatchValue") and (state := _only_value(test))
+        if test.text in ("Eq", "MatchValue") and (state := _only_value(test))
         if subject.state_of(state)
     )
     rows = list(islice(branches, len(subject.states.by_name) + 1))
     key = branch.parent.kids[0] if branch.kind == "case" else branch.kids[0]
-    return _is_total(subject, rows) and _is_stored(subject, key, [code for code, _ in rows])
+    return _is_total(subject, rows) and _is_stored(subject, key, rows)
 
 
 def _is_total(subject: Subject, rows: list[tuple[Node, Node]]) -> bool:
@@ -73,14 +71,12 @@ def _is_total(subject: Subject, rows: list[tuple[Node, Node]]) -> bool:
     return len(states) == len(rows) and not is_step and not is_verdict
 
 
-def _is_stored(subject: Subject, key: Node, codes: list[Node]) -> bool:
+def _is_stored(subject: Subject, key: Node, rows: list[tuple[Node, Node]]) -> bool:
     """By the names round it, or by codes that no judge would give: numbers, letters, the states."""
     names = tuple(map(folded, subject.states.by_name))
-    are_plain = len(codes) >= _FEWEST_DECODED and all(
-        each.kind == "num" or len(each.text) == 1 or folded(each.text).endswith(names)
-        for each in (
-            _written_out(subject, code) for code in codes if "UNSPECIFIED" not in code.text
-        )
+    codes = (_written_out(subject, code) for code, _ in rows if "UNSPECIFIED" not in code.text)
+    are_plain = len(rows) >= _FEWEST_DECODED and all(
+        e.kind == "num" or len(e.text) == 1 or folded(e.text).endswith(names) for e in codes
     )
     is_loader = not _LOADING.isdisjoint(words((key.inside("def") or key).text))
     return are_plain or is_loader or any(is_status(node.text) for node in key.walk())
@@ -104,7 +100,7 @@ def _rows(subject: Subject, table: Node) -> list[tuple[Node, Node]]:
     if table.kind in DISPLAYS:
         return [(table, each) for each in table.kids]
     source = table.kids[1].kids[1] if table.kind == "comp" else table
-    if (source.kind, source.label) == ("call", "items") and source.kids[0].kids:
+    if source.is_call_of("items") and source.kids[0].kids:
         turned = _written_out(subject, source.kids[0].kids[0])  # as in `{v: k for k, v in ...}`
         return [(each.kids[1], each.kids[0]) for each in turned.kids if each.kind == "pair"]
     return [(each.kids[0], each.kids[1]) for each in table.kids if each.kind == "pair"]
@@ -122,7 +118,7 @@ def _only_value(test: Node) -> Node | None:
 def _written_out(subject: Subject, node: Node) -> Node:
     """Through constants and read-only wrappers."""
     for _ in range(5):
-        if node.kind == "call" and node.label in _READ_ONLY:
+        if node.is_call_of(*_READ_ONLY):
             node = node.kids[-1]
         node = subject.value_behind(node) or node
     return node

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..names.scopes import is_target
+from ..names.scopes import is_target, parameters
 from ..reading.tree import DISPLAYS, Node
 from ..tables.evaluation.values import TooCostly
 from . import sql
@@ -11,12 +11,12 @@ from .arguments import Argument
 from .calls import CallFollower
 from .codes import code_chosen_by, encodes, is_loaded
 from .guards import SAME, holds_done
-from .strings import Renderer, whole_string
+from .strings import DONE, Renderer, whole_string
 from .taint import Taint, Wrap
 from .vocabulary import SAME_TEXT
 from .worklist import Fact, Write
 
-_ASSIGNMENT = re.compile(rf"=\s*['\"]?{sql.DONE}")
+_ASSIGNMENT = re.compile(rf"=\s*['\"]?{DONE}")
 _SAME_COLLECTION = ("copy", "union", "difference", "intersection", "model_copy", "format")
 _OPERATORS = ("==", "!=", "in", "$eq", "$ne", "$in", "$nin")  # as keys, in a query
 _TAKES_ONE = ("get", "pop", "popleft", "setdefault", "get_nowait", "__getitem__")
@@ -36,7 +36,8 @@ class Follower(CallFollower):
         """An expression whose parent has no method here is only read."""
         node = fact.node
         if not fact.taint.wraps and (whole := whole_string(node)) is not node:
-            self._in_string(fact, whole, Renderer(self.names, node, _filling(fact)).texts(whole))
+            for text in self._renderer(fact).texts(whole):
+                self.move(fact, whole, _as_text(fact.taint, text))
         elif method := getattr(self, f"_in_{node.parent.kind}", None):
             method(fact, node.parent)
 
@@ -47,18 +48,16 @@ class Follower(CallFollower):
             function = write.site.inside("def") if write.site.parent.kind == "return" else None
             if function and function.text == self.subject.done.name.title():
                 for use in self.references.to(function):
-                    if use.parent.kind == "call" and use.parent.kids[0] is use:
+                    if use.is_called:
                         trail = (*write.trail, (use, f"made by {function.text}()"))
                         self.charge(None, Write(use, trail, is_certain=True))
 
-    def _in_string(self, fact: Fact, whole: Node, texts: list[str]) -> None:
-        for text in texts:
-            if taint := _as_text(fact.taint, text):
-                self.move(fact, whole, taint)
+    def _renderer(self, fact: Fact) -> Renderer:
+        return Renderer(self.names, fact.node, fact.taint.sql or DONE)
 
     def _in_attr(self, fact: Fact, attribute: Node) -> None:
         taint, name, call = fact.taint, attribute.text, attribute.parent
-        is_called = call.kind == "call" and call.kids[0] is attribute
+        is_called = attribute.is_called
         if is_target(attribute):
             return
         if is_called and name == "result" and taint.outer != "field":  # of a future
@@ -74,7 +73,7 @@ class Follower(CallFollower):
             if taint.wraps[0].key in (name, None):
                 self.move(fact, attribute, taint.inner())
             elif is_called and name in ("model_dump", "dict", "_asdict"):
-                self.move(fact, call, taint.inner().within(Wrap("value", taint.wraps[0].key)))
+                self.move(fact, call, taint.as_dict())
             else:
                 self.method_called(fact, attribute)
         elif is_called:
@@ -103,16 +102,14 @@ class Follower(CallFollower):
         return taint if name in _SAME_COLLECTION else None
 
     def _in_call(self, fact: Fact, call: Node) -> None:
-        if fact.node is call.kids[0]:
-            if fact.taint.outer == "result":
-                self.move(fact, call, fact.taint.inner())
-            elif fact.taint.outer == "field":
-                for owner in self.names.classes(fact.node):
-                    for method in self.names.member(owner, "__call__"):
-                        if isinstance(method, Node) and method.kind == "def":
-                            self.enter(fact, call, method.kids[1].kids[0], fact.taint)
-        else:
+        if not fact.node.is_called:
             self.passed(fact, Argument(call, _position(fact.node, call.kids[1:]), None))
+        elif fact.taint.outer == "result":
+            self.move(fact, call, fact.taint.inner())
+        elif fact.taint.outer == "field":
+            for owner in self.names.classes(fact.node):
+                for method in self.names.methods(owner, "__call__"):
+                    self.enter(fact, call, parameters(method)[0], fact.taint)
 
     def _in_kw(self, fact: Fact, keyword: Node) -> None:
         if keyword.parent.kind == "call":
@@ -136,8 +133,7 @@ class Follower(CallFollower):
         if spread.parent.kind == "dict":
             self.move(fact, spread.parent, fact.taint)
         elif spread.parent.kind == "call" and fact.taint.outer == "value":
-            key = fact.taint.wraps[0].key
-            argument = Argument(spread.parent, None, key if isinstance(key, str) else None)
+            argument = Argument(spread.parent, None, fact.taint.keyword)
             self.passed(fact.holding(fact.taint.inner()), argument)
 
     def _in_tuple(self, fact: Fact, display: Node) -> None:
@@ -150,7 +146,7 @@ class Follower(CallFollower):
     _in_list = _in_set = _in_tuple
 
     def _is_state(self, node: Node) -> bool:
-        node = node.kids[0] if node.kind == "attr" and node.text in ("value", "name") else node
+        node = node.kids[0] if node.is_spelling else node
         return node.kind in ("attr", "str", "name") and bool(self.subject.states.find(node.text))
 
     def _in_pair(self, fact: Fact, pair: Node) -> None:
@@ -162,12 +158,9 @@ class Follower(CallFollower):
     def _in_comp(self, fact: Fact, comprehension: Node) -> None:
         if fact.node is comprehension.kids[0]:
             sources = [kid.kids[1] for kid in comprehension.kids if kid.kind == "clause"]
-            is_mapped = not fact.taint.wraps and any(
-                s.kind in DISPLAYS or s.label.isupper() for s in sources
-            )
-            self.move(
-                fact, comprehension, fact.taint.within(Wrap("choice" if is_mapped else "item"))
-            )
+            is_mapped = any(each.kind in DISPLAYS or each.label.isupper() for each in sources)
+            wrap = Wrap("choice" if is_mapped and not fact.taint.wraps else "item")
+            self.move(fact, comprehension, fact.taint.within(wrap))
 
     def _in_for(self, fact: Fact, loop: Node) -> None:
         if item := fact.taint.iterated():
@@ -212,10 +205,10 @@ class Follower(CallFollower):
 
     def _in_binop(self, fact: Fact, operation: Node) -> None:
         right = operation.kids[1]
-        is_removed = operation.text == "Subtract" and (
+        is_removed = operation.text == "Sub" and (
             fact.node is right or holds_done(self.subject, right)
         )
-        if fact.taint.wraps and not is_removed and operation.text != "Modulo":
+        if fact.taint.wraps and not is_removed and operation.text != "Mod":
             is_first = fact.node is not right and operation.text == "Add"
             self.move(fact, operation, fact.taint if is_first else fact.taint.shuffled())
 
@@ -232,14 +225,13 @@ class Follower(CallFollower):
 
     def _in_augment(self, fact: Fact, statement: Node) -> None:
         target = statement.kids[0]
-        if fact.taint.wraps and statement.text != "Subtract":
+        if fact.taint.wraps and statement.text != "Sub":
             self.into(fact.holding(fact.taint.shuffled()), target, None, statement)
             if target.kind == "name":
                 self.bind(fact.holding(fact.taint.shuffled()), target)
         elif statement.text == "Add" and target.kind == "name":
-            bindings = [*self.names.scopes.reaching(target, target.text), target]
-            renderer = Renderer(self.names, fact.node, _filling(fact))
-            for text in renderer.of_variable(list(dict.fromkeys(bindings))):
+            bindings = [*self.names.scopes.reaching(target), target]
+            for text in self._renderer(fact).of_variable(list(dict.fromkeys(bindings))):
                 if taint := _as_text(fact.taint, text):
                     self.bind(fact.holding(taint), target)
 
@@ -250,7 +242,7 @@ class Follower(CallFollower):
     def _in_match(self, fact: Fact, match: Node) -> None:
         for pattern in (case.kids[0] for case in match.kids[1:]):
             self._as_code(fact, pattern, pattern)
-            for capture in (node for node in pattern.walk() if node.kind == "capture"):
+            for capture in pattern.of_kind("capture"):
                 inner = fact.taint if capture is pattern else fact.taint.at(None)
                 if inner and capture.text != "_":
                     self.bind(fact.holding(inner), capture)
@@ -269,13 +261,9 @@ def _position(node: Node, siblings: list[Node]) -> int | None:
     return None if any(each.kind == "star" for each in siblings[:at]) else at
 
 
-def _filling(fact: Fact) -> str:
-    return fact.taint.sql or sql.DONE
-
-
 def _as_text(taint: Taint, text: str) -> Taint | None:
     """What a string with the state in it amounts to: the state, SQL, a piece of SQL, or prose."""
-    if text == sql.DONE:
+    if text == DONE:
         return taint
     if taint.form == "sql":  # once whole, a statement stays as it is, so loops come to an end
         return Taint("sql", sql=text) if sql.is_sql(text) and not sql.is_sql(taint.sql) else taint

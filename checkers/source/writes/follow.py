@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from ..names.references import References
 from ..reading.tree import Node
 from .codes import is_decoded
 from .expressions import Follower
@@ -18,10 +17,10 @@ class Followed(NamedTuple):
     starts: dict[Node, Taint]  # wherever the state is named, also by a constant
 
 
-def find_writes(subject: Subject, references: References) -> Followed:
-    found = mentions(subject, references)
+def find_writes(subject: Subject) -> Followed:
+    found = mentions(subject)
     subject.mentions.update(node for node, _ in found)
-    follower = Follower(subject, references)
+    follower = Follower(subject)
     follower.follow(each for each in found if not is_decoded(subject, each[0]))
     follower.follow_factories()
     for write in fired(subject):
@@ -29,8 +28,8 @@ def find_writes(subject: Subject, references: References) -> Followed:
     return Followed([follower.writes[key] for key in sorted(follower.writes)], follower.starts())
 
 
-def write_from(subject: Subject, references: References, start: Node, taint: Taint) -> Write | None:
+def write_from(subject: Subject, start: Node, taint: Taint) -> Write | None:
     """A write that one naming of the state leads to."""
-    follower = Follower(subject, references)
+    follower = Follower(subject)
     follower.follow([(start, taint)])
     return min(follower.writes.values(), key=lambda each: not each.is_certain, default=None)

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..names.scopes import leaves, returned
+from ..names.targets import nodes_among
 from ..reading.tree import DISPLAYS, FUNCTIONS, Node
 from .subject import Subject
 
-SAME = ("Is", "Equal", "In")
-DIFFERENT = ("IsNot", "NotEqual", "NotIn")
+SAME = ("Is", "Eq", "In")
+DIFFERENT = ("IsNot", "NotEq", "NotIn")
 
 
 class Condition(NamedTuple):
@@ -94,13 +95,13 @@ def constants(subject: Subject, node: Node, depth: int = 0) -> list[Node]:
         return [node]
     if node.kind in (*DISPLAYS, "star") or node.text in ("BitOr", "MatchOr", "MatchValue"):
         parts = node.kids
-    elif node.kind == "attr" and node.text in ("name", "value"):
+    elif node.is_spelling:
         parts = node.kids if subject.state_of(node.kids[0]) else None
-    elif node.kind == "call" and node.label in ("frozenset", "set", "tuple"):
+    elif node.is_call_of("frozenset", "set", "tuple"):
         parts = node.kids[1:]
     elif node.kind == "call" and len(node.kids) == 1:  # `Status.finished_statuses()`
-        called = (each for each in subject.names.resolve(node.kids[0]) if isinstance(each, Node))
-        parts = [value for each in called if each.kind == "def" for value in returned(each)]
+        called = nodes_among(subject.names.resolve(node.kids[0]), "def")
+        parts = [value for each in called for value in returned(each)]
         parts = parts if len(parts) == 1 else None
     elif value := subject.value_behind(node):
         parts = [value]

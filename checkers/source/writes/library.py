@@ -1,22 +1,13 @@
 """The state is an argument of a function of Python's own, or of a common library."""
 
-from ..names.scopes import is_target, parameters, value_of
+from ..names.scopes import is_target, parameters
+from ..names.targets import outside_among
 from ..names.words import word_set
 from ..reading.tree import Node
 from .arguments import Argument, option_name
 from .stores import ANY_FIELD, Stores
 from .taint import Taint, Wrap
-from .vocabulary import (
-    ADDS,
-    COLLECTS,
-    KEEPS,
-    MERGES,
-    PICKS,
-    RELAYS,
-    RUNS,
-    SENDS,
-    is_status,
-)
+from .vocabulary import ADDS, COLLECTS, KEEPS, MERGES, PICKS, RELAYS, RUNS, SENDS, is_status
 from .worklist import Fact
 
 _DEFAULTS = word_set("db_default default default_factory else_ factory server_default then")
@@ -38,13 +29,11 @@ class LibraryCalls(Stores):
             self.set_field(fact, receiver, field.text if field.kind == "str" else ANY_FIELD, call)
         elif label == "getattr" and position == 0:
             name = call.kids[2].text if call.kids[2:] and call.kids[2].kind == "str" else None
-            self.move(
-                fact, call, taint.at(name) if taint.wraps else (name == "value" and taint) or None
-            )
+            if taint.wraps or name == "value":
+                self.move(fact, call, taint.at(name) if taint.wraps else taint)
         elif label == "getattr" and position == 1:
-            self.move(
-                fact, call, taint.as_member() if self.subject.is_states(call.kids[1]) else None
-            )
+            if self.subject.is_states(call.kids[1]):
+                self.move(fact, call, taint.as_member())
         elif label in ("get", "pop", "setdefault", "next", "getattr", "getenv") and position:
             if label == "setdefault" and is_method:
                 self.set_item(fact, call.kids[0].kids[0], self.key_of(call.kids[1]), call)
@@ -58,7 +47,7 @@ class LibraryCalls(Stores):
         elif label == "SimpleNamespace" and keyword and not is_status(keyword):
             self.move(fact, call, taint.within(Wrap("field", keyword)))
         elif label in ("asdict", "vars") and taint.outer == "field":
-            self.move(fact, call, taint.inner().within(Wrap("value", taint.wraps[0].key)))
+            self.move(fact, call, taint.as_dict())
         elif label in ("zip", "enumerate", "product") and not keyword:
             item = taint.iterated()
             at = 1 if label == "enumerate" else position
@@ -99,14 +88,11 @@ class LibraryCalls(Stores):
     def _relays(self, fact: Fact, argument: Argument) -> bool:
         """Whether the call only wraps a function, or waits for a coroutine."""
         call, position, _ = argument
-        if position != 0 or (
-            fact.taint.outer != "result" and fact.node.kind not in ("call", "name")
-        ):
+        may_be_awaitable = fact.taint.outer == "result" or fact.node.kind in ("call", "name")
+        if position != 0 or not may_be_awaitable:
             return False
-        called = self.names.definitions(call.kids[0])
-        is_of_asyncio = any(
-            isinstance(each, str) and each.startswith("asyncio.") for each in called
-        )
+        called = outside_among(self.names.definitions(call.kids[0]))
+        is_of_asyncio = any(name.startswith("asyncio.") for name in called)
         if call.label in ("run", "wait_for", "create_task"):
             return is_of_asyncio or call.kids[0].walk()[0].text in ("loop", "group", "tg")
         return call.label in RELAYS
@@ -151,8 +137,7 @@ class LibraryCalls(Stores):
 
     def _is_own_queue(self, receiver: Node) -> bool:
         """Whether the other end can be seen. That of a queue that was handed in cannot."""
-        values = (value_of(each) for each in self.names.resolve(receiver) if isinstance(each, Node))
-        return any(value and value.kind == "call" and "Queue" in value.label for value in values)
+        return any(e.kind == "call" and "Queue" in e.label for e in self.names.values(receiver))
 
 
 def decorates(call: Node) -> bool:

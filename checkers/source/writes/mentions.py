@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..names.references import References
-from ..names.scopes import is_target, scope_of, value_of
+from ..names.scopes import base_labels, is_target, scope_of, value_of
 from ..reading.tree import Module, Node
 from ..tables.dependencies import uses_of
 from .subject import Subject
@@ -13,16 +12,16 @@ from .taint import Taint
 Mentions = Iterator[tuple[Node, Taint]]
 
 
-def mentions(subject: Subject, references: References) -> list[tuple[Node, Taint]]:
-    found = dict([*_strings(subject), *_numbers(subject), *_members(subject, references)])
+def mentions(subject: Subject) -> list[tuple[Node, Taint]]:
+    found = dict([*_strings(subject), *_numbers(subject), *_members(subject)])
     found |= {use: Taint("member") for node in found for use in _searched_for(subject, node)}
     return sorted(found.items(), key=lambda item: (item[0].module.path, item[0].index))
 
 
-def _members(subject: Subject, references: References) -> Mentions:
+def _members(subject: Subject) -> Mentions:
     done, enum, project = subject.done, subject.states.enum, subject.names.project
     if done.constant:
-        yield from ((use, Taint("member")) for use in references.to(done.constant))
+        yield from ((use, Taint("member")) for use in subject.references.to(done.constant))
     if done.outside:
         yield from ((use, Taint("member")) for use in uses_of(subject.names, done.outside))
     if enum is None:
@@ -32,13 +31,13 @@ def _members(subject: Subject, references: References) -> Mentions:
             yield from ((use, Taint("member")) for use in subject.names.scopes.uses(binding))
         for module in project.matching(rf"\.[\s\\]*{re.escape(name)}\b", name):
             for node in module.named(name, "attr"):
-                if not is_target(node) and (taint := _attribute(subject, node)):
+                if not is_target(node) and (taint := _attribute(subject, enum, node.kids[0])):
                     yield node, taint
     order = list(subject.states.by_name)
     places = (str(order.index(done.name)), f"-{len(order) - order.index(done.name)}")
     for module in project.matching(rf"{enum.text}\)\[-?\d", enum.text):  # list(Status)[-1]
-        for listing, index in (node.kids for node in module.nodes if node.kind == "sub"):
-            number = f"-{index.kids[0].text}" if index.text == "Minus" else index.text
+        for listing, index in (node.kids for node in module.root.of_kind("sub")):
+            number = f"-{index.kids[0].text}" if index.text == "USub" else index.text
             is_listing = listing.label in ("list", "tuple") and len(listing.kids) == 2
             if is_listing and number in places and subject.is_states(listing.kids[1]):
                 yield listing.parent, Taint("member")
@@ -58,37 +57,30 @@ def _numbers(subject: Subject) -> Mentions:
 def _searched_for(subject: Subject, mention: Node) -> Iterator[Node]:
     """The `s` of `next(s for s in Status if s.value == "done")`, or of such a loop."""
     test = mention.parent
-    if test.kind != "compare" or test.text not in ("Equal", "Is"):
+    if test.kind != "compare" or test.text not in ("Eq", "Is"):
         return
     other = test.kids[test.kids[0] is mention]
-    variable = other.kids[0] if other.kind == "attr" and other.text in ("name", "value") else other
+    variable = other.kids[0] if other.is_spelling else other
     chosen = {"comp": 0, "if": 1}.get(test.parent.kind)
-    if variable.kind == "name" and chosen is not None:
-        for binding in subject.names.scopes.reaching(variable, variable.text):
-            loop = binding.parent
+    if chosen is not None:
+        for binding in subject.names.scopes.reaching(variable):
+            loop, uses = binding.parent, subject.names.scopes.uses
             if loop.kind in ("for", "clause") and subject.is_states(loop.kids[1]):
-                yield from filter(
-                    test.parent.kids[chosen].holds, subject.names.scopes.uses(binding)
-                )
+                yield from filter(test.parent.kids[chosen].holds, uses(binding))
 
 
-def _attribute(subject: Subject, node: Node) -> Taint | None:
-    receiver, names, enum = node.kids[0], subject.names, subject.states.enum
-    if subject.is_states(receiver) or enum in (
-        *names.definitions(receiver),
-        *names.types(receiver),
-    ):
+def _attribute(subject: Subject, enum: Node, receiver: Node) -> Taint | None:
+    if subject.is_states(receiver):
         return Taint("member")
-    if names.definitions(receiver) or names.types(receiver) or enum is None:
-        return None
+    if owners := [*subject.names.definitions(receiver), *subject.names.types(receiver)]:
+        return Taint("member") if enum in owners else None
     # The owner is not known: `model.PlanStatus.COMPLETED`, or `kind.COMPLETED`.
     return Taint("member" if _is_called(subject, receiver, enum.text) else "bare")
 
 
 def _is_called(subject: Subject, node: Node, name: str) -> bool:
     """A variable of that name is something else, unless what it is given names it too."""
-    bindings = subject.names.resolve(node) if node.kind == "name" else []
-    values = [value_of(each) for each in bindings if isinstance(each, Node)]
+    values = map(value_of, subject.names.bindings(node) if node.kind == "name" else [])
     return node.label == name and all(
         value and any(part.text.endswith(name) for part in value.walk()) for value in values
     )
@@ -116,6 +108,5 @@ def _is_value(subject: Subject, node: Node) -> bool:
     if node.kind != "str" or node.parent.kind in ("expr", "alias"):
         return False
     scope = scope_of(node)
-    bases = scope.kids[1].kids if scope.kind == "class" else []
-    is_of_an_enum = scope is subject.states.enum or any("Enum" in base.label for base in bases)
+    is_of_an_enum = scope is subject.states.enum or any("Enum" in b for b in base_labels(scope))
     return node is not subject.done.at and not is_of_an_enum

@@ -6,7 +6,7 @@ from ..reading.tree import Node
 from . import sql
 from .arguments import Argument
 from .library import LibraryCalls, decorates
-from .strings import Renderer
+from .strings import DONE, Renderer
 from .taint import Taint
 from .vocabulary import (
     DECLARES,
@@ -65,7 +65,7 @@ class OutsideCalls(LibraryCalls):
         if self._only_looks(taint, argument):
             return
         if taint.form == "sql":
-            if column := sql.stored_in(self.subject, taint.sql, is_member=sql.DONE in taint.sql):
+            if column := sql.stored_in(self.subject, taint.sql, is_member=DONE in taint.sql):
                 self._write_by_sql(fact, call, column)
             return
         is_write = sounds_like_write(label)
@@ -75,14 +75,7 @@ class OutsideCalls(LibraryCalls):
         models = self.subject.models_of(call) if is_write and name else []
         if self.subject.is_elsewhere(models):
             return
-        is_untyped = self.subject.states.symbol is None and self.subject.is_status_field(
-            name or "?"
-        )
-        if (
-            taint.form == "bare"
-            and not is_untyped
-            and not any(self._has_field(m, name or "") for m in models)
-        ):
+        if taint.form == "bare" and name and not self._is_of_states(name, models):
             return
         if taint.outer == "result":  # a framework calls the function, and takes what it returns
             if label in DISCARDS or taint.inner().is_sequence:
@@ -95,12 +88,15 @@ class OutsideCalls(LibraryCalls):
         elif is_write or not (taint.is_drawn or any(wrap.kind == "field" for wrap in taint.wraps)):
             self.write(fact, call, f"is passed to {label or 'a function'}()", is_certain=False)
 
-    def _has_field(self, model: Node, name: str) -> bool:
-        if model.kind == "call":
-            return name == self.subject.field and self.subject.table in self.subject.tables_of(
-                model
-            )
-        return self.subject.field_ties(model, name)
+    def _is_of_states(self, name: str, models: list[Node]) -> bool:
+        """Whether a field of one of some classes or `Table(...)` calls holds a state."""
+        subject = self.subject
+        return subject.is_untyped(name) or any(
+            name == subject.field and subject.table in subject.tables_of(model)
+            if model.kind == "call"
+            else subject.field_ties(model, name)
+            for model in models
+        )
 
     def _only_looks(self, taint: Taint, argument: Argument) -> bool:
         call, position, keyword = argument
@@ -110,15 +106,14 @@ class OutsideCalls(LibraryCalls):
         if taint.form == "sql":
             return sounds_like_read(call.label) and not call.label.startswith(("fetch", "query"))
         keys = [keyword, *(wrap.key for wrap in taint.wraps)]
+        is_a_node = call.label == "add_node" and taint.outer == "result"
         return (
-            (sounds_like_read(call.label) or _is_tracing(call))
+            sounds_like_read(call.label)
+            or _is_tracing(call)
             or (taint.is_sought and bool(taint.wraps))
             or (taint.is_one_of_many and not (call.label == "execute" and len(taint.wraps) == 1))
             or any(isinstance(key, str) and (is_criterion(key) or is_prose(key)) for key in keys)
-            or (
-                call.label in DECLARES
-                and not (call.label == "add_node" and taint.outer == "result")
-            )
+            or (call.label in DECLARES and not is_a_node)
             or (call.label == "replace" and position is not None and not taint.wraps)
             or (call.label in _FILTER_FIRST and position == 0)
             or call.parent.kind == "raise"

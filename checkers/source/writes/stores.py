@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..names.indirect import arguments_for
 from ..names.scopes import annotation_of, class_of_method, is_property, scope_of, value_of
+from ..names.targets import nodes_among
 from ..reading.tree import FUNCTIONS, Node
 from .guards import is_ruled_out
 from .taint import Taint, Wrap
@@ -12,6 +13,7 @@ from .worklist import CallFrame, Fact, Worklist, Write
 
 ANY_FIELD = "<any>"  # of `setattr` with a name that is not written out
 
+_DISPLAYED = ("dict", "list", "set", "comp")
 _NEW_CONTAINERS = ("dict", "list", "set", "defaultdict", "OrderedDict", "deque", "copy", "dump")
 _CONSTRUCTORS = ("__init__", "__post_init__")
 
@@ -27,37 +29,35 @@ class Stores(Worklist):
         elif target.kind in ("tuple", "list"):
             is_ragged = any(part.kind == "star" for part in target.kids)
             for at, part in enumerate(target.kids):
+                item = fact.taint.at(None if is_ragged else at)
                 if part.kind == "star":
                     self.assign(fact.holding(fact.taint.shuffled()), part.kids[0])
-                elif fact.taint.outer != "value" and (
-                    item := fact.taint.at(None if is_ragged else at)
-                ):
+                elif item and fact.taint.outer != "value":
                     self.assign(fact.holding(item), part)
 
     def bind(self, fact: Fact, binding: Node) -> None:
         taint, scope = self.tied(fact.taint, annotation_of(binding)), scope_of(binding)
+        name = binding.text
         if scope.kind == "class" and not taint.wraps:
             if self.subject.is_in_enum(binding):
                 taint = taint.as_bare()  # another enum borrows the value
-            elif (
-                binding.text.islower()
-                and self.subject.is_record_field(scope, binding.text)
-                and (taint.form == "member" or self.subject.field_ties(scope, binding.text))
-            ):
-                self.write(
-                    fact, binding, f"is the default of {scope.text}.{binding.text}", binding.text
-                )
+            elif name.islower() and self._is_stored_by(scope, name, taint):
+                self.write(fact, binding, f"is the default of {scope.text}.{name}", name)
                 return
-        if taint.outer == "item" and len(taint.wraps) == 1 and is_plural(binding.text):
+        if taint.outer == "item" and len(taint.wraps) == 1 and is_plural(name):
             taint = taint.inner().within(Wrap("choice"))
         if binding.kind != "param" or fact.frame is None:
-            fact = fact.noting(binding, f"held in {binding.text}")
+            fact = fact.noting(binding, f"held in {name}")
         for use in self.references.to(binding):
             if self.has_seen(fact.frame, use, taint):
                 continue
             is_local = use.kind == "name" and use.module is binding.module
             if taint.wraps or not is_local or not is_ruled_out(self.subject, use, binding):
                 self.move(fact, use, self._as_read_by(use, scope, taint))
+
+    def _is_stored_by(self, owner: Node, name: str, taint: Taint) -> bool:
+        is_record_field = self.subject.is_record_field(owner, name)
+        return is_record_field and (taint.form == "member" or self.subject.field_ties(owner, name))
 
     def _as_read_by(self, use: Node, scope: Node, taint: Taint) -> Taint | None:
         """What one heir supplies to an inherited method is not there for the others."""
@@ -73,7 +73,7 @@ class Stores(Worklist):
             return replace(taint, holder=holder) if is_inherited else taint
         if holder is scope:
             return taint
-        named = [each for each in names.definitions(receiver) if isinstance(each, Node)]
+        named = nodes_among(names.definitions(receiver))
         is_exact = named and receiver.label[:1].isupper()
         owners = named or names.classes(receiver)
         may_be = not owners or any(
@@ -95,41 +95,35 @@ class Stores(Worklist):
                 taint = taint.as_member()
             elif is_status(name) and (not is_own or fact.frame):
                 return  # the status of something else
-        is_state = taint.form == "member" and not taint.wraps
-        method = site.inside("def")
-        if is_state and any(subject.is_record_field(owner, name) for owner in owners):
+        frame, noted = fact.frame, fact.noting(site, f"held in .{name}")
+        is_own_call = is_own and frame and frame.function is site.inside("def")
+        if taint.is_member and any(subject.is_record_field(owner, name) for owner in owners):
             self.write(fact, site, f"is stored in .{name}", name)
-        elif (
-            is_own and fact.frame and fact.frame.function is method and method.text in _CONSTRUCTORS
-        ):
-            self.give_back(fact.noting(site, f"held in .{name}"), taint.within(Wrap("field", name)))
+        elif frame and is_own_call and frame.function.text in _CONSTRUCTORS:
+            self.give_back(noted, taint.within(Wrap("field", name)))
         else:
             if not is_own:
                 self.into(fact.holding(taint), receiver, Wrap("field", name), site)
-            uses = self._readers_of_field(owners, name) if is_own or is_state else []
+            read = owners if is_own or taint.is_member else []
+            uses = [use for owner in read for use in self.references.to_member(owner, name)]
             for use in uses:
-                self.move(fact.noting(site, f"held in .{name}"), use, taint)
+                self.move(noted, use, taint)
             is_message = any(subject.is_message(owner) for owner in owners)
             is_other = is_criterion(name) or is_prose(name) or subject.is_elsewhere(owners)
-            is_aside = is_message or is_other
             is_followed = (
                 is_own and name != ANY_FIELD and (uses or not any(map(subject.is_record, owners)))
             )
-            if is_state and not is_aside and not is_followed:
+            if taint.is_member and not (is_message or is_other or is_followed):
                 self.write(fact, site, f"is stored in .{name}", name)
-
-    def _readers_of_field(self, owners: list[Node], name: str) -> list[Node]:
-        return [use for owner in owners for use in self.references.to_member(owner, name)]
 
     def set_item(self, fact: Fact, receiver: Node, key: int | str | None, site: Node) -> None:
         wrap = Wrap("value", key)
         taint = fact.taint
-        for binding in self._bindings(receiver):
+        for binding in self.names.bindings(receiver):
             if self.tied(taint.within(wrap), annotation_of(binding)).form == "member":
                 taint = taint.as_member()
-        is_aside = (
-            isinstance(key, str) and not taint.wraps and not self.subject.is_status_field(key)
-        )
+        is_other_key = isinstance(key, str) and not self.subject.is_status_field(key)
+        is_aside = is_other_key and not taint.wraps
         is_row = len(taint.wraps) == 1 and taint.outer == "value" and is_status(taint.name or "")
         is_state = taint.form == "member" and (is_row or not taint.wraps)
         if is_state and not is_aside and not self.is_own_container(receiver, site):
@@ -142,36 +136,28 @@ class Stores(Worklist):
         """Whether a container was made where it is filled, so that all its uses can be seen."""
         while receiver.kind == "sub":
             receiver = receiver.kids[0]
-        bindings = self._bindings(receiver) if receiver.kind == "name" else []
+        bindings = self.names.bindings(receiver) if receiver.kind == "name" else []
         values = [value_of(each) for each in bindings if scope_of(each) is scope_of(site)]
         return bool(values) and all(
-            value is not None
-            and (
-                value.kind in ("dict", "list", "set", "comp")
-                or value.label.endswith(_NEW_CONTAINERS)
-            )
+            value and (value.kind in _DISPLAYED or value.label.endswith(_NEW_CONTAINERS))
             for value in values
         )
 
     def into(self, fact: Fact, receiver: Node, wrap: Wrap | None, site: Node) -> None:
         """The container or object that a variable refers to now holds the state."""
         taint = fact.taint.within(wrap) if wrap else fact.taint
-        while receiver.kind == "sub" or (receiver.kind, receiver.label) == ("call", "setdefault"):
+        while receiver.kind == "sub" or receiver.is_call_of("setdefault"):
             taint = taint.within(Wrap("value"))
             receiver = receiver.kids[0] if receiver.kind == "sub" else receiver.kids[0].kids[0]
-        for binding in self._bindings(receiver):
-            if binding.kind in ("name", "param", "attr"):
-                noted = fact.noting(site, f"put in {binding.text}")
-                for use in self.references.to(binding):
-                    self.move(noted, use, self.tied(taint, annotation_of(binding)))
+        for binding in nodes_among(self.names.resolve(receiver), "name", "param", "attr"):
+            noted = fact.noting(site, f"put in {binding.text}")
+            for use in self.references.to(binding):
+                self.move(noted, use, self.tied(taint, annotation_of(binding)))
             if binding.kind == "param" and taint.is_sequence and not fact.frame:
                 for given in arguments_for(self.references, binding):  # the lists that it fills
-                    for variable in self._bindings(given) if given.kind == "name" else ():
+                    for variable in self.names.bindings(given) if given.kind == "name" else ():
                         for use in self.references.to(variable):
                             self.move(fact.noting(given, f"put in {given.label}"), use, taint)
-
-    def _bindings(self, node: Node) -> list[Node]:
-        return [each for each in self.names.resolve(node) if isinstance(each, Node)]
 
     def key_of(self, node: Node) -> int | str | None:
         """A constant key. The name of a member or column stands for it."""
@@ -222,11 +208,8 @@ class Stores(Worklist):
 
     def enter(self, fact: Fact, call: Node, parameter: Node, taint: Taint) -> None:
         function = parameter.parent.parent
-        is_packed = parameter.kids[2].text in ("*", "**")
-        if (
-            self.tied(taint.inner() if is_packed else taint, annotation_of(parameter)).form
-            == "member"
-        ):
+        given = taint.inner() if parameter.kids[2].text in ("*", "**") else taint
+        if self.tied(given, annotation_of(parameter)).form == "member":
             taint = taint.as_member()
         owner = class_of_method(function) if function.text == "__init__" else None
         name = (owner or function).text or "lambda"

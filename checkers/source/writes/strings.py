@@ -9,6 +9,7 @@ from ..names.scopes import returned, value_of
 from ..reading.tree import DISPLAYS, Node
 from .vocabulary import SAME_TEXT
 
+DONE = "__done__"  # stands in a text for the value that is being followed
 UNKNOWN = "__unknown__"
 MOST_VARIANTS = 8
 MOST_PIECES = 2_000
@@ -24,18 +25,18 @@ def whole_string(node: Node) -> Node:
         outer = node.parent
         if outer.kind in ("kw", "pair", *DISPLAYS):
             outer = outer.parent.parent if outer.kind == "pair" else outer.parent
-            is_joined = outer.kind == "call" and outer.label in ("join", "format")
-            if not (is_joined or (outer.kind, outer.text) == ("binop", "Modulo")):
+            if not outer.is_call_of("join", "format") and not _is_operator(outer, "Mod"):
                 return node
         if outer.kind == "attr" and outer.text == "format":
             outer = outer.parent
-        is_format = outer.kind == "call" and outer.label in ("format", "join")
-        is_operator = outer.kind == "binop" and outer.text in ("Add", "Modulo")
-        if not (
-            outer.kind == "fstr" or is_operator or (is_format and outer.kids[0].kind == "attr")
-        ):
+        is_format = outer.is_call_of("format", "join") and outer.kids[0].kind == "attr"
+        if not (is_format or outer.kind == "fstr" or _is_operator(outer, "Add", "Mod")):
             return node
         node = outer
+
+
+def _is_operator(node: Node, *names: str) -> bool:
+    return node.kind == "binop" and node.text in names
 
 
 class Renderer:
@@ -66,9 +67,9 @@ class Renderer:
     def _variants(self, node: Node) -> Iterator[str]:
         if node.kind in ("str", "num"):
             yield node.text
-        elif node.kind == "fstr" or (node.kind, node.text) == ("binop", "Add"):
+        elif node.kind == "fstr" or _is_operator(node, "Add"):
             yield from self._joined(node.kids)
-        elif (node.kind, node.text) == ("binop", "Modulo"):
+        elif _is_operator(node, "Mod"):
             values = node.kids[1].kids if node.kids[1].kind in ("tuple", "dict") else node.kids[1:]
             yield from self._filled(node.kids[0], _PERCENT, values)
         elif node.kind == "ifexp":
@@ -76,8 +77,7 @@ class Renderer:
         elif node.kind == "call":
             yield from self._of_call(node)
         elif node.kind in ("name", "attr"):
-            bindings = [each for each in self.names.resolve(node) if isinstance(each, Node)]
-            yield from self.of_variable(bindings)
+            yield from self.of_variable(self.names.bindings(node))
 
     def _of_call(self, call: Node) -> Iterator[str]:
         function, *given = call.kids
@@ -91,9 +91,8 @@ class Renderer:
         elif receiver and (call.label in SAME_TEXT or call.label in ("bindparams", "replace")):
             yield from self.texts(receiver)
         elif re.search("sql|query|statement", call.label, re.IGNORECASE):
-            for called in self.names.definitions(function):
-                if isinstance(called, Node) and called.kind == "def":
-                    yield from (text for value in returned(called) for text in self.texts(value))
+            for called in self.names.functions(function):
+                yield from (text for value in returned(called) for text in self.texts(value))
 
     def _joined(self, parts: list[Node], separator: str = "") -> Iterator[str]:
         return (separator.join(texts) for texts in product(*map(self.texts, parts)))

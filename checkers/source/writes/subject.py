@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..names.resolver import Resolver
+from ..names.references import References
 from ..names.scopes import annotation_of, scope_of, value_of
-from ..names.targets import is_class
+from ..names.targets import nodes_among, outside_among
 from ..reading.tree import Node
 from ..tables.states import SourceState, States
 from .taint import Taint
@@ -17,7 +17,7 @@ _UNIONS = ("Optional", "Union", "Final", "ClassVar", "Mapped", "Required", "NotR
 
 @dataclass
 class Subject:
-    names: Resolver
+    references: References
     states: States
     done: SourceState
     machine: str
@@ -30,6 +30,7 @@ class Subject:
     steps_left: float = math.inf  # `init` gives up on a lesser machine that costs too much
 
     def __post_init__(self) -> None:
+        self.names = self.references.names
         spelt = () if self.done.constant else (self.done.name, *self.done.aliases)
         values = [self.done.value, self.code]
         self.spellings = tuple(dict.fromkeys([*(v for v in values if isinstance(v, str)), *spelt]))
@@ -46,7 +47,7 @@ class Subject:
         if node.kind == "attr" and self.is_states(node.kids[0]):
             return state
         found = self.names.resolve(node)
-        is_dependency = state.outside and any(isinstance(each, str) for each in found)
+        is_dependency = state.outside and outside_among(found)
         return state if is_dependency or state.constant in found or state.at in found else None
 
     def value_behind(self, node: Node) -> Node | None:
@@ -64,6 +65,10 @@ class Subject:
 
     def is_status_field(self, name: str) -> bool:
         return is_status(name) or name.casefold() == self.field
+
+    def is_untyped(self, name: str) -> bool:
+        """Whether it is a status field, and there is no type that it could be declared with."""
+        return self.states.symbol is None and self.is_status_field(name)
 
     def stores_codes_in(self, name: str) -> bool:
         return keeps_a_code(name) or (bool(name) and name.casefold() == self.field)
@@ -124,17 +129,14 @@ class Subject:
         """Whether a field of a class is declared to hold one of the states."""
         if name.casefold() == self.field and self.table in self.tables_of(owner, guess=True):
             return True
-        if self.states.symbol is None and self.is_status_field(name):
-            return True  # there is no type that it could be declared with
-        scalar = Taint("bare")
-        for binding in self.names.member(owner, name):
-            if not isinstance(binding, Node):
-                continue
+        if self.is_untyped(name):
+            return True
+        for binding in nodes_among(self.names.member(owner, name)):
             if binding is self.states.symbol:
                 return True
             value = value_of(binding)
-            sources = [binding, *(self.names.resolve(value) if value else ())]
-            if any(self.ties(annotation_of(s), scalar) for s in sources if isinstance(s, Node)):
+            sources = [binding, *(self.names.bindings(value) if value else ())]
+            if any(self.ties(annotation_of(each), Taint("bare")) for each in sources):
                 return True
             if value and value.kind != "dict" and any(map(self.is_states, value.walk())):
                 return True
@@ -172,7 +174,7 @@ class Subject:
             return
         for owner in self.names.lineage(model):
             for name in ("__tablename__", "db_table", "table_name"):
-                values = (value_of(n) for n in owner.module.named(name, "name") if owner.holds(n))
+                values = map(value_of, owner.named(name, "name"))
                 yield from (v.text.casefold() for v in values if v and v.kind == "str")
         noun = model.text.casefold()
         if guess and self.table.rpartition("_")[2] in (noun, f"{noun}s"):  # as ORMs name tables
@@ -183,32 +185,26 @@ class Subject:
         places = [node for node in call.kids[1:2] if node.kind in ("name", "attr")]
         models, queue = [], [call.kids[0]]
         for node in queue:
-            if node.kind == "call" and node.label in ("Table", "table") and node.kids[1:]:
+            if node.is_call_of("Table", "table") and node.kids[1:]:
                 models.append(node)
             elif node.kind in ("call", "attr"):
                 queue.append(node.kids[0])
-                if node.kind == "call" and node.label in ("update", "insert", "query"):
+                if node.is_call_of("update", "insert", "query"):
                     queue += node.kids[1:2]
             if node.kind in ("name", "attr") and len(queue) < 30:
                 places.append(node)
-                bindings = (each for each in self.names.resolve(node) if isinstance(each, Node))
-                queue += filter(None, map(value_of, bindings))
+                queue += self.names.values(node)
         for place in places:
-            found = (*self.names.definitions(place), *self.classes_of(place))
-            models += [each for each in found if isinstance(each, Node) and is_class(each)]
+            models += nodes_among(
+                [*self.names.definitions(place), *self.classes_of(place)], "class"
+            )
         return models
 
     def classes_of(self, node: Node) -> list[Node]:
         """As the resolver says, or else what the functions that a variable is given to expect."""
-        found = self.names.classes(node)
-        bindings = self.names.scopes.reaching(node, node.text) if node.kind == "name" else []
-        for use in [] if found else [u for b in bindings for u in self.names.scopes.uses(b)]:
-            call = use.parent
-            if call.kind == "call" and call.kids[0].kind == "name" and use is not call.kids[0]:
-                at = call.kids.index(use)
-                for called in self.names.definitions(call.kids[0]):
-                    if isinstance(called, Node) and called.kind == "def":
-                        for parameter in called.kids[1].kids[at - 1 : at]:
-                            types = self.names.binding_types(parameter)
-                            found = [*found, *(t for t in types if isinstance(t, Node))]
-        return found
+        names = self.names
+        uses = (
+            use for binding in names.scopes.reaching(node) for use in names.scopes.uses(binding)
+        )
+        expected = (t for use in uses for p in names.receiving(use) for t in names.binding_types(p))
+        return names.classes(node) or nodes_among(expected)

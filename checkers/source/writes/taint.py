@@ -53,12 +53,21 @@ class Taint:
         key = self.wraps[-1].key if self.wraps else None
         return key if isinstance(key, str) else None
 
+    @property
+    def keyword(self) -> str | None:
+        """The key of the outermost layer, as `**` would pass it."""
+        return key if isinstance(key := self.wraps[0].key, str) else None
+
     def within(self, *wraps: Wrap) -> "Taint":
         return replace(self, wraps=(*wraps, *self.wraps))
 
     def inner(self) -> "Taint":
         is_drawn = self.is_drawn or self.outer in ("choice", "key")
         return replace(self, wraps=self.wraps[1:], is_drawn=is_drawn)
+
+    def as_dict(self) -> "Taint":
+        """The same fields, as keys."""
+        return self.inner().within(Wrap("value", self.wraps[0].key))
 
     def as_member(self) -> "Taint":
         return replace(self, form="member") if self.form == "bare" else self

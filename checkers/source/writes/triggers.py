@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ..names.scopes import value_of
 from ..reading.tree import Node
 from .subject import Subject
 from .vocabulary import nouns
@@ -21,8 +20,7 @@ def fired(subject: Subject) -> Iterator[Write]:
                 if call.kind != "call" or call.kids[0].kind != "attr":
                     continue
                 is_sent = call.label in _DISPATCHERS and call.kids[1:2] == [node]
-                is_called = call.kids[0] is node
-                if (is_called or is_sent) and _is_machine(subject, call.kids[0].kids[0]):
+                if (node.is_called or is_sent) and _is_machine(subject, call.kids[0].kids[0]):
                     trail = ((call, f"{name} leads to {subject.done.name}"),)
                     yield Write(call, trail, is_certain=True)
 
@@ -32,13 +30,12 @@ def _is_machine(subject: Subject, receiver: Node) -> bool:
     table, names = subject.table_at, subject.names
     if table is None:
         return False
-    bindings = [each for each in names.resolve(receiver) if isinstance(each, Node)]
-    if table in bindings:
+    if table in names.resolve(receiver):
         return True
     owner = table if table.kind == "class" else table.inside("class")
     own = subject.nouns | nouns(owner.text if owner else table.text) | {"machine", "fsm", "sm"}
     if classes := subject.classes_of(receiver):
         lineage = [each for found in classes for each in names.lineage(found)]
         return owner in lineage if owner else any(nouns(each.text) & own for each in lineage)
-    words = [receiver, *(value for value in map(value_of, bindings) if value)]
+    words = [receiver, *names.values(receiver)]
     return any(nouns(node.label) & own for each in words for node in each.walk())

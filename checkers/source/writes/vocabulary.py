@@ -112,9 +112,8 @@ def sounds_like_read(label: str) -> bool:
 def cannot_store(dotted: str) -> bool:
     """Whether an outside function is of a package that keeps no records."""
     is_printing = dotted.startswith(("sys.", "logging."))
-    is_writing = sounds_like_write(dotted.rpartition(".")[2]) or dotted.endswith(
-        ("setitem", "methodcaller")
-    )
+    label = dotted.rpartition(".")[2]
+    is_writing = sounds_like_write(label) or label.endswith(("setitem", "methodcaller"))
     return dotted.partition(".")[0] in _READING_MODULES and (is_printing or not is_writing)
 
 

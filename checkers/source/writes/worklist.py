@@ -8,7 +8,6 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..names.references import References
 from ..reading.tree import Node
 from .subject import Subject
 from .taint import MOST_WRAPS, Taint
@@ -48,10 +47,10 @@ class CallFrame:
 
 
 class Worklist:
-    def __init__(self, subject: Subject, references: References) -> None:
+    def __init__(self, subject: Subject) -> None:
         self.subject = subject
-        self.references = references
-        self.names = references.names
+        self.references = subject.references
+        self.names = subject.names
         self.writes: dict[tuple[str, int], Write] = {}  # by file and start of statement
         self.queue: deque[Fact] = deque()
         self.frames: dict[tuple[Node, Taint], CallFrame] = {}

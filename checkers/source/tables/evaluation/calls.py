@@ -6,12 +6,12 @@ from functools import partial
 from typing import Any
 
 from ...names.scopes import class_of_method, decorators, is_property, parameters
-from ...reading.tree import FUNCTIONS as FUNCTION_KINDS
 from ...reading.tree import Node
 from .enums import add_members, enum_attribute, functional_enum, is_enum_base, member_with_value
 from .standard import FUNCTIONS, METHODS, MUTATORS
 from .statements import StatementRunner
 from .values import (
+    MISUSE,
     Class,
     Function,
     Instance,
@@ -23,6 +23,7 @@ from .values import (
     Scope,
     Unknown,
     Unreadable,
+    misuse,
 )
 
 MOST_CALL_DEPTH = 50
@@ -69,9 +70,9 @@ class Caller(StatementRunner):
             return value.part(name) if isinstance(value, Model) else Outside(name)
         if isinstance(value, _CONTAINERS) and name in METHODS:
             return getattr(value, name)
-        for known, function in FUNCTIONS.items():
-            if function is value and f"{known}.{name}" in FUNCTIONS:
-                return FUNCTIONS[f"{known}.{name}"]
+        for dotted, function in FUNCTIONS.items():
+            if function is value and f"{dotted}.{name}" in FUNCTIONS:
+                return FUNCTIONS[f"{dotted}.{name}"]
         raise Unreadable(f"{name} is not evaluated")
 
     def _of_class(self, value: Class | Instance | Member | _Super, name: str) -> Any:
@@ -93,14 +94,11 @@ class Caller(StatementRunner):
             return enum_attribute(owner, name)
         if name == "_make":  # of a named tuple
             return lambda values: self._construct(owner, list(values), {}, owner.node)
-        if (
-            name == "__init__"
-            and isinstance(holder, Instance)
-            and (library := _library_base(owner))
-        ):
-            return partial(self._extend, library, holder)
-        if isinstance(holder, Instance) and holder.model:
-            return self.attribute(holder.model, name)
+        if isinstance(holder, Instance):
+            if name == "__init__" and (library := _library_base(owner)):
+                return partial(self._extend, library, holder)
+            if holder.model:
+                return self.attribute(holder.model, name)
         raise Unreadable(f"{owner.name} has no {name}")
 
     def _extend(
@@ -137,16 +135,13 @@ class Caller(StatementRunner):
                 given[0].fail()
             found = self.attempt(function, given, named, node)
         except Unreadable as problem:
-            problem.at = problem.at or node
-            found = Unknown(problem)
+            found = Unknown(problem.near(node))
         changes = node.label in MUTATORS or node.label.startswith(("add_", "remove_", "set_"))
+        removes = node.label in ("discard", "remove", "pop")
         if changes and isinstance(found, Unknown):
-            self.spoil(
-                receiver.model if isinstance(receiver, Instance) else receiver, found.problem
-            )
-        elif node.label in ("discard", "remove", "pop") and any(
-            isinstance(each, Unknown | Outside) for each in given
-        ):
+            changed = receiver.model if isinstance(receiver, Instance) else receiver
+            self.spoil(changed, found.problem)
+        elif removes and any(isinstance(each, Unknown | Outside) for each in given):
             self.spoil(receiver, Unreadable("what it removes is only known at run time", node))
         return found
 
@@ -154,10 +149,9 @@ class Caller(StatementRunner):
         try:
             return self.call(function, given, named, at)
         except Unreadable as problem:
-            problem.at = problem.at or at
-            return Unknown(problem, made_of=(function, *given, *named.values()))
-        except (TypeError, ValueError, LookupError, AttributeError) as error:
-            return Unknown(Unreadable(f"evaluating it raises {type(error).__name__}", at))
+            return Unknown(problem.near(at), made_of=(function, *given, *named.values()))
+        except MISUSE as error:
+            return Unknown(misuse(error, at))
 
     def call(self, function: Any, given: list[Any], named: dict[str, Any], at: Node) -> Any:
         if isinstance(function, Function):
@@ -201,9 +195,8 @@ class Caller(StatementRunner):
         return function.fail()
 
     def _callable(self, value: Any, at: Node) -> Any:
-        if isinstance(value, Function | Partial) or (
-            isinstance(value, Class) and at.label == "map"
-        ):
+        is_mapped_class = isinstance(value, Class) and at.label == "map"
+        if is_mapped_class or isinstance(value, Function | Partial):
             return lambda *given: self.call(value, list(given), {}, at)
         return value
 
@@ -262,7 +255,7 @@ class Caller(StatementRunner):
             ending = self.run(node.kids[-1], scope)
         finally:
             self._depth -= 1
-        if any(n.kind == "yield" and n.inside(*FUNCTION_KINDS) is node for n in node.walk()):
+        if any(each.inside("def", "lambda") is node for each in node.of_kind("yield")):
             return scope.yielded
         return ending[1] if ending else None
 

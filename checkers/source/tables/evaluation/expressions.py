@@ -1,13 +1,14 @@
 """Evaluates expressions. What cannot be known raises `Unreadable`, or is kept as `Unknown`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from ...reading.tree import Node
-from .standard import MOST_ITEMS, OPERATORS, bounded
+from .standard import OPERATORS, bounded, within_limit
 from .values import (
+    MISUSE,
     Class,
     Function,
     Instance,
@@ -20,21 +21,20 @@ from .values import (
     TooCostly,
     Unknown,
     Unreadable,
-    is_mutable,
+    known,
+    misuse,
 )
 
 MOST_STEPS = 300_000
 
-# What Python's own containers raise when user code misuses them.
-_MISUSE = (TypeError, ValueError, LookupError, AttributeError, RuntimeError, StopIteration)
+_MISUSE = (*MISUSE, RuntimeError, StopIteration)  # iterators raise the last two
 
 
 class Evaluator(ABC):
-    def __init__(self) -> None:
-        self.steps = 0
+    steps = 0
 
     @abstractmethod
-    def lookup(self, node: Node, scope: Scope) -> Any: ...
+    def _name(self, node: Node, scope: Scope) -> Any: ...
 
     @abstractmethod
     def attribute(self, value: Any, name: str) -> Any: ...
@@ -55,17 +55,15 @@ class Evaluator(ABC):
                 raise Unreadable("this kind of expression is not evaluated")
             found = method(node, scope)
         except Unreadable as problem:
-            problem.at = problem.at or node
-            return Unknown(problem)
+            return Unknown(problem.near(node))
         except _MISUSE as error:
-            return Unknown(Unreadable(f"evaluating it raises {type(error).__name__}", node))
+            return Unknown(misuse(error, node))
         if isinstance(found, str | list | tuple | set | dict):
             self.steps += len(found) // 100
         return found
 
     def known(self, node: Node, scope: Scope) -> Any:
-        found = self.value(node, scope)
-        return found.fail() if isinstance(found, Unknown | Outside) else found
+        return known(self.value(node, scope))
 
     def elements(self, nodes: list[Node], scope: Scope) -> list[Any]:
         found: list[Any] = []
@@ -76,9 +74,6 @@ class Evaluator(ABC):
 
     def _empty(self, node: Node, scope: Scope) -> None:
         return None
-
-    def _name(self, node: Node, scope: Scope) -> Any:
-        return self.lookup(node, scope)
 
     def _str(self, node: Node, scope: Scope) -> Text:
         text = Text(node.text)
@@ -91,7 +86,7 @@ class Evaluator(ABC):
         return number
 
     def _fstr(self, node: Node, scope: Scope) -> Any:
-        return _within_limit("".join(str(self.known(part, scope)) for part in node.kids))
+        return within_limit("".join(str(self.known(part, scope)) for part in node.kids))
 
     def _attr(self, node: Node, scope: Scope) -> Any:
         found = self.attribute(self.value(node.kids[0], scope), node.text)
@@ -106,16 +101,15 @@ class Evaluator(ABC):
     def _set(self, node: Node, scope: Scope) -> set[Any]:
         return set(self.elements(node.kids, scope))
 
-    def _pair(self, node: Node, scope: Scope) -> Any:
-        return self.elements(node.kids, scope)
+    _pair = _tuple
 
     def _dict(self, node: Node, scope: Scope) -> dict[Any, Any]:
         found: dict[Any, Any] = {}
         for entry in node.kids:
-            is_spread = entry.kind == "dstar"
-            found.update(
-                self.known(entry.kids[0], scope) if is_spread else [self._pair(entry, scope)]
-            )
+            if entry.kind == "dstar":
+                found.update(self.known(entry.kids[0], scope))
+            else:
+                found.update([self._pair(entry, scope)])
         return found
 
     def _comp(self, node: Node, scope: Scope) -> Any:
@@ -166,7 +160,7 @@ class Evaluator(ABC):
 
     def _unary(self, node: Node, scope: Scope) -> Any:
         value = self.known(node.kids[0], scope)
-        return not value if node.text == "Not" else {"Minus": -value, "Plus": value}[node.text]
+        return not value if node.text == "Not" else {"USub": -value, "UAdd": value}[node.text]
 
     def _ifexp(self, node: Node, scope: Scope) -> Any:
         return self.value(node.kids[0 if self.decide(node.kids[1], scope) else 2], scope)
@@ -188,20 +182,10 @@ class Evaluator(ABC):
 
 
 def operate(operators: dict[str, Any], name: str, left: Any, right: Any) -> Any:
-    for operand in (left, right):
-        if isinstance(operand, Unknown | Outside):
-            operand.fail()
+    operands = known(left), known(right)
     if name not in operators:
         raise Unreadable("this operator is not evaluated")
     try:
-        return _within_limit(operators[name](left, right))
+        return within_limit(operators[name](*operands))
     except _MISUSE as error:
-        raise Unreadable(f"evaluating it raises {type(error).__name__}") from None
-
-
-def _within_limit(value: Any) -> Any:
-    if ((is_mutable(value) or isinstance(value, str | tuple)) and isinstance(value, Sized)) and len(
-        value
-    ) > MOST_ITEMS:
-        raise Unreadable(f"it has more than the limit of {MOST_ITEMS:,} items")
-    return value
+        raise misuse(error) from None

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ...names.resolver import Resolver
 from ...names.scopes import scope_of
-from ...names.targets import Package, Target
+from ...names.targets import Package, Target, nodes_among
 from ...reading.tree import Module, Node
 from .calls import Caller
 from .enums import add_members
-from .values import Class, Function, Scope, Unknown, Unreadable, is_mutable
+from .values import MISUSE, Class, Function, Scope, Unknown, Unreadable, is_mutable
 
 
 @dataclass
@@ -58,7 +59,7 @@ class Interpreter(Caller):
         module = self.names.project.module(owner.name) if isinstance(owner, Package) else None
         return self.run_module(module) if module else None
 
-    def lookup(self, node: Node, scope: Scope) -> Any:
+    def _name(self, node: Node, scope: Scope) -> Any:
         first = scope
         while scope.outer:
             if node.text in scope.values and (scope is first or scope.node.kind != "class"):
@@ -89,7 +90,7 @@ class Interpreter(Caller):
         else:
             scope.values[node.text] = function = self._definition(node, scope)
             for decorator in reversed(node.kids[0].kids):  # one may enter it in a table
-                with suppress(Unreadable, TypeError, ValueError, LookupError, AttributeError):
+                with suppress(Unreadable, *MISUSE):
                     self.call(self.value(decorator, scope), [function], {}, decorator)
 
     def assigned_value(self, statement: Node, scope: Scope) -> Any:
@@ -98,22 +99,16 @@ class Interpreter(Caller):
         if scope.outer or not is_plain or node.kind != "call" or not self._is_aside(node):
             return self.value(node, scope)
         arguments, keywords = self.arguments(node, scope)
-        function = self.value(node.kids[0], scope)
-
-        def result() -> Any:
-            return self.attempt(function, arguments, keywords, node)
-
-        return (
-            result() if any(map(is_mutable, [*arguments, *keywords.values()])) else _Later(result)
-        )
+        result = partial(self.attempt, self.value(node.kids[0], scope), arguments, keywords, node)
+        may_change = any(map(is_mutable, [*arguments, *keywords.values()]))
+        return result() if may_change else _Later(result)
 
     def _is_aside(self, call: Node) -> bool:
         """Whether a call goes to a module that has had no part in the table so far."""
         if any(node.kind in ("star", "dstar") for node in call.kids):
             return False
-        called = self.names.definitions(call.kids[0])
-        is_function = [t.module not in self._ran for t in called if isinstance(t, Node)]
-        return call.kids[0].kind == "name" and bool(is_function) and all(is_function)
+        modules = {each.module for each in nodes_among(self.names.definitions(call.kids[0]))}
+        return call.kids[0].kind == "name" and bool(modules) and modules.isdisjoint(self._ran)
 
     def _scope(self, module: Module) -> Scope:
         return self._scopes.setdefault(module, Scope(module.root, None))

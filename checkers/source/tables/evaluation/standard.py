@@ -6,12 +6,14 @@ import functools
 import itertools
 import operator
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from ...names.words import word_set
-from .values import Class, LiteralType, Member, Unreadable
+from .values import Class, Member, Unreadable
 
 MOST_ITEMS = 100_000
+
+T = TypeVar("T")
 
 
 class Auto:
@@ -30,10 +32,13 @@ METHODS = MUTATORS | word_set(
 
 
 def bounded(items: Iterable[Any]) -> list[Any]:
-    found = list(itertools.islice(items, MOST_ITEMS + 1))
-    if len(found) > MOST_ITEMS:
+    return within_limit(list(itertools.islice(items, MOST_ITEMS + 1)))
+
+
+def within_limit(value: T) -> T:
+    if isinstance(value, str | list | tuple | set | dict) and len(value) > MOST_ITEMS:
         raise Unreadable(f"it has more than the limit of {MOST_ITEMS:,} items")
-    return found
+    return value
 
 
 def _eager(function: Callable[..., Iterable[Any]]) -> Callable[..., list[Any]]:
@@ -46,18 +51,10 @@ def _deep_copy(value: Any) -> Any:
     return type(value)(map(_deep_copy, value)) if isinstance(value, list | set | tuple) else value
 
 
-def _arguments_of(literal: LiteralType) -> tuple[Any, ...]:
-    return literal.values
-
-
 def _is_instance(value: Any, kinds: Any) -> bool:
     if isinstance(kinds, Class):
         return isinstance(value, Member) and value.owner is kinds
     return isinstance(value.value if isinstance(value, Member) else value, kinds)
-
-
-def _same(value: Any) -> Any:
-    return value
 
 
 def _small_product(left: Any, right: Any) -> Any:
@@ -94,33 +91,35 @@ FUNCTIONS: dict[str, Any] = {
     "functools.reduce": functools.reduce,
     "immutables.Map": dict,
     "itertools.chain.from_iterable": _eager(itertools.chain.from_iterable),
-    "types.MappingProxyType": _same,
+    "types.MappingProxyType": lambda mapping: mapping,
     "typing.TYPE_CHECKING": False,
     "typing.cast": lambda _, value: value,
-    "typing.get_args": _arguments_of,
+    "typing.get_args": lambda literal: literal.values,
 }
 
-OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "Add": operator.add,
-    "Subtract": operator.sub,
-    "BitOr": operator.or_,
-    "BitAnd": operator.and_,
-    "BitXor": operator.xor,
-    "Multiply": _small_product,
-    "Equal": operator.eq,
-    "NotEqual": operator.ne,
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "Eq": operator.eq,
+    "NotEq": operator.ne,
     "Is": operator.eq,  # members are copied to carry their place, so identity is equality
     "IsNot": operator.ne,
     "In": lambda item, items: item in items,
     "NotIn": lambda item, items: item not in items,
-    "LessThan": operator.lt,
-    "LessThanEqual": operator.le,
-    "GreaterThan": operator.gt,
-    "GreaterThanEqual": operator.ge,
+    "Lt": operator.lt,
+    "LtE": operator.le,
+    "Gt": operator.gt,
+    "GtE": operator.ge,
 }
-IN_PLACE: dict[str, Callable[[Any, Any], Any]] = OPERATORS | {
+OPERATORS = COMPARISONS | {
+    "Add": operator.add,
+    "Sub": operator.sub,
+    "BitOr": operator.or_,
+    "BitAnd": operator.and_,
+    "BitXor": operator.xor,
+    "Mult": _small_product,
+}
+IN_PLACE = OPERATORS | {
     "Add": operator.iadd,
-    "Subtract": operator.isub,
+    "Sub": operator.isub,
     "BitOr": operator.ior,
     "BitAnd": operator.iand,
     "BitXor": operator.ixor,

@@ -15,7 +15,6 @@ Ending = tuple[str, Any] | None  # how a block was left early, and with what val
 
 class StatementRunner(Evaluator):
     def __init__(self, guess: Callable[[Node], bool]) -> None:
-        super().__init__()
         self._guess = guess
         self._guesses = 0
         self.spoiled: dict[int, tuple[object, Unreadable]] = {}
@@ -46,10 +45,10 @@ class StatementRunner(Evaluator):
 
     def run(self, block: Node, scope: Scope) -> Ending:
         for statement in block.kids:
-            if (method := getattr(self, f"_run_{statement.kind}", None)) and (
-                ending := method(statement, scope)
-            ):
-                return ending  # type: ignore[no-any-return]
+            method = getattr(self, f"_run_{statement.kind}", None)
+            ending: Ending = method and method(statement, scope)
+            if ending:
+                return ending
         return None
 
     def assign(self, target: Node, value: Any, scope: Scope) -> None:
@@ -104,8 +103,7 @@ class StatementRunner(Evaluator):
         try:
             new = operate(IN_PLACE, node.text, old, operand)
         except Unreadable as problem:
-            problem.at = problem.at or node
-            self.spoil(old, problem)
+            self.spoil(old, problem.near(node))
             new = Unknown(problem)
         self.assign(node.kids[0], new, scope)
 
@@ -136,8 +134,7 @@ class StatementRunner(Evaluator):
             items = list(collection)
         except (Unreadable, TypeError) as error:
             problem = error if isinstance(error, Unreadable) else Unreadable("not a collection")
-            problem.at = problem.at or source
-            items = [Unknown(problem, source=collection)]
+            items = [Unknown(problem.near(source), source=collection)]
         for item in items:
             self.steps += 1
             self.assign(target, item, scope)
@@ -169,9 +166,8 @@ class StatementRunner(Evaluator):
     def _run_match(self, node: Node, scope: Scope) -> Ending:
         subject = self.value(node.kids[0], scope)
         for pattern, guard, body in (case.kids for case in node.kids[1:]):
-            if self._matches(pattern, subject, scope) and (
-                guard.kind == "empty" or self.decide(guard, scope)
-            ):
+            is_matched = self._matches(pattern, subject, scope)
+            if is_matched and (guard.kind == "empty" or self.decide(guard, scope)):
                 return self.run(body, scope)
         return None
 

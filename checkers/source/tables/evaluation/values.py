@@ -7,6 +7,9 @@ from typing import Any, ClassVar, NoReturn, Protocol, Self
 from ...names.resolver import Resolver
 from ...reading.tree import Node
 
+# What Python's own values, and the models of libraries, raise when user code misuses them.
+MISUSE = (TypeError, ValueError, LookupError, AttributeError)
+
 
 class Unreadable(Exception):
     """Something cannot be known without running the program."""
@@ -14,6 +17,15 @@ class Unreadable(Exception):
     def __init__(self, why: str, at: Node | None = None) -> None:
         super().__init__(why)
         self.at = at
+
+    def near(self, node: Node) -> Self:
+        """Gives it a place, unless it has one."""
+        self.at = self.at or node
+        return self
+
+
+def misuse(error: Exception, at: Node | None = None) -> Unreadable:
+    return Unreadable(f"evaluating it raises {type(error).__name__}", at)
 
 
 class TooCostly(Exception):
@@ -119,9 +131,7 @@ class Class:
     node: Node
     bases: list[Any]
     values: dict[str, Any] = field(repr=False)
-    members: dict[str, Member] | None = field(
-        default=None, repr=False
-    )  # by name and alias, if it is an enum
+    members: dict[str, Member] | None = field(default=None, repr=False)  # of an enum, with aliases
     mixes_in: bool = False  # whether members equal their values
 
     def lineage(self) -> Iterator["Class"]:
@@ -130,9 +140,7 @@ class Class:
             yield from base.lineage() if isinstance(base, Class) else ()
 
     def outside_bases(self) -> list[Any]:
-        return [
-            base for each in self.lineage() for base in each.bases if not isinstance(base, Class)
-        ]
+        return [b for each in self.lineage() for b in each.bases if not isinstance(b, Class)]
 
     def everything(self) -> dict[str, Any]:
         return {k: v for each in reversed([*self.lineage()]) for k, v in each.values.items()}
@@ -191,6 +199,11 @@ class Model:
     def declared(self, evaluation: Evaluation) -> Declared:
         """The machine that the object is."""
         raise Unreadable("it is a part of a machine, not a machine")
+
+
+def known(value: Any) -> Any:
+    """The value, if it can be looked into."""
+    return value.fail() if isinstance(value, Unknown | Outside) else value
 
 
 def is_state(value: object) -> bool:

@@ -53,9 +53,8 @@ def fields_of(owner: Class) -> dict[str, Field]:
 
 def declared(owner: Class, field: Field, known: list[Any]) -> Declared:
     """`known` are the configured states, which the wildcards range over too."""
-    moves = [
-        move for move in _moves(owner) if fields_of(owner).get(move.field, move.field) is field
-    ]
+    fields = fields_of(owner)
+    moves = [move for move in _moves(owner) if fields.get(move.field, move.field) is field]
     initial = [field.default] if is_state(field.default) else []
     choices = () if field.choices is None else field.choices
     states = [*known, *(each if is_state(each) else each[0] for each in choices), *initial]

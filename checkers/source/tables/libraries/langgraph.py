@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ...names.scopes import annotation_of, returned
+from ...names.scopes import returned
 from ...reading.tree import Node
 from ..evaluation.values import (
     Declared,
@@ -139,9 +139,7 @@ class _GraphReading:
             return ["tools"]
         if function is None:
             return list(self._graph.nodes)
-        results = [
-            v for node in returned(function.node) for v in self._jumps.constants(node, reach)
-        ]
+        results = (v for e in returned(function.node) for v in self._jumps.constants(e, reach))
         return self._among_nodes([*results, *sent], self._promised(function))
 
     def jumps(self, name: Any, node: _GraphNode) -> list[Any]:
@@ -165,10 +163,8 @@ class _GraphReading:
             found = [c for c in commands if reach.holds(c) and is_for_parent(c) == upward]
             found += filter(is_for_parent, commands) if reach.runs_a_graph and not upward else []
         else:  # such as a ToolNode, or an agent whose tools hand over
-            held = [
-                *filter(reach.holds, commands),
-                *([] if reach.is_whole else self._strays(commands)),
-            ]
+            strays = [] if reach.is_whole else self._strays(commands)
+            held = [*filter(reach.holds, commands), *strays]
             found = [each for each in held if is_for_parent(each) or not upward]
         return [target for each in found for target in self._jumps.targets(each, reach)]
 
@@ -184,8 +180,7 @@ class _GraphReading:
         return [*promised, *(each for each in filter(is_state, known) if each in self._graph.nodes)]
 
     def _promised(self, function: Function) -> list[Any]:
-        annotation = annotation_of(function.node) if function.node.kind == "def" else None
-        nodes = [n for n in annotation.walk() if n.kind in ("sub", "name")] if annotation else []
+        nodes = (node for node in _return_type(function) if node.kind in ("sub", "name"))
         types = (self._evaluation.value(node, function.scope) for node in nodes)
         return [value for each in types if isinstance(each, LiteralType) for value in each.values]
 
@@ -194,9 +189,12 @@ def _flat(target: Any) -> list[Any]:
     return list(target) if isinstance(target, list | tuple) else [target]
 
 
+def _return_type(function: Function) -> list[Node]:
+    return function.node.kids[2].walk() if function.node.kind == "def" else []
+
+
 def _returns_command(function: Function) -> bool:
-    annotation = annotation_of(function.node) if function.node.kind == "def" else None
-    return annotation is not None and any(n.text.startswith("Command") for n in annotation.walk())
+    return any(node.text.startswith("Command") for node in _return_type(function))
 
 
 def _refuse_if_opaque(name: Any, action: Any) -> None:

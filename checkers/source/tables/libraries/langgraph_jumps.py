@@ -6,9 +6,11 @@ Nothing holds either to the graph's edges, so they are sought in all the code th
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 from ...names.scopes import is_target, parameters, value_of
+from ...names.targets import nodes_among, outside_among
 from ...reading.tree import FUNCTIONS, Node
 from ..evaluation.values import Evaluation, Function, Instance, Partial, Scope, Unknown
 
@@ -56,7 +58,7 @@ class Jumps:
             for call in self._calls(r"\bgoto\s*=|\bCommand\(\s*\*\*")
             if call.keyword("goto")
             or (self._is(call, "Command") and any(kid.kind == "dstar" for kid in call.kids))
-            if not any(getattr(each, "kind", "") == "def" for each in self._called(call))
+            if not self._names.functions(call.kids[0])
         ]
 
     @cached_property
@@ -65,13 +67,10 @@ class Jumps:
 
     def _calls(self, pattern: str) -> Iterator[Node]:
         for module in self._names.project.matching(pattern):
-            yield from (node for node in module.nodes if node.kind == "call")
-
-    def _called(self, call: Node) -> list[Any]:
-        return self._names.definitions(call.kids[0])
+            yield from module.root.of_kind("call")
 
     def _is(self, call: Node, name: str) -> bool:
-        outside = (each for each in self._called(call) if isinstance(each, str))
+        outside = outside_among(self._names.definitions(call.kids[0]))
         return call.label == name or any(each.endswith(f".{name}") for each in outside)
 
     def reach(self, action: Any) -> Callees:
@@ -90,17 +89,15 @@ class Jumps:
         return reach
 
     def _used_by(self, code: Node, reach: Callees) -> Iterator[Any]:
-        if any(node.label == "StateGraph" for node in code.walk() if node.kind == "call"):
+        if any(node.is_call_of("StateGraph") for node in code.walk()):
             reach.runs_a_graph = True  # the jumps of its nodes are between those
             return
-        for node in code.walk():
-            if node.kind not in ("name", "attr") or is_target(node):
-                continue
+        for node in filterfalse(is_target, code.of_kind("name", "attr")):
             targets = self._names.resolve(node)
             if node.kind == "attr" and not targets and node.parent.kind == "call":
                 reach.methods.add(node.text)
                 reach.runs_a_graph |= node.text.removeprefix("a") in ("invoke", "stream")
-            for target in (each for each in targets if isinstance(each, Node)):
+            for target in nodes_among(targets):
                 if not code.holds(target):
                     yield from self._code_of(target, node, reach.scopes[code])
 
@@ -108,8 +105,7 @@ class Jumps:
         if target.kind in ("param", "attr") or target.inside("def"):  # of a closure or object
             yield self._evaluation.value(use, scope)
         if target.kind == "class":
-            methods = self._names.member(target, "__call__")
-            code = [each for each in methods if isinstance(each, Node)]
+            code = nodes_among(self._names.member(target, "__call__"))
         else:
             code = [target] if target.kind == "def" else list(filter(None, [value_of(target)]))
         yield from (Function(each, Scope(each.module.root, None)) for each in code)
@@ -146,9 +142,7 @@ class Jumps:
         function = node.inside(*FUNCTIONS)
         if node.kind != "name" or function is None or node.text in scope.values:
             return None
-        own = [
-            each for each in self._names.scopes.reaching(node, node.text) if function.holds(each)
-        ]
+        own = list(filter(function.holds, self._names.scopes.reaching(node)))
         if any(use.parent.kind == "attr" for b in own for use in self._names.scopes.uses(b)):
             return [None]  # a list that is added to
         return [part for binding in own for part in self._given(binding, reach)] or None
@@ -158,9 +152,9 @@ class Jumps:
         if binding.kind != "param":
             return [value_of(binding)]
         function = binding.parent.parent
-        calls = (node for code in reach.scopes for node in code.walk() if node.kind == "call")
+        calls = (node for code in reach.scopes for node in code.of_kind("call"))
         given: list[Node | None] = []
-        for call in (each for each in calls if function in self._called(each)):
+        for call in (each for each in calls if function in self._names.definitions(each.kids[0])):
             own = [each for each in parameters(function) if each.text not in ("self", "cls")]
             by_place = dict(zip(own, (k for k in call.kids[1:] if k.kind != "kw"), strict=False))
             given.append(call.keyword(binding.text) or by_place.get(binding) or binding.kids[1])

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ...names.scopes import base_labels
 from ..evaluation.values import (
     Class,
     Declared,
@@ -105,9 +106,7 @@ def is_machine(owner: Class) -> bool:
 def states_of(owner: Class) -> dict[StateModel, str]:
     names: dict[StateModel, str] = {}
     for name, value in owner.everything().items():
-        if isinstance(value, Class) and {"Compound", "Parallel"} & {
-            base.label for base in value.node.kids[1].kids
-        }:
+        if isinstance(value, Class) and {"Compound", "Parallel"} & set(base_labels(value.node)):
             raise Unreadable("nested states are not read", value.node)
         if isinstance(value, StatesModel):
             names |= {state: key for key, state in value.states.items()}
