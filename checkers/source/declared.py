@@ -7,7 +7,7 @@ from ...machine.declared import DeclaredEdge, DeclaredMachine, Place, WriteSite
 from ...machine.table import reachable, starts
 from .machine import SourceMachine
 from .reading.tree import Node, qualified
-from .writes.worklist import Write
+from .writes.worklist import SourceWrite
 
 
 def declared(machine: SourceMachine) -> DeclaredMachine:
@@ -31,7 +31,7 @@ def _edges(machine: SourceMachine) -> list[DeclaredEdge]:
     return edges
 
 
-def _site(machine: SourceMachine, write: Write) -> WriteSite:
+def _site(machine: SourceMachine, write: SourceWrite) -> WriteSite:
     module, stored = write.site.module, flow_of(write)[-1]
     start, end = map(module.line_at, module.statement_at(write.site.offset))
     return WriteSite(
@@ -51,7 +51,7 @@ def writer_of(site: Node) -> str:
     return qualified(functions[-1] if functions else site)
 
 
-def flow_of(write: Write) -> list[FlowStep]:
+def flow_of(write: SourceWrite) -> list[FlowStep]:
     """One step for each line in a row: the first of all, else the last on its line."""
     steps = [FlowStep(node.module.path, node.line, note) for node, note in write.trail]
     lines = [list(each) for _, each in groupby(steps, key=lambda step: (step.path, step.line))]

@@ -23,7 +23,7 @@ from .tables.reader import SourceTable, read_states, read_tables
 from .tables.states import SourceState, States
 from .writes.follow import Followed, find_writes
 from .writes.subject import Subject
-from .writes.worklist import Write
+from .writes.worklist import SourceWrite
 
 
 class Problem(NamedTuple):
@@ -86,10 +86,10 @@ class SourceMachine:
         return find_writes(self.subject)
 
     @property
-    def writes(self) -> list[Write]:
+    def writes(self) -> list[SourceWrite]:
         return self.followed.writes
 
-    def is_licensed(self, write: Write) -> bool:
+    def is_licensed(self, write: SourceWrite) -> bool:
         return self._is_within(self.writers, write.site)
 
     def may_reopen(self, place: Node) -> bool:

@@ -9,7 +9,7 @@ from ..reading.tree import Node
 from ..writes.follow import Followed, write_from
 from ..writes.guards import Condition, conditions, parts_of
 from ..writes.subject import Subject
-from ..writes.worklist import Write
+from ..writes.worklist import SourceWrite
 from .causes import MISSING, cause_of
 from .handlers import next_to_set
 from .stand_ins import stand_ins
@@ -27,7 +27,7 @@ from .vocabulary import (
 class Fallback(NamedTuple):
     constant: Node
     cause: str
-    write: Write
+    write: SourceWrite
 
 
 def fallbacks(subject: Subject, followed: Followed) -> Iterator[Fallback]:

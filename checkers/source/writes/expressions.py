@@ -14,7 +14,7 @@ from .guards import SAME, holds_done
 from .strings import DONE, Renderer, whole_string
 from .taint import Taint, Wrap
 from .vocabulary import SAME_TEXT
-from .worklist import Fact, Write
+from .worklist import Fact, SourceWrite
 
 _ASSIGNMENT = re.compile(rf"=\s*['\"]?{DONE}")
 _SAME_COLLECTION = ("copy", "union", "difference", "intersection", "model_copy", "format")
@@ -50,7 +50,7 @@ class Follower(CallFollower):
                 for use in self.references.to(function):
                     if use.is_called:
                         trail = (*write.trail, (use, f"made by {function.text}()"))
-                        self.charge(None, Write(use, trail, is_certain=True))
+                        self.charge(None, SourceWrite(use, trail, is_certain=True))
 
     def _renderer(self, fact: Fact) -> Renderer:
         return Renderer(self.names, fact.node, fact.taint.sql or DONE)

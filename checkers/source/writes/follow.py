@@ -9,11 +9,11 @@ from .mentions import mentions
 from .subject import Subject
 from .taint import Taint
 from .triggers import fired
-from .worklist import Write
+from .worklist import SourceWrite
 
 
 class Followed(NamedTuple):
-    writes: list[Write]
+    writes: list[SourceWrite]
     starts: dict[Node, Taint]  # wherever the state is named, also by a constant
 
 
@@ -28,7 +28,7 @@ def find_writes(subject: Subject) -> Followed:
     return Followed([follower.writes[key] for key in sorted(follower.writes)], follower.starts())
 
 
-def write_from(subject: Subject, start: Node, taint: Taint) -> Write | None:
+def write_from(subject: Subject, start: Node, taint: Taint) -> SourceWrite | None:
     """A write that one naming of the state leads to."""
     follower = Follower(subject)
     follower.follow([(start, taint)])

@@ -9,7 +9,7 @@ from ..reading.tree import FUNCTIONS, Node
 from .guards import is_ruled_out
 from .taint import Taint, Wrap
 from .vocabulary import is_criterion, is_plural, is_prose, is_status
-from .worklist import CallFrame, Fact, Worklist, Write
+from .worklist import CallFrame, Fact, SourceWrite, Worklist
 
 ANY_FIELD = "<any>"  # of `setattr` with a name that is not written out
 
@@ -220,6 +220,6 @@ class Stores(Worklist):
             self.bind(Fact(parameter, taint, (), frame), parameter)
         frame.callers.append((fact, call))
         if write := frame.write:
-            self.charge(fact.frame, Write(call, fact.trail + write.trail, write.is_certain))
+            self.charge(fact.frame, SourceWrite(call, fact.trail + write.trail, write.is_certain))
         for result, trail in list(frame.results.items()):
             self._resume(fact._replace(trail=fact.trail + trail), call, result)

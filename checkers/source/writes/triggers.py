@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from ..reading.tree import Node
 from .subject import Subject
 from .vocabulary import nouns
-from .worklist import Write
+from .worklist import SourceWrite
 
 _DISPATCHERS = ("dispatch", "send", "trigger")
 
 
-def fired(subject: Subject) -> Iterator[Write]:
+def fired(subject: Subject) -> Iterator[SourceWrite]:
     """`job.accept()` and `job.send("accept")`."""
     for name in sorted(filter(str.isidentifier, subject.triggers)):
         for module in subject.names.project.matching(rf"""[."']{re.escape(name)}\b""", name):
@@ -22,7 +22,7 @@ def fired(subject: Subject) -> Iterator[Write]:
                 is_sent = call.label in _DISPATCHERS and call.kids[1:2] == [node]
                 if (node.is_called or is_sent) and _is_machine(subject, call.kids[0].kids[0]):
                     trail = ((call, f"{name} leads to {subject.done.name}"),)
-                    yield Write(call, trail, is_certain=True)
+                    yield SourceWrite(call, trail, is_certain=True)
 
 
 def _is_machine(subject: Subject, receiver: Node) -> bool:

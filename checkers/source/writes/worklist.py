@@ -32,7 +32,7 @@ class Fact(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Write:
+class SourceWrite:
     site: Node  # in the function that chose the state
     trail: Trail
     is_certain: bool  # False: the state leaves the project, so it cannot be proved a read
@@ -43,7 +43,7 @@ class CallFrame:
     function: Node
     callers: list[tuple[Fact, Node]] = field(default_factory=list)
     results: dict[Taint, Trail] = field(default_factory=dict)
-    write: Write | None = None
+    write: SourceWrite | None = None
 
 
 class Worklist:
@@ -51,7 +51,7 @@ class Worklist:
         self.subject = subject
         self.references = subject.references
         self.names = subject.names
-        self.writes: dict[tuple[str, int], Write] = {}  # by file and start of statement
+        self.writes: dict[tuple[str, int], SourceWrite] = {}  # by file and start of statement
         self.queue: deque[Fact] = deque()
         self.frames: dict[tuple[Node, Taint], CallFrame] = {}
         self._seen: set[tuple[CallFrame | None, Node, Taint]] = set()
@@ -78,9 +78,9 @@ class Worklist:
     ) -> None:
         """`into` is the field or column, if it is known."""
         if not fact.taint.is_encoded or self.subject.stores_codes_in(into):
-            self.charge(fact.frame, Write(site, (*fact.trail, (site, note)), is_certain))
+            self.charge(fact.frame, SourceWrite(site, (*fact.trail, (site, note)), is_certain))
 
-    def charge(self, frame: CallFrame | None, write: Write) -> None:
+    def charge(self, frame: CallFrame | None, write: SourceWrite) -> None:
         if frame is None:
             module = write.site.module
             key = module.path, module.statement_at(write.site.offset)[0]
@@ -91,8 +91,10 @@ class Worklist:
         ):
             frame.write = write
             for caller, call in list(frame.callers):
-                self.charge(caller.frame, Write(call, caller.trail + write.trail, write.is_certain))
+                self.charge(
+                    caller.frame, SourceWrite(call, caller.trail + write.trail, write.is_certain)
+                )
 
 
-def _is_better(new: Write, old: Write | None) -> bool:
+def _is_better(new: SourceWrite, old: SourceWrite | None) -> bool:
     return old is None or (new.is_certain and not old.is_certain)

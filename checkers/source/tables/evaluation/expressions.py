@@ -14,10 +14,10 @@ from .values import (
     Instance,
     LiteralType,
     Member,
-    Number,
     Outside,
+    PlacedNumber,
+    PlacedText,
     Scope,
-    Text,
     TooCostly,
     Unknown,
     Unreadable,
@@ -75,13 +75,13 @@ class Evaluator(ABC):
     def _empty(self, node: Node, scope: Scope) -> None:
         return None
 
-    def _str(self, node: Node, scope: Scope) -> Text:
-        text = Text(node.text)
+    def _str(self, node: Node, scope: Scope) -> PlacedText:
+        text = PlacedText(node.text)
         text.at = node
         return text
 
-    def _num(self, node: Node, scope: Scope) -> Number:
-        number = Number(node.text, 0)
+    def _num(self, node: Node, scope: Scope) -> PlacedNumber:
+        number = PlacedNumber(node.text, 0)
         number.at = node
         return number
 

@@ -62,13 +62,13 @@ class Outside:
     __iter__ = __bool__ = __len__ = __contains__ = __str__ = fail
 
 
-class Text(str):
+class PlacedText(str):
     """A string that knows where it was written."""
 
     at: Node
 
 
-class Number(int):
+class PlacedNumber(int):
     at: Node
 
 
