@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from difflib import get_close_matches
-from typing import Any
 
 from ..spec.commands import PROTOCOL
 from ..spec.replies import Hello
@@ -15,13 +14,13 @@ CONTRACTS = (LifecycleContract, ExecutorContract)
 _SLIP = 0.82  # how like a capability a name must be, to be taken for a slip
 
 
-def contract_of(capabilities: Collection[str]) -> Contract[Any, Any]:
+def contract_of(capabilities: Collection[str]) -> Contract:
     """An engine that never said hello is reported under the first."""
     kind = next((each for each in CONTRACTS if each.name in capabilities), CONTRACTS[0])
     return kind(capabilities)
 
 
-def contract_for(hello: Hello) -> Contract[Any, Any]:
+def contract_for(hello: Hello) -> Contract:
     if hello.protocol != PROTOCOL:
         raise EngineBroke(f"the engine speaks protocol {hello.protocol}, and plangate {PROTOCOL}")
     names = [repr(each.name) for each in CONTRACTS]

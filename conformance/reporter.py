@@ -15,7 +15,7 @@ from ..core.rules import rule_named
 from ..core.words import counted
 from ..machine.model import Edge
 from .contracts import contract_of
-from .driver.outcome import Breakdown, Outcome, Trace
+from .driver.outcome import Breakdown, Outcome, TakenEdge, Trace
 from .driver.symptoms import NO_EXCUSES, Blamed, Excuses
 from .driver.target import Target
 from .driver.trace_file import save_trace
@@ -37,7 +37,7 @@ class ConformResult(Struct, frozen=True, omit_defaults=True):
     capabilities: list[str]
     commands: int
     seed: int | None  # None for a replay
-    edges: tuple[tuple[str, str, str], ...] = ()  # those taken: machine, source, target
+    edges: tuple[TakenEdge, ...] = ()
 
     @property
     def taken(self) -> dict[str, set[Edge]]:
@@ -73,14 +73,13 @@ class Reporter:
         unchecked = [self._explain(outcome.breakdown)] if outcome.breakdown else []
         if not findings and all(rule.result in ("waived", "unsupported") for rule in rules):
             unchecked = unchecked or ["no rule was checked"]
-        edges = sorted((name, *edge) for name, taken in outcome.taken.items() for edge in taken)
         result = ConformResult(
             engine=outcome.engine,
             contract=self._contract.name,
             capabilities=sorted(outcome.capabilities),
             commands=outcome.commands,
             seed=self._options.seed if self._options else None,
-            edges=tuple(edges),
+            edges=tuple(sorted(outcome.taken)),
         )
         return Report(
             summary=self._summary(),

@@ -65,7 +65,7 @@ class Suite:
             failure.trace if failure else session.episode if breakdown else trace
         )
         report = Reporter(self.target, outcome).report()
-        return replace(report, unchecked=[*report.unchecked, *session.contract.unplayed(oracle)])
+        return replace(report, unchecked=[*report.unchecked, *oracle.unplayed])
 
     def _known_failures(self) -> tuple[set[Symptom], list[Finding]]:
         """How they show today. A fixed one must leave the list, or it would hide a relapse."""

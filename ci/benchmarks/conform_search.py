@@ -130,7 +130,7 @@ def search(shape, rounds, plans, wired):
             live += 1
             if not has_exit:
                 raise AssertionError("\n".join([*tell(trace), "no command ends this plan"]))
-    return len(seen), live, sent, oracle.tally.witnesses
+    return len(seen), live, sent, oracle.witnesses
 
 
 def main():

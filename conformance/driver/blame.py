@@ -3,7 +3,7 @@
 from .contract import Oracle
 from .link import EngineBroke, ErrorReply
 from .outcome import Breaches, Breakdown, Failure, Trace
-from .reducer import Attempt, Reducer
+from .reducer import Reducer
 from .session import Session
 from .symptoms import Blamed
 
@@ -27,7 +27,7 @@ def shortest_failure(
     # The second way is slow, and finds faults that outlive a reset.
     for trace, run in ((episode, attempt), (previous + episode, attempt_afresh)):
         if attempt_afresh(trace):
-            reduced = _reduced(session, trace, run)
+            reduced = Reducer(session.contract, trace, run).reduce()
             session.restart()
             failure = failure_of(session, reduced, session.new_oracle(), clamp=True)
             if failure and blamed.news(failure.trace, failure.breaches):
@@ -60,24 +60,5 @@ def breakdown_of(session: Session, error: EngineBroke) -> Breakdown:
                 return session.episode if str(again) == str(error) else None
             return None
 
-        episode = _reduced(session, episode, attempt)
+        episode = Reducer(session.contract, episode, attempt).reduce()
     return Breakdown(str(error), episode)
-
-
-def _reduced(session: Session, trace: Trace, attempt: Attempt) -> Trace:
-    contract = session.contract
-    reducer = Reducer(trace, _forgiving(attempt), rewrites=contract.rewrites, size=contract.size)
-    try:
-        return reducer.reduce()
-    except EngineBroke:
-        return reducer.best
-
-
-def _forgiving(attempt: Attempt) -> Attempt:
-    def tried(trace: Trace) -> Trace | None:
-        try:
-            return attempt(trace)
-        except ErrorReply:
-            return None
-
-    return tried

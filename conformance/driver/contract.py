@@ -2,31 +2,44 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from collections.abc import Set as AbstractSet
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic
+
+from typing_extensions import TypeVar
 
 from ...core.rules import rules_of_contract
 from ...spec.commands import Command
 from .link import Link
-from .outcome import Breaches, Trace
+from .outcome import Breaches, TakenEdge, Trace
+
+ReplyT = TypeVar("ReplyT", default=Any)
 
 
-class Oracle(Protocol):
-    """Remembers an episode."""
+class Oracle(ABC, Generic[ReplyT]):
+    """Remembers an episode, and so knows what may be sent next and what is due in reply."""
 
-    @property
-    def witnesses(self) -> Counter[str]: ...
+    def __init__(self) -> None:
+        self.witnesses: Counter[str] = Counter()
+        self.taken: set[TakenEdge] = set()
+        self.unplayed: list[str] = []  # what a trace asked for, and the engine gave no occasion for
+        self.derailed = False  # nothing more can be judged before a reset
 
-    @property
-    def derailed(self) -> bool:
-        """Whether nothing more can be judged before a reset."""
+    def clamped(self, command: Command) -> Command:
+        """The nearest command that suits the engine's state."""
+        return command
+
+    @abstractmethod
+    def why_invalid(self, command: Command) -> str | None:
+        """Why the command cannot be sent now, if it cannot."""
+
+    @abstractmethod
+    def judge(self, command: Command, reply: ReplyT) -> Breaches:
+        """The rules that this reply breaks. The command must have been valid."""
 
 
-OracleT = TypeVar("OracleT", bound=Oracle)
-ReplyT = TypeVar("ReplyT")
+OracleT = TypeVar("OracleT", bound=Oracle, default=Any)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,28 +81,9 @@ class Contract(ABC, Generic[OracleT, ReplyT]):
     def normalised(self, command: object) -> Command:
         """A command from a file, in full form. Raises pydantic's ValidationError."""
 
-    def taken(self, oracle: OracleT) -> Mapping[str, AbstractSet[tuple[str, str]]]:
-        """The edges that the oracle has seen taken, by machine."""
-        return {}
-
-    def unplayed(self, oracle: OracleT) -> Sequence[str]:
-        """What a replayed trace asked for, and this engine gave no occasion to do."""
-        return ()
-
-    def clamped(self, command: Command, oracle: OracleT) -> Command:
-        """The nearest command that suits the engine's state."""
-        return command
-
-    @abstractmethod
-    def why_invalid(self, command: Command, oracle: OracleT) -> str | None:
-        """Why the command cannot be sent now, if it cannot."""
-
     @abstractmethod
     def receive(self, link: Link, command: Command, oracle: OracleT) -> ReplyT:
         """What comes of a command. Without `sends_ahead`, this puts it to the engine too."""
-
-    @abstractmethod
-    def judge(self, command: Command, reply: ReplyT, oracle: OracleT) -> Breaches: ...
 
     @abstractmethod
     def tour(self, oracle: OracleT) -> Iterator[Trace]:

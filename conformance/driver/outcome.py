@@ -10,6 +10,7 @@ from ...spec.commands import Command
 
 Trace = list[Command]
 Breaches = dict[str, Breach]  # by rule, the most specific first
+TakenEdge = tuple[str, str, str]  # machine, source, target
 
 
 class Failure(Struct, frozen=True):
@@ -30,7 +31,7 @@ class Outcome(Struct):
     engine: str = "engine"
     capabilities: frozenset[str] = frozenset()
     witnesses: dict[str, int] = field(default_factory=dict)
-    taken: dict[str, set[tuple[str, str]]] = field(default_factory=dict)  # edges, by machine
+    taken: set[TakenEdge] = field(default_factory=set)
     excused: set[str] = field(default_factory=set)  # rules that fired, and were let pass
     commands: int = 0
     has_toured: bool = False  # to the end
@@ -46,8 +47,7 @@ def merged(parts: Iterable[Outcome]) -> Outcome:
             whole.engine, whole.capabilities = part.engine, part.capabilities
         whole.commands += part.commands
         witnesses.update(part.witnesses)
-        for machine, edges in part.taken.items():
-            whole.taken.setdefault(machine, set()).update(edges)
+        whole.taken |= part.taken
         whole.excused |= part.excused
         whole.has_toured |= part.has_toured
         whole.failures += part.failures

@@ -1,11 +1,17 @@
 """Cuts a failing trace down until it has no command to spare."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import combinations
+from typing import TypeVar
 
 import msgspec
 
+from .contract import Contract
+from .link import EngineBroke, ErrorReply
 from .outcome import Trace
+
+T = TypeVar("T")
 
 # Runs a trace. If it still fails, gives the commands that were really sent, up to the failure.
 Attempt = Callable[[Trace], Trace | None]
@@ -14,33 +20,22 @@ _MOST_FOR_PAIRS = 24
 
 
 class Reducer:
-    """`best` always fails, so it can be used even if an attempt raises."""
-
-    def __init__(
-        self,
-        trace: Trace,
-        attempt: Attempt,
-        *,
-        rewrites: Callable[[Trace], Iterable[Trace]],
-        size: Callable[[Trace], tuple[int, ...]],
-    ) -> None:
-        self.best = trace
-        self._attempt, self._rewrites, self._size = attempt, rewrites, size
+    def __init__(self, contract: Contract, trace: Trace, attempt: Attempt) -> None:
+        self._best, self._attempt = trace, attempt
+        self._rewrites, self._size = contract.rewrites, contract.size
         self._tried: dict[bytes, Trace | None] = {}
 
     def reduce(self) -> Trace:
-        while any(
-            self._improve(candidates)
-            for candidates in (_without_runs, self._rewritten, _without_pairs)
-        ):
-            pass
-        return self.best
+        with suppress(EngineBroke):  # the best so far fails too
+            while any(map(self._improve, (_without_runs, self._rewritten, _without_pairs))):
+                pass
+        return self._best
 
     def _improve(self, candidates: Callable[[Trace], Iterable[Trace]]) -> bool:
-        for candidate in candidates(self.best):
+        for candidate in candidates(self._best):
             failing = self._run(candidate)
-            if failing and self._size(failing) < self._size(self.best):
-                self.best = failing
+            if failing and self._size(failing) < self._size(self._best):
+                self._best = failing
                 return True
         return False
 
@@ -54,8 +49,17 @@ class Reducer:
     def _run(self, trace: Trace) -> Trace | None:
         key = msgspec.json.encode(trace)
         if key not in self._tried:
-            self._tried[key] = self._attempt(trace)
+            self._tried[key] = None
+            with suppress(ErrorReply):
+                self._tried[key] = self._attempt(trace)
         return self._tried[key]
+
+
+def each_replaced(values: list[T], simpler: Callable[[T], Iterable[T]]) -> Iterator[list[T]]:
+    """For rewrites: the list with each value in turn replaced, in each way that `simpler` gives."""
+    for position, value in enumerate(values):
+        for other in simpler(value):
+            yield [*values[:position], other, *values[position + 1 :]]
 
 
 def _without_runs(trace: Trace) -> Iterator[Trace]:

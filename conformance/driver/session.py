@@ -1,6 +1,7 @@
 """A conversation with one engine, in which the oracle judges every reply."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from typing import Any, Self
 
 from ...core.rules import rule_named
@@ -8,7 +9,7 @@ from ...spec.commands import Command
 from ...spec.errors import CannotCheck
 from ...spec.replies import Hello
 from .contract import Oracle, Walk
-from .link import EngineBroke, Link
+from .link import EngineBroke
 from .outcome import Breaches, Outcome, Trace
 from .symptoms import NO_EXCUSES, Excuses, Symptom, symptom_of
 from .target import Target
@@ -29,26 +30,27 @@ class Session:
         self.episode: Trace = []  # the commands since the last reset, the latest too
         self.previous_episode: Trace = []
         self._target = target
-        self._link: Link | None = None
+        self._running = ExitStack()
 
     def __enter__(self) -> Self:
         self.restart()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
+        self._running.close()
 
     def restart(self) -> None:
         """Start the engine anew, so that nothing which `reset` overlooks can carry over."""
-        self._stop()
+        self._running.close()
         self._link = self._target.start()
+        self._running.callback(self._link.close)
         self.episode, self.previous_episode = [], []
         try:
             self._link.send(_HELLO)
             hello = self._link.receive(Hello)
             self.name, self.contract = hello.name, self._target.contract_for(hello)
         except BaseException as error:
-            self._stop()
+            self._running.close()
             if isinstance(error, EngineBroke):
                 raise EngineBroke(f'{error}\nlast command: {{"op":"hello"}}') from None
             raise
@@ -64,11 +66,10 @@ class Session:
 
         With `clamp`, each is made to suit the engine's state, and what cannot be sent is skipped.
         """
-        contract = self.contract
         for number, command in enumerate(commands, start=1):
             if clamp:
-                command = contract.clamped(command, oracle)
-            if problem := contract.why_invalid(command, oracle):
+                command = oracle.clamped(command)
+            if problem := oracle.why_invalid(command):
                 if clamp and command["op"] == "reset":
                     return
                 if clamp:
@@ -76,19 +77,19 @@ class Session:
                 raise CannotCheck(f"command {number} ({command['op']}) cannot be sent: {problem}")
             self._record(command)
             self._send(command)
-            reply = contract.receive(self._live_link, command, oracle)
+            reply = self.contract.receive(self._link, command, oracle)
             breaches = self._judge(command, reply, oracle)
             yield command, reply, breaches
             if breaches or oracle.derailed:
                 return
 
-    def follow(self, walk: Walk[Any], oracle: Oracle, steps: int) -> Stretch:
+    def follow(self, walk: Walk, oracle: Oracle, steps: int) -> Stretch:
         """Send the first `steps` commands of a walk, up to the first that breaks a rule."""
         command = walk.next_command(None, 0)
         self._send(command)
         for position in range(1, steps + 1):
             self._record(command)
-            judged, reply = command, self.contract.receive(self._live_link, command, oracle)
+            judged, reply = command, self.contract.receive(self._link, command, oracle)
             if position < steps:  # the engine works on this one while the last is judged
                 command = walk.next_command(reply, position)
                 self._send(command)
@@ -101,16 +102,16 @@ class Session:
 
     def outcome(self, oracle: Oracle) -> Outcome:
         """What the oracle has seen so far, with no failure yet."""
-        taken = {machine: set(edges) for machine, edges in self.contract.taken(oracle).items()}
         excused = {symptom.rule for symptom in self.excused}
-        return Outcome(self.name, self.contract.declared, dict(oracle.witnesses), taken, excused)
+        witnesses = dict(oracle.witnesses)
+        return Outcome(self.name, self.contract.declared, witnesses, oracle.taken, excused)
 
     def _send(self, command: Command) -> None:
         if self.contract.sends_ahead:
-            self._live_link.send(command)
+            self._link.send(command)
 
     def _judge(self, command: Command, reply: object, oracle: Oracle) -> Breaches:
-        if not (breaches := self.contract.judge(command, reply, oracle)):
+        if not (breaches := oracle.judge(command, reply)):
             return breaches
         reported = {}
         for rule in sorted(breaches, key=lambda rule: rule_named(rule).rank):
@@ -125,24 +126,14 @@ class Session:
     def _discard_reply(self, command: Command, oracle: Oracle) -> None:
         """A command sent to an engine already in breach proves nothing, even if it breaks it."""
         try:
-            self.contract.receive(self._live_link, command, oracle)
+            self.contract.receive(self._link, command, oracle)
         except EngineBroke:
             episodes = self.episode, self.previous_episode
             self.restart()
             self.episode, self.previous_episode = episodes
-
-    @property
-    def _live_link(self) -> Link:
-        assert self._link is not None, "use the session in a with block"
-        return self._link
 
     def _record(self, command: Command) -> None:
         if command["op"] == "reset":
             self.previous_episode, self.episode = self.episode, []
             self._excused_in_episode.clear()
         self.episode.append(command)
-
-    def _stop(self) -> None:
-        link, self._link = self._link, None
-        if link:
-            link.close()

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ...spec.replies import Hello
 from .contract import Contract
@@ -13,6 +12,6 @@ from .link import Link
 @dataclass(frozen=True, slots=True)
 class Target:
     start: Callable[[], Link]
-    contract_for: Callable[[Hello], Contract[Any, Any]]  # raises EngineBroke
+    contract_for: Callable[[Hello], Contract]  # raises EngineBroke
     flag: str  # names it on a command line
     folder: Path  # where that command line works

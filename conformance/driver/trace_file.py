@@ -4,7 +4,6 @@ import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
@@ -24,7 +23,7 @@ class LoadedTrace:
     contract: object  # None for a plain list, which is read as the engine's contract has it
     commands: list[object]
 
-    def commands_for(self, contract: Contract[Any, Any]) -> Trace:
+    def commands_for(self, contract: Contract) -> Trace:
         path = self.path
         if self.contract not in (None, contract.name):
             raise CannotCheck(

@@ -53,7 +53,7 @@ class CallHandler:
         for name, point in (("crash", self._run.crash), ("cancellation", self._run.cancel)):
             if point and self._oracle.calls[point.step] < point.call:
                 why = f"there was no call {point.call} about step {point.step}"
-                self._oracle.unreached.append(f"the {name} was not tried: {why}")
+                self._oracle.unplayed.append(f"the {name} was not tried: {why}")
         return self._transcript
 
     def _end(self, outcome: str, done: list[int]) -> None:

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Collection
 
 from ...core.results import Breach, Ruling
+from ...spec.commands import Command
 from ...spec.executor import MOST_CALLS, Capability, JobStatus
 from ...spec.executor_trace import LONGEST_JOB, Reset, Run
+from ..driver.contract import Oracle
 from ..driver.outcome import Breaches
 from . import rules
 from .evidence import Evidence
@@ -18,18 +20,30 @@ _SHORTEST_DEADLINE = 5  # a job that is cancelled after this long has timed out
 _FEWEST_TRIES = 2  # that a step gets, over all runs
 
 
-class ExecutorOracle:
+class ExecutorOracle(Oracle):
     def __init__(self, capabilities: frozenset[str]) -> None:
+        super().__init__()
         self.capabilities = capabilities
-        self.witnesses: Counter[str] = Counter()
-        self.derailed = False
         self.runs = 0  # since the reset
         self.most_calls = MOST_CALLS
         self.awaits_overlap = self.is_cancelled = False
         self.breaches: Breaches = {}  # of this run
         self.calls: Counter[int] = Counter()  # of this run, about each step
-        self.unreached: list[str] = []  # crashes and cancellations whose call never came
         self._most_jobs = 0  # that the executor has ever had running at once
+
+    def why_invalid(self, command: Command) -> str | None:
+        if command["op"] == "reset":
+            return None
+        if lacking := needs_of(command, is_resume=self.runs > 0) - self.capabilities:
+            return f"the executor lacks the capability {min(lacking)}"
+        for key in ("crash", "cancel"):
+            if key in command and command[key]["step"] not in self.steps:
+                return f"there is no step {command[key]['step']} to {key} at"
+        return None
+
+    def judge(self, command: Command, reply: object) -> Breaches:
+        """A run is judged call by call, as it is played."""
+        return self.breaches
 
     def reset(self, reset: Reset) -> None:
         self.derailed, self.runs, self.breaches, self.is_cancelled = False, 0, {}, False
@@ -137,6 +151,11 @@ class ExecutorOracle:
             self.witnesses[rule] += 1
             if ruling is not True:
                 self.breaches.setdefault(rule, ruling)
+
+
+def needs_of(run: Command, *, is_resume: bool) -> set[str]:
+    uses = {Capability.RESUME: is_resume or "crash" in run, Capability.CANCEL: "cancel" in run}
+    return {capability for capability, is_used in uses.items() if is_used}
 
 
 def _is_past_trying(step: Evidence) -> bool:

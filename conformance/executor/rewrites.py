@@ -6,6 +6,7 @@ import msgspec
 
 from ...spec.commands import Command, Json
 from ..driver.outcome import Trace
+from ..driver.reducer import each_replaced
 
 _SHORT_JOB = 4
 
@@ -18,9 +19,11 @@ def size(trace: Trace) -> tuple[int, ...]:
 
 
 def rewrites(trace: Trace) -> Iterator[Trace]:
-    for position, command in enumerate(trace):
-        for simpler in _resets(command) if command["op"] == "reset" else _runs(command):
-            yield [*trace[:position], simpler, *trace[position + 1 :]]
+    return each_replaced(trace, _commands)
+
+
+def _commands(command: Command) -> Iterator[Command]:
+    return _resets(command) if command["op"] == "reset" else _runs(command)
 
 
 def _resets(reset: Command) -> Iterator[Command]:
@@ -28,9 +31,8 @@ def _resets(reset: Command) -> Iterator[Command]:
     if len(steps) > 1:
         for gone in reversed(steps):
             yield reset | {"steps": [_bypassing(gone, step) for step in steps if step is not gone]}
-    for position, step in enumerate(steps):
-        for simpler in _steps(step):
-            yield reset | {"steps": [*steps[:position], simpler, *steps[position + 1 :]]}
+    for simpler in each_replaced(steps, _steps):
+        yield reset | {"steps": simpler}
 
 
 def _bypassing(gone: Json, step: Json) -> Json:
@@ -51,9 +53,12 @@ def _steps(step: Json) -> Iterator[Json]:
         listed = step.get(key, [])
         for position in range(len(listed)):
             yield _with(step, key, listed[:position] + listed[position + 1 :])
-    for position, job in enumerate(jobs := step.get("jobs", [])):
-        for simpler in (*(_with(job, key, None) for key in job), job | {"seconds": _SHORT_JOB}):
-            yield step | {"jobs": [*jobs[:position], simpler, *jobs[position + 1 :]]}
+    for jobs in each_replaced(step.get("jobs", []), _jobs):
+        yield step | {"jobs": jobs}
+
+
+def _jobs(job: Json) -> list[Json]:
+    return [*(_with(job, key, None) for key in job), job | {"seconds": _SHORT_JOB}]
 
 
 def _runs(run: Command) -> Iterator[Command]:

@@ -16,7 +16,7 @@ _LEAVES = {
 }
 
 
-def tell(trace: Trace, transcripts: Sequence[Transcript] = ()) -> list[str]:
+def tell(trace: Trace, replies: Sequence[Transcript] = ()) -> list[str]:
     lines = []
     for number, command in enumerate(trace, start=1):
         if command["op"] == "reset":
@@ -26,7 +26,7 @@ def tell(trace: Trace, transcripts: Sequence[Transcript] = ()) -> list[str]:
             run = Run.model_validate(command)
             verb = "run" if trace[number - 2]["op"] == "reset" else "resume"
             lines.append(f"{number}. {verb}" + (f" {run.pause} s later" if run.pause else ""))
-            details = _calls(transcripts[number - 1]) if transcripts else list(_intended(run))
+            details = _calls(replies[number - 1]) if replies else list(_intended(run))
         lines += [f"     {detail}" for detail in details]
     return lines
 

@@ -1,45 +1,81 @@
 """Judges an engine's replies one by one, by the rules of protocol 1."""
 
-from ...core.results import Breach
-from ...machine.builtin import LIFECYCLE
-from ...machine.model import Edge
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from ...core.results import Breach, Ruling
 from ...spec.commands import Command
 from ...spec.lifecycle import LIVE
 from ...spec.replies import Initiative, Reply
+from ..driver.contract import Oracle
 from ..driver.outcome import Breaches
 from .acceptance import due_acceptance
 from .context import InitiativeContext, StepContext
 from .history import Episode
 from .plan_context import PlanContext
+from .preconditions import clamped, why_invalid
 from .rules.ledger import transition_rulings
 from .rules.registry import on_initiative, on_plan, on_step
 from .rules.side_effects import shrinkage
-from .tally import Tally
+
+Context = TypeVar("Context")
+
+# Each is reported only when no other rule explains it.
+FALLBACKS = ("wrong-reply", "side-effect")
+# These judge records alone. They explain no fallback, so to waive one hides none.
+_ON_RECORDS = frozenset(
+    {"forbidden-edge", "ledger-gap", "project-mirror", "orphaned-work", "replan-generation"}
+)
 
 
-class LifecycleOracle:
+class LifecycleOracle(Oracle[Reply]):
     def __init__(self, capabilities: frozenset[str]) -> None:
+        super().__init__()
         self.history = Episode(capabilities)
-        self.tally = Tally()
-        self.taken: dict[str, set[Edge]] = {name: set() for name in LIFECYCLE}
-        self.derailed = False  # nothing more can be judged before a reset
+        self.fired: Breaches = {}  # at the command that is being judged
         self.last_plans: dict[str, PlanContext] = {}  # that the command bore on, by initiative
+        self._is_unsettled = False  # a fault was let pass, and the engine may yet catch up
+
+    def clamped(self, command: Command) -> Command:
+        return clamped(command, self.history.state)
+
+    def why_invalid(self, command: Command) -> str | None:
+        return why_invalid(command, self.history)
 
     def judge(self, command: Command, reply: Reply) -> Breaches:
-        """The rules that this reply breaks. The command must have met its preconditions."""
+        fired = self.fired = {}
         self.examine(command, reply)
-        return self.tally.take_breaches()
+        if not (fired or self._is_unsettled):
+            return fired
+        kept = [rule for rule in fired if rule not in FALLBACKS]
+        was_unsettled, self._is_unsettled = self._is_unsettled, not _ON_RECORDS.issuperset(kept)
+        if not (self._is_unsettled or was_unsettled):
+            kept += [rule for rule in FALLBACKS if rule in fired][:1]
+        return {rule: fired[rule] for rule in kept}
+
+    def apply(
+        self,
+        checks: Mapping[str, Callable[[Context], Ruling]],
+        context: Context,
+        plan: tuple[str, int] | None = None,
+    ) -> None:
+        for rule, check in checks.items():
+            if ruling := check(context):
+                self.witnesses[rule] += 1
+                if ruling is not True:
+                    where = f" (plan {plan[0]}/{plan[1]})" if plan else ""
+                    self.fired[rule] = Breach(ruling.due + where, ruling.happened)
 
     def examine(self, command: Command, reply: Reply) -> None:
-        """Hold the rules against a reply, and leave what they say in the tally."""
+        """Hold the rules against a reply, and note those that fire."""
         history, state, op = self.history, reply.state, command["op"]
         due = due_acceptance(command, history)
         history.note(command)
         step = StepContext(history, command, op, reply.accepted, state, due, state != history.state)
         self.last_plans = {}
-        self.tally.apply(on_step, step)
+        self.apply(on_step, step)
         if op == "reset":
-            self.derailed, self.tally.is_unsettled = bool(state), False
+            self.derailed, self._is_unsettled = bool(state), False
         else:
             named = command.get("initiative")
             for name in history.state | state:
@@ -65,12 +101,14 @@ class LifecycleOracle:
         rows = after.ledger[len(before.ledger) :] if before else after.ledger
         for row in rows:
             if row.origin is not None:
-                self.taken[row.entity].add((row.origin, row.to))
+                self.taken.add((row.entity, row.origin, row.to))
         whole = InitiativeContext(step, name, before, after, op, rows)
-        if changed:
-            self.tally.add(transition_rulings(whole))
+        for rule, breach in transition_rulings(whole) if changed else ():
+            self.witnesses[rule] += 1
+            if breach:
+                self.fired[rule] = breach
         if changed or op:
-            self.tally.apply(on_initiative, whole)
+            self.apply(on_initiative, whole)
         known = before.plans if before else ()
         named = step.command.get("plan") if op else None
         for index, plan in enumerate(after.plans):
@@ -82,7 +120,7 @@ class LifecycleOracle:
 
     def _judge_plan(self, context: PlanContext) -> None:
         plan = context.whole.name, context.index
-        self.tally.apply(on_plan, context, plan)
+        self.apply(on_plan, context, plan)
         self.history.facts[plan] = context.facts
         if context.index == len(context.whole.after.plans) - 1:
             self.last_plans[context.whole.name] = context
@@ -97,11 +135,11 @@ class LifecycleOracle:
     ) -> None:
         self.derailed = True
         breach = Breach("what is stored stays", f"in {name!r}, {vanished}")
-        self.tally.breaches["side-effect"] = breach
+        self.fired["side-effect"] = breach
         if after is None or _reports(after) < _reports(before):
-            self.tally.breaches["report-lost" if _reports(before) else "side-effect"] = breach
+            self.fired["report-lost" if _reports(before) else "side-effect"] = breach
         if after is None or len(after.plans) < len(before.plans):
-            self.tally.breaches["ledger-gap"] = breach
+            self.fired["ledger-gap"] = breach
 
 
 def _reports(initiative: Initiative) -> int:

@@ -7,6 +7,7 @@ import msgspec
 from ...spec.commands import OPTIONAL_FIELDS, Command, Settings
 from ...spec.lifecycle import Collaborator
 from ..driver.outcome import Trace
+from .profiles import rewrites as profile_rewrites
 
 _DEFAULTS = Settings().model_dump()
 _LOWER = {"auto_replan": (False,), "max_generations": (0, 1), "max_attempts": (1, 2)}
@@ -20,10 +21,11 @@ def size(trace: Trace) -> tuple[int, ...]:
         for each in resets
     )
     text = msgspec.json.encode([command for command in trace if command["op"] != "reset"])
-    return len(trace), unusual, len(text)
+    return len(trace), *profile_rewrites.size(trace), unusual, len(text)
 
 
 def rewrites(trace: Trace) -> Iterator[Trace]:
+    yield from profile_rewrites.rewrites(trace)
     for name in sorted({command["initiative"] for command in trace if "initiative" in command}):
         yield [command for command in trace if command.get("initiative") != name]
     for position, command in enumerate(trace):
@@ -52,9 +54,7 @@ def _simpler(command: Command) -> Iterator[Command]:
     elif op == "planner":
         yield command | {"items": None}
         if items:
-            yield {key: command[key] for key in ("op", "initiative", "plan", "items")} | {
-                "op": "replan"
-            }
+            yield {key: command[key] for key in command if key != "request"} | {"op": "replan"}
     elif op == "reset":
         for each in Collaborator:
             yield command | {"wired": sorted(set(command["wired"]) ^ {each.value})}

@@ -1,35 +1,28 @@
 """Tells a trace as lines that a person can follow: each command, and what came of it."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ...spec.commands import POSITIONS, Command, Json, Settings
 from ...spec.lifecycle import Collaborator
 from ...spec.replies import Initiative, Plan, Reply, State
+from .profiles import story as profile_story
 
 _DEFAULTS = Settings().model_dump()
 
 
-def tell(
-    trace: Sequence[Command],
-    replies: Sequence[Reply] = (),
-    *,
-    more_said: Callable[[Command], Iterable[str]] = lambda command: (),
-    more_news: Callable[[Command, Reply], Iterable[str]] = lambda command, reply: (),
-) -> list[str]:
-    said = [" ".join([f"{n}. {_said(c)}", *more_said(c)]) for n, c in enumerate(trace, start=1)]
+def tell(trace: Sequence[Command], replies: Sequence[Reply] = ()) -> list[str]:
+    said = [f"{number}. {_said(command)}" for number, command in enumerate(trace, start=1)]
     if not replies:
         return said
     lines = []
     state: State = {}
     for line, command, reply in zip(said, trace, replies, strict=True):
-        results = list(more_news(command, reply)) if reply.accepted else ["refused"]
+        results = list(profile_story.news(command, reply)) if reply.accepted else ["refused"]
         for name, after in reply.state.items():
-            news = ", ".join(_news(state.get(name), after)) if command["op"] != "reset" else ""
-            if news:
-                results.append(
-                    news if name == command.get("initiative") else f"in {_name(name)}: {news}"
-                )
+            if command["op"] != "reset" and (news := ", ".join(_news(state.get(name), after))):
+                where = "" if name == command.get("initiative") else f"in {_name(name)}: "
+                results.append(where + news)
         lines.append(line + (f" -> {'; '.join(results)}" if results else ""))
         state = reply.state
     return lines
@@ -63,7 +56,7 @@ def _said(command: Command) -> str:
     if op == "reset" and len(command["wired"]) < len(Collaborator):
         words.append(f"wired=[{', '.join(command['wired'])}]")
     words += [f"{key}={command[key]}" for key in ("reason", "dispatch", "fault") if key in command]
-    return " ".join(words)
+    return " ".join([*words, *profile_story.said(command)])
 
 
 def _item(item: Json) -> str:
@@ -110,10 +103,9 @@ def _plan_news(index: int, before: Plan, after: Plan) -> Iterator[str]:
         yield f"assembly #{position} made"
     for position in range(len(before.judgements), len(after.judgements)):
         yield f"judgement #{position} opened"
-    for position, request in enumerate(after.requests):
-        if position >= len(before.requests):
-            kind = "granted request" if request.granted else "request"
-            yield f"{kind} #{position} opened ({request.reason})"
-    for position, decision in enumerate(after.decisions):
-        if position >= len(before.decisions):
-            yield f"decision #{position} opened ({decision.reason})"
+    for position in range(len(before.requests), len(after.requests)):
+        request = after.requests[position]
+        kind = "granted request" if request.granted else "request"
+        yield f"{kind} #{position} opened ({request.reason})"
+    for position in range(len(before.decisions), len(after.decisions)):
+        yield f"decision #{position} opened ({after.decisions[position].reason})"

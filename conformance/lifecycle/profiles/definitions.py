@@ -1,10 +1,8 @@
-"""Each profile as a value: the commands that it adds, its rules and its episodes."""
+"""Each profile as a value: the commands that it adds and its episodes."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
-from ....core.rules import rules_of
 from ....spec.profiles import Profile
 from ...driver.outcome import Trace
 from . import episodes
@@ -18,10 +16,6 @@ class Definition:
     ops: tuple[str, ...] = ()
     fields: tuple[str, ...] = ()  # that it adds to protocol 1's commands and items
     timed: tuple[str, ...] = ()  # what `age` may name
-
-    @cached_property
-    def rules(self) -> list[str]:
-        return [rule.name for rule in rules_of("conform") if rule.profile == self.name]
 
 
 _ALL = (

@@ -6,6 +6,7 @@ from ....spec.commands import Command, Json
 from ....spec.profiles import Profile
 from ....strategies.profile_values import SOUND_RUN
 from ...driver.outcome import Trace
+from ...driver.reducer import each_replaced
 from .definitions import FIELDS
 
 _PLAIN = {"hand_in": SOUND_RUN, "judge_tool": {"cost": 0}}
@@ -23,9 +24,7 @@ def size(trace: Trace) -> tuple[int, ...]:
 def rewrites(trace: Trace) -> Iterator[Trace]:
     for profile in sorted({each for command in trace for each in command.get("profiles", ())}):
         yield [_without(profile, command) for command in trace]
-    for position, command in enumerate(trace):
-        for simpler in _simpler(command):
-            yield [*trace[:position], simpler, *trace[position + 1 :]]
+    yield from each_replaced(trace, _simpler)
 
 
 def _unusual(command: Command) -> Json:
@@ -42,12 +41,12 @@ def _simpler(command: Command) -> Iterator[Command]:
             yield command | {"files": [each for each in files if each is not file]}
     if "objective" in command:
         yield _less(command, "objective")
-    items = command.get("items") or []
-    for position, item in enumerate(items):
-        for field in sorted(FIELDS.keys() & item.keys()):
-            yield command | {
-                "items": [*items[:position], _less(item, field), *items[position + 1 :]]
-            }
+    for items in each_replaced(command.get("items") or [], _plainer_items):
+        yield command | {"items": items}
+
+
+def _plainer_items(item: Json) -> list[Json]:
+    return [_less(item, field) for field in sorted(FIELDS.keys() & item.keys())]
 
 
 def _without(profile: str, command: Command) -> Command:

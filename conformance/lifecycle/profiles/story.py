@@ -1,23 +1,18 @@
 """Tells what profiles add to a trace."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ....spec.commands import Command
 from ....spec.profile_replies import ProfileReply
 from ....spec.replies import Reply
-from .. import story
 from .definitions import OPS
 
 _TOLD_ALREADY = ("op", "initiative", "plan", "item", "approve")
 _GO_WITHOUT_SAYING = (("absolute", False), ("cost", 0), ("missing", None))
 
 
-def tell(trace: Sequence[Command], replies: Sequence[Reply] = ()) -> list[str]:
-    return story.tell(trace, replies, more_said=_said, more_news=_news)
-
-
-def _said(command: Command) -> Iterator[str]:
+def said(command: Command) -> Iterator[str]:
     if "profiles" in command:
         yield f"profiles=[{', '.join(command['profiles'])}]"
     if "files" in command:
@@ -37,7 +32,7 @@ def _said(command: Command) -> Iterator[str]:
             yield f"{key}={json.dumps(value, ensure_ascii=False):.120}"
 
 
-def _news(command: Command, reply: Reply) -> Iterator[str]:
+def news(command: Command, reply: Reply) -> Iterator[str]:
     if isinstance(reply, ProfileReply) and (tool := reply.profiles.tool):
         found = tool.text if tool.entries is None else tool.entries
         yield "error" if found is None else f"got {json.dumps(found, ensure_ascii=False):.120}"

@@ -14,7 +14,7 @@ from ..context import InitiativeContext
 from .registry import on_initiative
 
 
-def transition_rulings(context: InitiativeContext) -> Iterator[tuple[str, Ruling]]:
+def transition_rulings(context: InitiativeContext) -> Iterator[tuple[str, Breach | None]]:
     """What the rules that every machine shares say of the new rows."""
     before, after = context.before, context.after
     for row in context.rows:
@@ -32,11 +32,11 @@ def transition_rulings(context: InitiativeContext) -> Iterator[tuple[str, Ruling
 @lru_cache(maxsize=4_096)  # a run makes the same few changes over and over
 def _rulings(
     entity: int | None, source: str | None, target: str, actor: str | None
-) -> list[tuple[str, Ruling]]:
+) -> list[tuple[str, Breach | None]]:
     occasions = check_history(
         PROJECT if entity is None else PLAN, [Transition(source, target, actor)]
     )
-    return [(rule, _about(entity, breach) if breach else True) for _, rule, breach in occasions]
+    return [(rule, breach and _about(entity, breach)) for _, rule, breach in occasions]
 
 
 @on_initiative("ledger-gap")

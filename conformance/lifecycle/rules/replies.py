@@ -14,14 +14,18 @@ from .registry import on_plan, on_step
 @on_step("wrong-reply")
 def wrong_acceptance(step: StepContext) -> Ruling:
     if step.due is not None and step.accepted != step.due:
-        words = {True: "accepted", False: "refused"}
-        return Breach(f"the command is {words[step.due]}", f"it was {words[step.accepted]}")
+        return misreplied(step.accepted)
     if step.op == "reset" and step.state:
         return Breach("reset forgets everything", f"the state still has {', '.join(step.state)}")
     if step.op == "submit" and step.accepted:
         made = step.state.get(step.command["initiative"])
         return _fresh_plan(made.plans if made else (), step.command["items"])
     return True
+
+
+def misreplied(accepted: bool) -> Breach:
+    was, due = ("accepted", "refused") if accepted else ("refused", "accepted")
+    return Breach(f"the command is {due}", f"it was {was}")
 
 
 @on_plan("wrong-reply")

@@ -71,7 +71,7 @@ def test_walks_send_only_what_is_promised_in_the_form_that_a_trace_has(capabilit
         for _ in range(4):
             recipe, oracle = next(recipes), session.new_oracle()
             for position in range(recipe.length):
-                command = recipe.next_command(oracle.plain.history.state, position)
+                command = recipe.next_command(oracle.history.state, position)
                 assert session.contract.normalised(command) == msgspec.to_builtins(command)
                 assert [breaches for _, _, breaches in session.play([command], oracle)] == [{}]
 
