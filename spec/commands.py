@@ -1,5 +1,6 @@
 """The commands of protocol 1. They travel as plain dicts; these models say which are in form."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, TypeAdapter
@@ -17,10 +18,18 @@ class Message(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
+def optional(default: object = None) -> Any:
+    """A field that is not sent while it has its default."""
+    return Field(default, exclude_if=lambda value: value == default)
+
+
 class Settings(Message):
     auto_replan: bool = True
     max_generations: NonNegativeInt = 2
     max_attempts: PositiveInt = 3
+
+
+DEFAULT_SETTINGS = {name: field.default for name, field in Settings.model_fields.items()}
 
 
 class WorkItem(Message):
@@ -54,7 +63,7 @@ class Reset(Message):
     op: Literal["reset"]
     settings: Settings = Field(default_factory=Settings)
     wired: tuple[Collaborator, ...]
-    profiles: tuple[Profile, ...] = Field((), exclude_if=lambda value: not value)
+    profiles: tuple[Profile, ...] = optional(())
 
 
 class Set(Message):
@@ -88,14 +97,14 @@ class ToPlan(Message):
 class Review(ToPlan):
     op: Literal["review"]
     approve: bool
-    dispatch: Literal["raised", "unsuccessful"] | None = None
+    dispatch: Literal["raised", "unsuccessful"] | None = optional()
 
 
 class Task(ToPlan):
     op: Literal["task"]
     item: str
     status: TaskStatus
-    reason: str | None = None
+    reason: str | None = optional()
 
 
 class Choose(ToPlan):
@@ -114,7 +123,7 @@ class Judge(ToPlan):
     op: Literal["verdict"]
     judgement: NonNegativeInt
     verdicts: tuple[Verdict, ...]
-    fault: Literal["report_write", "completion_write"] | None = None
+    fault: Literal["report_write", "completion_write"] | None = optional()
 
 
 class JudgeError(ToPlan):
@@ -144,11 +153,22 @@ class Force(ToPlan):
     status: Literal["FAILED", "COMPLETED"]
 
 
-_Setup = Bare | Reset | Set | Wire | Submit | Cancel
-_Event = Review | Task | Choose | Assemble | Judge | JudgeError | Planner | Answer | Replan | Force
-_COMMAND: TypeAdapter[_Setup | _Event] = TypeAdapter(
-    Annotated[_Setup | _Event, Field(discriminator="op")], config=ConfigDict(defer_build=True)
-)
+def normaliser(commands: Any, *, exclude_defaults: bool = False) -> Callable[[object], Command]:
+    """Gives a function from any of these commands to its form as sent, or to a ValidationError."""
+    adapter: TypeAdapter[BaseModel] = TypeAdapter(
+        Annotated[commands, Field(discriminator="op")], config=ConfigDict(defer_build=True)
+    )
+    return lambda command: adapter.validate_python(command).model_dump(
+        mode="json", exclude_defaults=exclude_defaults
+    )
+
+
+# Profiles add no field to these.
+FixedSetup = Bare | Set | Wire | Cancel
+FixedEvent = Review | Task | Choose | Assemble | Judge | JudgeError | Answer | Force
+
+# Defaults are filled in, and unknown fields left out.
+normalised = normaliser(Reset | Submit | Planner | Replan | FixedSetup | FixedEvent)
 
 OPTIONAL_FIELDS = {"review": ("dispatch",), "task": ("reason",), "verdict": ("fault",)}
 
@@ -169,17 +189,3 @@ POSITIONS = {
     "planner": ("request", "requests"),
     "answer": ("decision", "decisions"),
 }
-
-
-def normalised(command: object) -> Command:
-    """The command as it is sent: defaults filled in, unknown and empty optional fields left out.
-
-    Raises pydantic's ValidationError if it is not in form.
-    """
-    return as_sent(_COMMAND.validate_python(command))
-
-
-def as_sent(command: Message) -> Command:
-    fields = command.model_dump(mode="json")
-    optional = OPTIONAL_FIELDS.get(fields["op"], ())
-    return {key: value for key, value in fields.items() if value is not None or key not in optional}

@@ -2,17 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    NonNegativeInt,
-    PositiveInt,
-    TypeAdapter,
-    model_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
-from .commands import Command
+from .commands import normaliser
 
 MOST_STEPS = 12
 LONGEST_JOB = 30
@@ -102,11 +94,4 @@ class _Hello(_Part):
     op: Literal["hello"]
 
 
-_COMMAND: TypeAdapter[Reset | Run | _Hello] = TypeAdapter(
-    Annotated[Reset | Run | _Hello, Field(discriminator="op")], config=ConfigDict(defer_build=True)
-)
-
-
-def normalised(command: object) -> Command:
-    """The command with its defaults left out. Raises pydantic's ValidationError."""
-    return _COMMAND.validate_python(command).model_dump(mode="json", exclude_defaults=True)
+normalised = normaliser(Reset | Run | _Hello, exclude_defaults=True)

@@ -1,5 +1,6 @@
 """The states and edges of the lifecycle contract."""
 
+from collections.abc import Collection
 from enum import StrEnum
 
 
@@ -133,3 +134,7 @@ COLLABORATOR_NEEDS = {
     Collaborator.REPLAN: Capability.AUTO_REPLAN,
     Collaborator.ESCALATION: Capability.ESCALATION,
 }
+
+
+def collaborators_of(capabilities: Collection[str]) -> list[str]:
+    return [each.value for each, needs in COLLABORATOR_NEEDS.items() if needs in capabilities]

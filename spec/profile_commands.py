@@ -1,18 +1,11 @@
 """The commands that profiles add to protocol 1, and the fields that they add to its own."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    ConfigDict,
-    Field,
-    NonNegativeInt,
-    TypeAdapter,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
 from . import commands
-from .commands import Command, Message, ToPlan
+from .commands import FixedEvent, FixedSetup, Message, ToPlan, normaliser, optional
 from .profiles import Stakes, Subsystem
 
 
@@ -27,18 +20,14 @@ def _plain(path: str) -> str:
     return path
 
 
-def _optional() -> Any:
-    return Field(None, exclude_if=lambda value: value is None)
-
-
 class WorkItem(commands.WorkItem):
-    parent: str | None = _optional()
-    stakes: Stakes | None = _optional()
+    parent: str | None = optional()
+    stakes: Stakes | None = optional()
 
 
 class DecisionItem(commands.DecisionItem):
-    parent: str | None = _optional()
-    stakes: Stakes | None = _optional()
+    parent: str | None = optional()
+    stakes: Stakes | None = optional()
 
 
 Items = tuple[Annotated[WorkItem | DecisionItem, Field(discriminator="kind")], ...]
@@ -49,8 +38,8 @@ class File(Message):
     """A text, or a link to another place. Both paths start at the folder of all workspaces."""
 
     path: PlainPath
-    text: str | None = _optional()
-    link: PlainPath | None = _optional()
+    text: str | None = optional()
+    link: PlainPath | None = optional()
 
     @model_validator(mode="after")
     def _is_one_thing_in_a_workspace(self) -> Self:
@@ -60,7 +49,7 @@ class File(Message):
 
 
 class Reset(commands.Reset):
-    files: tuple[File, ...] = Field((), exclude_if=lambda value: not value)
+    files: tuple[File, ...] = optional(())
 
     @model_validator(mode="after")
     def _files_lie_apart(self) -> Self:
@@ -72,7 +61,7 @@ class Reset(commands.Reset):
 
 class Submit(commands.Submit):
     items: Items
-    objective: str | None = _optional()
+    objective: str | None = optional()
 
 
 class Planner(commands.Planner):
@@ -84,8 +73,8 @@ class Replan(commands.Replan):
 
 
 class _ToTask(ToPlan):
-    item: str | None = _optional()
-    assembly: NonNegativeInt | None = _optional()
+    item: str | None = optional()
+    assembly: NonNegativeInt | None = optional()
 
 
 class Test(Message):
@@ -112,8 +101,8 @@ class Heartbeat(_ToTask):
 
 class Age(_ToTask):
     op: Literal["age"]
-    judgement: NonNegativeInt | None = _optional()
-    request: NonNegativeInt | None = _optional()
+    judgement: NonNegativeInt | None = optional()
+    request: NonNegativeInt | None = optional()
     seconds: NonNegativeInt
 
 
@@ -149,29 +138,5 @@ class AnswerExtension(ToPlan):
 
 
 _Extended = Reset | Submit | Planner | Replan
-_Added = (
-    TestRun | HandIn | Heartbeat | Age | JudgeTool | PlannerAvailable | Attach | Extend
-) | AnswerExtension
-_Kept = (
-    commands.Bare
-    | commands.Set
-    | commands.Wire
-    | commands.Cancel
-    | commands.Review
-    | commands.Task
-    | commands.Choose
-    | commands.Assemble
-    | commands.Judge
-    | commands.JudgeError
-    | commands.Answer
-    | commands.Force
-)
-_COMMAND: TypeAdapter[Message] = TypeAdapter(
-    Annotated[_Extended | _Added | _Kept, Field(discriminator="op")],
-    config=ConfigDict(defer_build=True),
-)
-
-
-def normalised(command: object) -> Command:
-    """As `commands.normalised`, for an engine that declares a profile."""
-    return commands.as_sent(_COMMAND.validate_python(command))
+_Added = TestRun | HandIn | Heartbeat | Age | JudgeTool | PlannerAvailable | Attach | Extend
+normalised = normaliser(_Extended | _Added | AnswerExtension | FixedSetup | FixedEvent)

@@ -2,16 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from ..spec.commands import Command, Json
-from ..spec.lifecycle import (
-    COLLABORATOR_NEEDS,
-    LIVE_BLOCKS,
-    TASK_FAILED,
-    TASK_FINISHED,
-    Collaborator,
-    TaskStatus,
-)
-from ..spec.replies import Decision, Judgement, Request
+from ..spec.commands import POSITIONS, Command, Json
+from ..spec.lifecycle import LIVE_BLOCKS, TASK_FAILED, TASK_FINISHED, TaskStatus, collaborators_of
 from .flaws import FLAWS, MALFORMATIONS, flawed, malformed
 from .turn import Turn
 from .values import EVIDENCE, OPTIONS
@@ -29,19 +21,14 @@ TASK_UPDATES = (
 
 
 def reset(turn: Turn) -> Command:
-    wired = _collaborators(turn)
+    wired = collaborators_of(turn.stock.capabilities)
     if "degraded" in turn.stock.capabilities and turn.roll(3):
         wired = [each for each in wired if turn.roll(3)]
     return {"op": "reset", "settings": turn.pick(turn.stock.settings), "wired": wired}
 
 
 def wire(turn: Turn) -> Command:
-    return {"op": "wire", "collaborator": turn.pick(_collaborators(turn))}
-
-
-def _collaborators(turn: Turn) -> list[str]:
-    has = turn.stock.capabilities
-    return [each.value for each in Collaborator if COLLABORATOR_NEEDS[each] in has]
+    return {"op": "wire", "collaborator": turn.pick(collaborators_of(turn.stock.capabilities))}
 
 
 def change_settings(turn: Turn) -> Command | None:
@@ -175,14 +162,14 @@ def _assembly(turn: Turn, status: str) -> Command | None:
     return turn.to_plan("assembly", assembly=position, status=status)
 
 
-def _position(turn: Turn, things: Sequence[Judgement | Request | Decision]) -> int | None:
-    """Mostly one that is open, and now and then one that is not."""
-    if not things:
-        return None
-    if not turn.roll(8):
-        return turn.roll(len(things))
-    still_open = [n for n, each in enumerate(things) if each.open]
-    return turn.pick(still_open) if still_open else None
+def _answering(turn: Turn, op: str, **fields: object) -> Command | None:
+    """Mostly a judgement, request or decision that is open, and now and then one that is not."""
+    field, listed = POSITIONS[op]
+    things = getattr(turn.plan, listed)
+    positions = list(range(len(things)))
+    if positions and turn.roll(8):
+        positions = [n for n in positions if things[n].open]
+    return turn.to_plan(op, **{field: turn.pick(positions)}, **fields) if positions else None
 
 
 def pass_verdict(turn: Turn) -> Command | None:
@@ -212,15 +199,15 @@ def lose_completion(turn: Turn) -> Command | None:
 
 
 def _verdict(turn: Turn, shape: Callable[[list[Json]], list[Json]]) -> Command | None:
-    position = _position(turn, turn.plan.judgements)
+    command = _answering(turn, "verdict")
     criteria = turn.stock.criteria[turn.name]
-    if position is None or not criteria:
+    if command is None or not criteria:
         return None
     entries = [
         {"criterion": each, "outcome": "met", "evidence": turn.pick(EVIDENCE)}
         for each in (criteria if turn.roll(3) else reversed(criteria))
     ]
-    return turn.to_plan("verdict", judgement=position, verdicts=shape(entries))
+    return command | {"verdicts": shape(entries)}
 
 
 def _fall_short(turn: Turn, entries: list[Json]) -> list[Json]:
@@ -230,29 +217,22 @@ def _fall_short(turn: Turn, entries: list[Json]) -> list[Json]:
 
 
 def judge_error(turn: Turn) -> Command | None:
-    position = _position(turn, turn.plan.judgements)
-    return None if position is None else turn.to_plan("judge_error", judgement=position)
+    return _answering(turn, "judge_error")
 
 
 def planner_plans(turn: Turn) -> Command | None:
-    position = _position(turn, turn.plan.requests)
-    if position is None:
-        return None
-    return turn.to_plan("planner", request=position, items=_valid(turn))
+    command = _answering(turn, "planner")
+    return command and command | {"items": _valid(turn)}
 
 
 def planner_errs(turn: Turn) -> Command | None:
-    position = _position(turn, turn.plan.requests)
-    if position is None:
-        return None
-    return turn.to_plan("planner", request=position, items=_invalid(turn) if turn.roll(2) else None)
+    command = _answering(turn, "planner")
+    return command and command | {"items": _invalid(turn) if turn.roll(2) else None}
 
 
 def grant(turn: Turn) -> Command | None:
-    position = _position(turn, turn.plan.decisions)
-    return None if position is None else turn.to_plan("answer", decision=position, approve=True)
+    return _answering(turn, "answer", approve=True)
 
 
 def deny(turn: Turn) -> Command | None:
-    command = grant(turn)
-    return command and command | {"approve": False}
+    return _answering(turn, "answer", approve=False)

@@ -13,7 +13,7 @@ from ..spec.profiles import Profile, Stakes
 from ..spec.replies import State
 from .moves import Move
 from .profile_moves import MOVES
-from .profile_values import FILES, OBJECTIVE, handed_in
+from .profile_values import OBJECTIVE, handed_in, with_profiles
 from .recipes import Recipe, traces
 from .turn import Turn
 
@@ -40,8 +40,7 @@ class ProfileRecipe(Recipe):
     def _adapted(self, command: Command, turn: Turn) -> Command:
         on = self.stock.capabilities
         if command["op"] == "reset":
-            files = {"files": FILES} if Profile.JUDGE_SANDBOX in on else {}
-            return command | {"profiles": [each.value for each in Profile if each in on]} | files
+            return with_profiles(command, on)
         if command["op"] == "submit" and Profile.JUDGE_SANDBOX in on:
             command = command | {"objective": f"{OBJECTIVE} ({command['initiative']})"}
         if command.get("items"):

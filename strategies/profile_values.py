@@ -1,6 +1,9 @@
 """What goes into the commands of profiles, in the tour and in walks alike."""
 
+from collections.abc import Collection
+
 from ..spec.commands import Command, Json
+from ..spec.profiles import Profile
 
 OBJECTIVE = "Bill each customer in their own currency"
 
@@ -56,6 +59,11 @@ PATHS = (
     *((path, False) for path in ("nothing", "app/main.py/x", "nul\0", "long" * 100)),
     *((path, True) for path in ("b", "b/secret.txt", "a/../b/secret.txt", "a/app/main.py")),
 )
+
+
+def with_profiles(reset: Command, on: Collection[str]) -> Command:
+    files = {"files": FILES} if Profile.JUDGE_SANDBOX in on else {}
+    return reset | {"profiles": [each.value for each in Profile if each in on]} | files
 
 
 def handed_in(command: Command) -> Command:

@@ -7,7 +7,7 @@ from random import Random
 
 from hypothesis import strategies as st
 
-from ..spec.commands import Command, Settings
+from ..spec.commands import DEFAULT_SETTINGS, Command
 from ..spec.lifecycle import LIVE, Capability, PlanStatus
 from ..spec.replies import Plan, State
 from . import moves, values
@@ -138,7 +138,7 @@ def traces(
 ) -> Recipe:
     """Recipes for traces that ask nothing of an engine beyond `capabilities`."""
     has = frozenset(capabilities) | {Capability.LIFECYCLE}
-    settings = [Settings().model_dump()]
+    settings = [dict(DEFAULT_SETTINGS)]
     if Capability.SETTINGS in has:
         settings = [draw(_settings) for _ in range(3)]
         settings = [each | {"max_attempts": settings[0]["max_attempts"]} for each in settings]

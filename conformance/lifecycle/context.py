@@ -1,7 +1,10 @@
 """One command as the rules see it: the history, the state before, the command and the reply."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from ...core.registry import Registry
+from ...core.results import Ruling
 from ...spec.commands import Command
 from ...spec.replies import Initiative, Row, State
 from .history import Episode
@@ -33,3 +36,7 @@ class InitiativeContext:
     after: Initiative
     op: str | None  # the command's, if it names this initiative
     rows: tuple[Row, ...]  # those that are new
+
+
+on_step: Registry[Callable[[StepContext], Ruling]] = Registry()
+on_initiative: Registry[Callable[[InitiativeContext], Ruling]] = Registry()

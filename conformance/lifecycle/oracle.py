@@ -10,12 +10,11 @@ from ...spec.replies import Initiative, Reply
 from ..driver.contract import Oracle
 from ..driver.outcome import Breaches
 from .acceptance import due_acceptance
-from .context import InitiativeContext, StepContext
+from .context import InitiativeContext, StepContext, on_initiative, on_step
 from .history import Episode
-from .plan_context import PlanContext
+from .plan_context import PlanContext, on_plan
 from .preconditions import clamped, why_invalid
 from .rules.ledger import transition_rulings
-from .rules.registry import on_initiative, on_plan, on_step
 from .rules.side_effects import shrinkage
 
 Context = TypeVar("Context")

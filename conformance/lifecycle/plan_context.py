@@ -1,10 +1,13 @@
 """One command as it bears on one plan, with the facts that several rules need."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from ...core.registry import Registry
+from ...core.results import Ruling
 from ...machine.verdicts import falls_short
+from ...spec.commands import Json
 from ...spec.lifecycle import (
     ABANDONED,
     LIVE,
@@ -102,6 +105,14 @@ class PlanContext:
         """The plans that the command added to the initiative."""
         return self.whole.after.plans[len(self.whole.before.plans) if self.whole.before else 0 :]
 
+    @property
+    def sent_items(self) -> list[Json]:
+        return self.history.items[self.whole.name, self.index]
+
+    def named(self, field: str) -> object:
+        """Which item, assembly, judgement, request or decision the command acted on, if any."""
+        return self.command.get(field) if self.op else None
+
     def is_this_rounds(self, judgement: int) -> bool:
         return self.round is not None and judgement >= self.round.first_judgement
 
@@ -173,9 +184,11 @@ class PlanContext:
         """The items not done, less those that wait for a child."""
         if Profile.TREES not in self.history.profiles:
             return self.not_done
-        sent = self.history.items[self.whole.name, self.index]
-        waiting = {item.get("parent") for item in sent if item["id"] in self.not_done}
+        waiting = {item.get("parent") for item in self.sent_items if item["id"] in self.not_done}
         return [name for name in self.not_done if name not in waiting]
 
     def completing_row(self) -> Row | None:
         return next((row for row in self.rows if row.to == "COMPLETED"), None)
+
+
+on_plan: Registry[Callable[[PlanContext], Ruling]] = Registry()

@@ -1,11 +1,16 @@
 """What plangate promises engines never to send. A trace that breaks a promise proves nothing."""
 
-from ...spec.commands import POSITIONS, Command, Settings
-from ...spec.lifecycle import COLLABORATOR_NEEDS, TASK_FAILED, TASK_FINISHED, Capability
+from ...spec.commands import DEFAULT_SETTINGS, POSITIONS, Command
+from ...spec.lifecycle import (
+    COLLABORATOR_NEEDS,
+    TASK_FAILED,
+    TASK_FINISHED,
+    Capability,
+    collaborators_of,
+)
 from ...spec.replies import Plan, State
 from .history import Episode
 
-_DEFAULT_SETTINGS = Settings().model_dump()
 _LISTS = dict(POSITIONS.values())
 _OP_NEEDS = {"set": Capability.SETTINGS, "wire": Capability.DEGRADED, "restart": Capability.RESTART}
 
@@ -32,10 +37,6 @@ def clamped(command: Command, state: State) -> Command:
     return command
 
 
-def collaborators_of(capabilities: frozenset[str]) -> list[str]:
-    return [each.value for each, needs in COLLABORATOR_NEEDS.items() if needs in capabilities]
-
-
 def _needs(command: Command, history: Episode) -> set[str]:
     op = command["op"]
     needs: set[str] = {_OP_NEEDS.get(op, Capability.LIFECYCLE)}
@@ -44,7 +45,7 @@ def _needs(command: Command, history: Episode) -> set[str]:
         needs |= {COLLABORATOR_NEEDS[each] for each in command["wired"]}
         if not set(command["wired"]).issuperset(collaborators_of(history.capabilities)):
             needs.add(Capability.DEGRADED)
-        if command["settings"] != _DEFAULT_SETTINGS:
+        if command["settings"] != DEFAULT_SETTINGS:
             needs.add(Capability.SETTINGS)
     elif op == "wire":
         needs.add(COLLABORATOR_NEEDS[command["collaborator"]])

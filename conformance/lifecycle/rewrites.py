@@ -4,22 +4,20 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ...spec.commands import OPTIONAL_FIELDS, Command, Settings
+from ...spec.commands import DEFAULT_SETTINGS, OPTIONAL_FIELDS, Command
 from ...spec.lifecycle import Collaborator
 from ..driver.outcome import Trace
 from .profiles import rewrites as profile_rewrites
 
-_DEFAULTS = Settings().model_dump()
 _LOWER = {"auto_replan": (False,), "max_generations": (0, 1), "max_attempts": (1, 2)}
 
 
 def size(trace: Trace) -> tuple[int, ...]:
     """Fewer commands first, then a set-up nearer the default, then less to read."""
-    resets = [command for command in trace if command["op"] == "reset"]
-    unusual = sum(
-        len(Collaborator) - len(each["wired"]) + len(each["settings"].items() - _DEFAULTS.items())
-        for each in resets
-    )
+    unusual = 0
+    for reset in (command for command in trace if command["op"] == "reset"):
+        unusual += len(Collaborator) - len(reset["wired"])
+        unusual += len(reset["settings"].items() - DEFAULT_SETTINGS.items())
     text = msgspec.json.encode([command for command in trace if command["op"] != "reset"])
     return len(trace), *profile_rewrites.size(trace), unusual, len(text)
 
@@ -99,7 +97,7 @@ def _folded_into_reset(trace: Trace, position: int) -> Trace:
 
 def _with_other_settings(trace: Trace) -> Iterator[Trace]:
     for name, lower in _LOWER.items():
-        for value in (*lower, _DEFAULTS[name]):
+        for value in (*lower, DEFAULT_SETTINGS[name]):
             yield [
                 command | {"settings": command["settings"] | {name: value}}
                 if "settings" in command

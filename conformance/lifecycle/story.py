@@ -3,12 +3,10 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from ...spec.commands import POSITIONS, Command, Json, Settings
+from ...spec.commands import DEFAULT_SETTINGS, POSITIONS, Command, Json
 from ...spec.lifecycle import Collaborator
 from ...spec.replies import Initiative, Plan, Reply, State
 from .profiles import story as profile_story
-
-_DEFAULTS = Settings().model_dump()
 
 
 def tell(trace: Sequence[Command], replies: Sequence[Reply] = ()) -> list[str]:
@@ -51,7 +49,7 @@ def _said(command: Command) -> str:
     if "verdicts" in command:
         words.append(f"[{', '.join(map(_entry, command['verdicts']))}]")
     for name, value in command.get("settings", {}).items():
-        if op == "set" or value != _DEFAULTS[name]:
+        if op == "set" or value != DEFAULT_SETTINGS[name]:
             words.append(f"{name}={_quoted(value)}")
     if op == "reset" and len(command["wired"]) < len(Collaborator):
         words.append(f"wired=[{', '.join(command['wired'])}]")

@@ -4,14 +4,13 @@ Every position is `LAST`, and the session skips what an engine's choices or capa
 """
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, product
 
-from ...spec.commands import Command, Json, Settings
-from ...spec.lifecycle import LIVE_BLOCKS, TaskStatus
+from ...spec.commands import DEFAULT_SETTINGS, Command, Json
+from ...spec.lifecycle import LIVE_BLOCKS, TaskStatus, collaborators_of
 from ...strategies.flaws import FLAWS, MALFORMATIONS, flawed, malformed
 from ...strategies.values import SPELLINGS
 from ..driver.outcome import Trace
-from .preconditions import collaborators_of
 
 LAST = 1_000
 _CRITERIA = ["tests pass", "report shows currency"]
@@ -41,6 +40,14 @@ def verdict(last: str = "met", **fields: object) -> Command:
 
 def submit(items: list[Json] = WORK, criteria: list[str] = _CRITERIA) -> Command:
     return {"op": "submit", "initiative": "a", "criteria": criteria, "items": items}
+
+
+def set_settings(**changes: object) -> Command:
+    return {"op": "set", "settings": DEFAULT_SETTINGS | changes}
+
+
+def full_reset(capabilities: frozenset[str]) -> Command:
+    return {"op": "reset", "settings": DEFAULT_SETTINGS, "wired": collaborators_of(capabilities)}
 
 
 def _last(sides: int) -> int:
@@ -112,18 +119,15 @@ _POKES = [
 
 
 def tour(capabilities: frozenset[str]) -> Iterator[Trace]:
-    wired = collaborators_of(capabilities)
-    reset = {"op": "reset", "settings": Settings().model_dump(), "wired": wired}
-    for episode in (*HIGHLIGHTS, *_inputs()):
-        yield [reset, *episode]
-    for situation in _SITUATIONS:
-        for poke in _POKES:
-            yield [reset, *situation, *poke]
-    for episode in (*_late_answers(), *_second_rounds(), *_caps(), *_twins(), *_texts()):
+    reset = full_reset(capabilities)
+    poked = ([*situation, *poke] for situation, poke in product(_SITUATIONS, _POKES))
+    for episode in chain(
+        HIGHLIGHTS, _inputs(), poked, _late_answers(), _second_rounds(), _caps(), _twins(), _texts()
+    ):
         yield [reset, *episode]
     if "degraded" in capabilities:
-        for late in wired:
-            degraded = reset | {"wired": [each for each in wired if each != late]}
+        for late in reset["wired"]:
+            degraded = reset | {"wired": [each for each in reset["wired"] if each != late]}
             wire = {"op": "wire", "collaborator": late}
             for situation in (EVALUATING, [*STALLED, *ASK], [*STALLED, *ASK, GRANT]):
                 yield [degraded, *situation, RECOMPUTE, wire, wire, GRANT]
@@ -167,10 +171,10 @@ def _second_rounds() -> Iterator[Trace]:
 def _caps() -> Iterator[Trace]:
     """Settings that change under a plan, at each generation, with the planner failing."""
     changes: list[Json] = [{"auto_replan": False}, *({"max_generations": n} for n in (0, 1, 3))]
-    stall, default = task("SUSPENDED"), {"op": "set", "settings": Settings().model_dump()}
+    stall, default = task("SUSPENDED"), set_settings()
     granted_errors = [GRANT, _PLANNER_ERROR] * 3
     for change, generation in product(changes, range(3)):
-        changed = {"op": "set", "settings": Settings(**change).model_dump()}
+        changed = set_settings(**change)
         successors = [stall, PLANNED, APPROVE] * generation
         yield [*EXECUTING, *successors, changed, RESTART, stall, default, *granted_errors]
 

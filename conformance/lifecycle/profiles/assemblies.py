@@ -10,9 +10,8 @@ from ....spec.profile_replies import Brief
 from ....spec.profiles import Profile, Stakes
 from ....spec.replies import Item
 from ..terms import task_is_live
-from .context import CommandContext, LastPlanContext
+from .context import CommandContext, LastPlanContext, on_command, on_last_plan
 from .lowering import is_interrupted_assembly, reopened_ancestors
-from .registry import on_command, on_last_plan
 from .timers import limit_of
 
 _ONE_ABOVE = dict(zip(Stakes, [*list(Stakes)[1:], Stakes.CRITICAL], strict=True))
@@ -47,7 +46,7 @@ def assembly_brief(context: LastPlanContext) -> Ruling:
             return Breach("it declares a report path and an end-to-end output path", problem)
         if sorted(made.criteria) != sorted(context.plan.criteria):
             return Breach("its criteria are the objective's", f"they are {list(made.criteria)}")
-        declared = {item.get("stakes", Stakes.NORMAL) for item in context.sent_items}
+        declared = {item.get("stakes", Stakes.NORMAL) for item in context.plan.sent_items}
         due = _ONE_ABOVE[[each for each in Stakes if each in declared][-1]]
         if made.stakes != due:
             return Breach(f"its stakes are {due}", f"they are {made.stakes}")
@@ -71,7 +70,7 @@ def early_container(context: CommandContext) -> Ruling:
 @on_last_plan("tree-brief")
 def tree_brief(context: LastPlanContext) -> Ruling:
     for parent, brief in _briefs(context):
-        due = sorted(item["id"] for item in context.sent_items if item.get("parent") == parent)
+        due = sorted(item["id"] for item in context.plan.sent_items if item.get("parent") == parent)
         if sorted(brief.assembles) != due:
             whose = "the root's" if parent is None else f"{parent}'s"
             return Breach(f"{whose} brief names {due}", f"it names {sorted(brief.assembles)}")
@@ -113,7 +112,7 @@ def _lost_its_worker(context: CommandContext) -> bool:
 
 
 def _containers(context: LastPlanContext) -> list[str]:
-    return sorted({item["parent"] for item in context.sent_items if "parent" in item})
+    return sorted({item["parent"] for item in context.plan.sent_items if "parent" in item})
 
 
 def _briefs(context: LastPlanContext) -> Iterator[tuple[str | None, Brief]]:

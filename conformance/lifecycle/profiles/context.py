@@ -1,8 +1,11 @@
 """One command as the profiles' rules see it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from ....core.registry import Registry
+from ....core.results import Ruling
 from ....spec.commands import Command, Json
 from ....spec.lifecycle import RUNNING, TAIL
 from ....spec.profile_replies import AssemblyBrief, LastPlan, Shown
@@ -93,14 +96,20 @@ class CommandContext:
         return before[0].dispatches, after[0].dispatches
 
     @property
+    def was_open(self) -> bool:
+        """Of the named judgement or request."""
+        return self._is_open(self.plan_before)
+
+    @property
     def gave_up(self) -> bool:
         """Whether the named thing closed, changed its status or was dispatched again."""
         if self.kind in ("judgement", "request"):
-            listed, position = f"{self.kind}s", self.command[self.kind]
-            before, after = (getattr(each, listed) for each in (self.plan_before, self.plan_after))
-            return bool(before[position].open and not after[position].open)
+            return self.was_open and not self._is_open(self.plan_after)
         again = self.kind == "assembly" and len(set(self.dispatches)) > 1
         return again or self.task_after.status != self.task_before.status
+
+    def _is_open(self, plan: Plan) -> bool:
+        return bool(getattr(plan, f"{self.kind}s")[self.command[self.kind]].open)
 
     def _task(self, plan: Plan) -> Item:
         if self.kind == "item":
@@ -118,12 +127,13 @@ class LastPlanContext:
     after: LastPlan
 
     @property
-    def sent_items(self) -> list[Json]:
-        return self.whole.history.items[self.plan.whole.name, self.plan.index]
-
-    @property
     def new_assemblies(self) -> list[AssemblyBrief]:
         """One that the engine does not show counts as empty."""
         shown = dict(enumerate(self.after.assemblies))
         made = range(len(self.plan.before.assemblies), len(self.plan.after.assemblies))
         return [shown.get(position, AssemblyBrief()) for position in made]
+
+
+# A rule's catalogue entry names its profile.
+on_command: Registry[Callable[[CommandContext], Ruling]] = Registry()
+on_last_plan: Registry[Callable[[LastPlanContext], Ruling]] = Registry()

@@ -4,8 +4,8 @@ from ....core.results import Breach, Ruling
 from ....spec.lifecycle import LIVE
 from ....spec.profiles import Disposition
 from ..plan_context import PlanContext
-from .context import LastPlanContext
-from .registry import on_last_plan
+from ..rules.routing import replan_bars
+from .context import LastPlanContext, on_last_plan
 
 _UNDER_WAY = (Disposition.SCHEDULED, Disposition.ALREADY_RUNNING)
 
@@ -15,7 +15,7 @@ def wrong_disposition(context: LastPlanContext) -> Ruling:
     plan, answer = context.plan, context.after.disposition
     if plan.stall is None or plan.sent in ("answer", "cancel", "force", "replan"):
         return False
-    refusals = _refusals_due(plan)
+    refusals = tuple(dict.fromkeys(replan_bars(plan).values()))
     refused = bool(plan.new_decisions) or plan.after.status == "FAILED"
     due: tuple[Disposition, ...] = ()
     if refused:
@@ -79,14 +79,3 @@ def _is_parked(plan: PlanContext) -> bool:
 
 def _awaits_decision(plan: PlanContext) -> bool:
     return any(each.open for each in plan.after.decisions)
-
-
-def _refusals_due(plan: PlanContext) -> tuple[Disposition, ...]:
-    settings = plan.history.settings
-    off = "replan" not in plan.history.wired or not settings["auto_replan"]
-    spent = (
-        plan.before.generation >= settings["max_generations"]
-        or plan.planner_errors >= settings["max_attempts"]
-    )
-    applies = {Disposition.DISABLED: off, Disposition.BUDGET_EXHAUSTED: spent}
-    return tuple(answer for answer in applies if applies[answer])

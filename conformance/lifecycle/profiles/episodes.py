@@ -4,16 +4,10 @@ from collections.abc import Iterator
 from itertools import product
 
 from ....spec import profiles as figures
-from ....spec.commands import Command, Json, Settings
+from ....spec.commands import Command, Json
 from ....spec.lifecycle import TaskStatus
 from ....spec.profiles import Stakes
-from ....strategies.profile_values import (
-    OBJECTIVE,
-    PATHS,
-    SOUND_RUN,
-    TREE_FLAWS,
-    UNSOUND_RUNS,
-)
+from ....strategies.profile_values import OBJECTIVE, PATHS, SOUND_RUN, TREE_FLAWS, UNSOUND_RUNS
 from ....strategies.values import SPELLINGS
 from ...driver.outcome import Trace
 from ..tour import (
@@ -37,6 +31,7 @@ from ..tour import (
     UNMET,
     WORK,
     assembly,
+    set_settings,
     submit,
     task,
     to_plan,
@@ -72,10 +67,6 @@ def _tool(tool: str, path: str, *, absolute: bool = False, cost: float = 0) -> C
 
 def _attach(subsystem: str, memory: str | None = None) -> Command:
     return {"op": "attach", "subsystem": subsystem, "memory": memory}
-
-
-def _set(**changes: object) -> Command:
-    return {"op": "set", "settings": Settings().model_dump() | changes}
 
 
 def review_gate() -> Iterator[Trace]:
@@ -165,8 +156,8 @@ def dispositions() -> Iterator[Trace]:
     yield [*STALLED, *_outlast(_REQUEST, figures.REPLAN_SECONDS) * 3, GRANT, _age(_REQUEST, 601)]
     for stalled in (STALLED, UNMET):
         yield [away, *stalled, RECOMPUTE, RESTART, back, RECOMPUTE, away, *ASK, back]
-    for change in (_set(auto_replan=False), _set(max_generations=0)):
-        yield [change, *STALLED, RECOMPUTE, _set(), RECOMPUTE, away, GRANT, RECOMPUTE]
+    for change in (set_settings(auto_replan=False), set_settings(max_generations=0)):
+        yield [change, *STALLED, RECOMPUTE, set_settings(), RECOMPUTE, away, GRANT, RECOMPUTE]
         yield [away, *STALLED, change, REWORK, RECOMPUTE]
 
 

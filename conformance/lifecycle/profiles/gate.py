@@ -3,9 +3,8 @@
 from ....core.results import Breach, Ruling
 from ....spec.profile_replies import TestRun
 from ....spec.profiles import Profile
-from .context import CommandContext
+from .context import CommandContext, on_command
 from .lowering import is_barred
-from .registry import on_command
 
 _PASSED = "it is COMPLETED"
 

@@ -46,7 +46,7 @@ def due_acceptance(context: CommandContext) -> bool | None:
         case "heartbeat":
             return context.plan_runs and context.task_before.status in LEASED
         case "judge_tool":
-            return context.plan_before.judgements[context.command["judgement"]].open
+            return context.was_open
         case "extend":
             return context.plan_runs and context.world.extension_attached
         case "answer_extension":

@@ -11,10 +11,9 @@ from ..oracle import LifecycleOracle
 from ..rules.replies import misreplied
 from ..rules.side_effects import shrinkage
 from . import assemblies, dispositions, gate, lowering, sandbox, subsystems, timers  # noqa: F401
-from .context import NOTHING_SHOWN, CommandContext, LastPlanContext
+from .context import NOTHING_SHOWN, CommandContext, LastPlanContext, on_command, on_last_plan
 from .history import ProfileHistory
 from .preconditions import why_invalid
-from .registry import on_command, on_last_plan
 
 require_whole([rule for rule in rules_of("conform") if rule.profile], on_command, on_last_plan)
 

@@ -6,8 +6,7 @@ from math import fsum
 from ....core.results import Breach, Ruling
 from ....spec.profile_replies import Material, ToolResult
 from ....spec.profiles import JUDGE_COST, JUDGE_TEST_RUNS, JUDGE_TURNS, Profile
-from .context import CommandContext, LastPlanContext
-from .registry import on_command, on_last_plan
+from .context import CommandContext, LastPlanContext, on_command, on_last_plan
 from .timers import timed
 
 
@@ -31,26 +30,21 @@ def judge_writes(context: CommandContext) -> Ruling:
     if _is_served(context, "write", "delete"):
         due = "an error, since the judge can only read and list"
         return _is_error(context) or Breach(due, f"its {context.command['tool']} was taken")
-    if context.op == "judge_tool" and context.command["initiative"] in context.world.tried_to_write:
-        return _looked(context, "the judge's attempt to write changes no file")
-    return False
+    due = "the judge's attempt to write changes no file"
+    return _has_tried_to_write(context) and _looked(context, due)
 
 
 @on_command("judge-blind")
 def judge_blind(context: CommandContext) -> Ruling:
-    if (
-        context.op == "judge_tool"
-        and context.command["initiative"] not in context.world.tried_to_write
-    ):
-        return _looked(context, "the judge sees its project's workspace as it is")
-    return False
+    due = "the judge sees its project's workspace as it is"
+    return not _has_tried_to_write(context) and _looked(context, due)
 
 
 @on_command("judge-cap")
 def judge_cap(context: CommandContext) -> Ruling:
     if context.op != "judge_tool":
         return timed(context, Profile.JUDGE_SANDBOX)
-    if not context.plan_before.judgements[context.command["judgement"]].open:
+    if not context.was_open:
         return False
     costs = context.world.costs[context.subject]
     used = f"turn {len(costs)}, at a cost of {fsum(costs):g} in all"
@@ -82,7 +76,7 @@ def judge_material(context: LastPlanContext) -> Ruling:
         return Breach("the material holds the objective", f"it has {given.objective!r}")
     if sorted(given.criteria) != sorted(plan.criteria):
         return Breach("the material holds the criteria", f"it has {list(given.criteria)}")
-    for item in context.sent_items:
+    for item in plan.sent_items:
         declared = set(filter(str.strip, item.get("artifacts", ())))
         if item["id"] not in given.items or not declared.issubset(given.items[item["id"]]):
             return Breach(f"the material holds {item['id']} and its artifacts", "it does not")
@@ -101,17 +95,18 @@ def report_order(context: LastPlanContext) -> Ruling:
     return bool(context.plan.new_reports)
 
 
+def _has_tried_to_write(context: CommandContext) -> bool:
+    return context.command.get("initiative") in context.world.tried_to_write
+
+
 def _is_within_caps(context: CommandContext) -> bool:
     costs = context.world.costs[context.subject]
     return len(costs) <= JUDGE_TURNS and fsum(costs) <= JUDGE_COST
 
 
 def _is_served(context: CommandContext, *tools: str) -> bool:
-    if context.op != "judge_tool" or context.command["tool"] not in tools:
-        return False
-    return context.plan_before.judgements[context.command["judgement"]].open and _is_within_caps(
-        context
-    )
+    is_called = context.op == "judge_tool" and context.command["tool"] in tools
+    return is_called and context.was_open and _is_within_caps(context)
 
 
 def _is_error(context: CommandContext) -> bool:

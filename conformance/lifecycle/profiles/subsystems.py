@@ -5,8 +5,7 @@ from msgspec.structs import replace
 from ....core.results import Breach, Ruling
 from ....spec.lifecycle import LIVE
 from ....spec.profile_replies import Extension
-from .context import NOTHING_SHOWN, CommandContext, LastPlanContext
-from .registry import on_command, on_last_plan
+from .context import NOTHING_SHOWN, CommandContext, LastPlanContext, on_command, on_last_plan
 
 
 @on_command("false-liveness")

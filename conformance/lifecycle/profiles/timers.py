@@ -4,8 +4,7 @@ from ....core.results import Breach, Ruling
 from ....spec import profiles
 from ....spec.lifecycle import ABANDONED
 from ....spec.profiles import LEASED, Profile
-from .context import CommandContext
-from .registry import on_command
+from .context import CommandContext, on_command
 
 SLACK_SECONDS = 30  # an engine on a real clock is older than plangate has told it
 

@@ -2,20 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from ....spec.commands import Command, Settings
+from ....spec.commands import Command
+from ....spec.lifecycle import collaborators_of
 from ....spec.profiles import Profile
-from ....strategies.profile_values import (
-    FILES,
-    handed_in,
-)
+from ....strategies.profile_values import handed_in, with_profiles
 from ...driver.outcome import Trace
 from .. import tour as plain
-from ..preconditions import collaborators_of
-from ..tour import (
-    ASK,
-    RECOMPUTE,
-    UNMET,
-)
+from ..tour import ASK, RECOMPUTE, UNMET
 from .definitions import DEFINITIONS
 from .episodes import gated_assemblies
 
@@ -40,10 +33,7 @@ def tour(capabilities: frozenset[str]) -> Iterator[Trace]:
 
 
 def _reset(capabilities: frozenset[str], on: Sequence[Profile]) -> Command:
-    files = {"files": FILES} if Profile.JUDGE_SANDBOX in on else {}
-    wired, names = collaborators_of(capabilities), [each.value for each in on]
-    settings = Settings().model_dump()
-    return {"op": "reset", "settings": settings, "wired": wired, "profiles": names, **files}
+    return with_profiles(plain.full_reset(capabilities), on)
 
 
 def _degraded(capabilities: frozenset[str], declared: list[Profile]) -> Iterator[Trace]:

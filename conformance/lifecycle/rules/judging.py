@@ -7,10 +7,9 @@ from ....machine import records
 from ....machine.verdicts import falls_short, malformation_of
 from ....spec.lifecycle import COMPLETING_ACTOR, Stall
 from ....spec.replies import StoredVerdict
-from ..plan_context import PlanContext
+from ..plan_context import PlanContext, on_plan
 from ..terms import passes
 from .ledger import latest_seq
-from .registry import on_plan
 from .routing import recorded_reasons
 
 
@@ -129,17 +128,13 @@ def extra_judgement(context: PlanContext) -> Ruling:
         return False
     if len(context.new_judgements) > 1:
         return Breach("one judgement at a time", f"{len(context.new_judgements)} opened")
-    if why_not := _why_no_judgement(context, len(context.before.judgements)):
+    if why_not := why_no_judgement(context, len(context.before.judgements)):
         return Breach(f"no new judgement, as {why_not}", "one opened")
     return True
 
 
-def judgement_wanted(context: PlanContext, known: int) -> bool:
-    """Whether a judgement must open, given the plan's first `known` judgements."""
-    return _why_no_judgement(context, known) is None
-
-
-def _why_no_judgement(context: PlanContext, known: int) -> str | None:
+def why_no_judgement(context: PlanContext, known: int) -> str | None:
+    """None if a judgement must open, given the plan's first `known` judgements."""
     if context.round is None or context.after.status != "EVALUATING":
         return "the plan is not EVALUATING"
     opened = context.after.judgements[context.round.first_judgement : known]

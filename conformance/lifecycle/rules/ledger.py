@@ -10,8 +10,7 @@ from ....machine.history import check_history
 from ....machine.model import Transition
 from ....spec.lifecycle import PROJECT_FOLLOWS, ProjectStatus
 from ....spec.replies import Initiative, Row
-from ..context import InitiativeContext
-from .registry import on_initiative
+from ..context import InitiativeContext, on_initiative
 
 
 def transition_rulings(context: InitiativeContext) -> Iterator[tuple[str, Breach | None]]:

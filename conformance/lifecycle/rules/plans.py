@@ -3,10 +3,9 @@
 from ....core.results import Breach, Ruling
 from ....spec.lifecycle import ABANDONED, LIVE, TASK_LIVE
 from ....spec.replies import Plan
-from ..context import InitiativeContext, StepContext
-from ..plan_context import PlanContext
+from ..context import InitiativeContext, StepContext, on_initiative, on_step
+from ..plan_context import PlanContext, on_plan
 from ..terms import flaw_of, task_is_live
-from .registry import on_initiative, on_plan, on_step
 
 
 @on_step("invalid-plan")

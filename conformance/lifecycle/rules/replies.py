@@ -6,9 +6,8 @@ from ....core.results import Breach, Ruling
 from ....spec.commands import POSITIONS, Json
 from ....spec.lifecycle import LIVE_BLOCKS
 from ....spec.replies import Item, Plan
-from ..context import StepContext
-from ..plan_context import PlanContext
-from .registry import on_plan, on_step
+from ..context import StepContext, on_step
+from ..plan_context import PlanContext, on_plan
 
 
 @on_step("wrong-reply")

@@ -2,10 +2,9 @@
 
 from ....core.results import Breach, Ruling
 from ....spec.lifecycle import LIVE, TAIL
-from ....spec.replies import Decision, Request
-from ..plan_context import PlanContext
+from ....spec.profiles import Disposition
+from ..plan_context import PlanContext, on_plan
 from ..terms import holds
-from .registry import on_plan
 
 _REQUEST, _DECISION = "a planner request opens", "a decision opens"
 _FAILURE, _WAIT = "the plan fails", "it waits"
@@ -133,48 +132,45 @@ def _failed_as_stalled(context: PlanContext) -> bool:
 
 
 def _first_route(context: PlanContext) -> str:
-    if _why_no_replan(context) is None:
+    if not replan_bars(context):
         return _WAIT if context.history.planner_away else _REQUEST
     return _DECISION if "escalation" in context.history.wired else _FAILURE
 
 
-def _why_no_replan(context: PlanContext) -> str | None:
-    settings = context.history.settings
+def replan_bars(context: PlanContext) -> dict[str, Disposition]:
+    """Each reason why no planner is asked, with the trigger's answer for it."""
+    settings, bars = context.history.settings, {}
     if "replan" not in context.history.wired:
-        return "replan is unwired"
+        bars["replan is unwired"] = Disposition.DISABLED
     if not settings["auto_replan"]:
-        return "auto_replan is off"
+        bars["auto_replan is off"] = Disposition.DISABLED
     if context.before.generation >= settings["max_generations"]:
-        return "its generation has reached max_generations"
+        bars["its generation has reached max_generations"] = Disposition.BUDGET_EXHAUSTED
     if context.planner_errors >= settings["max_attempts"]:
-        return "its planner errors have reached max_attempts"
-    return None
+        bars["its planner errors have reached max_attempts"] = Disposition.BUDGET_EXHAUSTED
+    return bars
 
 
 def _because(context: PlanContext) -> str:
-    reason = "a request or decision is open" if _waits_on(context) else _why_no_replan(context)
-    reason = reason or ("the planner is unavailable" if context.history.planner_away else None)
-    return f" ({reason})" if reason else ""
+    if _waits_on(context):
+        return " (a request or decision is open)"
+    if bars := list(replan_bars(context)):
+        return f" ({bars[0]})"
+    return " (the planner is unavailable)" if context.history.planner_away else ""
 
 
 def _waits_on(context: PlanContext) -> list[str]:
     """The routes that were already open. Failing the plan does not excuse closing one."""
-    request = _kept_open(context, "request", context.before.requests, context.after.requests)
-    decision = _kept_open(context, "decision", context.before.decisions, context.after.decisions)
-    return [route for route, is_open in ((_REQUEST, request), (_DECISION, decision)) if is_open]
+    kinds = {_REQUEST: "request", _DECISION: "decision"}
+    return [route for route, kind in kinds.items() if _kept_open(context, kind)]
 
 
-def _kept_open(
-    context: PlanContext,
-    kind: str,
-    before: tuple[Request | Decision, ...],
-    after: tuple[Request | Decision, ...],
-) -> bool:
-    answered = context.command.get(kind) if context.op else None
+def _kept_open(context: PlanContext, kind: str) -> bool:
+    before, after = getattr(context.before, f"{kind}s"), getattr(context.after, f"{kind}s")
     lost = kind == "request" and context.step.op == "restart"
     for position, old in enumerate(before):
         must_stay = context.ended and not lost and holds(old.reason, context.stall)
-        if old.open and position != answered and (after[position].open or must_stay):
+        if old.open and position != context.named(kind) and (after[position].open or must_stay):
             return True
     return False
 

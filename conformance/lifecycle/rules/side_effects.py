@@ -6,12 +6,11 @@ from msgspec.structs import replace
 
 from ....core.results import Breach, Ruling
 from ....spec.lifecycle import ABANDONED, LIVE, PROJECT_FOLLOWS, TAIL, TASK_LIVE
-from ....spec.replies import Decision, Initiative, Request
-from ..context import InitiativeContext, StepContext
-from ..plan_context import PlanContext
+from ....spec.replies import Initiative
+from ..context import InitiativeContext, StepContext, on_initiative, on_step
+from ..plan_context import PlanContext, on_plan
 from ..terms import holds
 from .ledger import ledger_gap, project_mirror
-from .registry import on_initiative, on_plan, on_step
 
 _LISTS = ("assemblies", "judgements", "reports", "requests", "decisions")
 _CANCELLED = ("CANCELLED", "REJECTED")
@@ -94,9 +93,9 @@ def _stray_changes(context: PlanContext) -> Iterator[str]:
     if after.judgements != before.judgements:
         yield from _stray_judgement_changes(context)
     if after.requests != before.requests:
-        yield from _stray_closings(context, "request", before.requests, after.requests)
+        yield from _stray_closings(context, "request")
     if after.decisions != before.decisions:
-        yield from _stray_closings(context, "decision", before.decisions, after.decisions)
+        yield from _stray_closings(context, "decision")
 
 
 def _hop_called_for(context: PlanContext, status: str) -> bool:
@@ -118,18 +117,19 @@ def _stray_item_changes(context: PlanContext) -> Iterator[str]:
     if before.keys() != after.keys():
         yield f"its items became {', '.join(after) or 'none'}"
         return
-    named = context.command.get("item") if context.op else None
+    named = context.named("item")
+    is_abandoning = context.ended and context.after.status in ABANDONED
     for name, old in before.items():
         new = after[name]
         if name == named or new == old:
             continue
         unfinished = old.status != "COMPLETED" and old.chosen is None
-        if not (unfinished and _is_abandoning(context) and new.status in _CANCELLED):
+        if not (unfinished and is_abandoning and new.status in _CANCELLED):
             yield f"item {name} went from {old.status or old.chosen} to {new.status or new.chosen}"
 
 
 def _stray_assembly_changes(context: PlanContext) -> Iterator[str]:
-    named = context.command.get("assembly") if context.op else None
+    named = context.named("assembly")
     first = context.round.first_assembly if context.round else 0
     for position, new in enumerate(context.after.assemblies):
         if position >= len(context.before.assemblies):
@@ -142,7 +142,7 @@ def _stray_assembly_changes(context: PlanContext) -> Iterator[str]:
 
 
 def _stray_judgement_changes(context: PlanContext) -> Iterator[str]:
-    named = context.command.get("judgement") if context.op else None
+    named = context.named("judgement")
     for position, new in enumerate(context.after.judgements):
         if position >= len(context.before.judgements):
             if not new.open:
@@ -156,13 +156,9 @@ def _stray_judgement_changes(context: PlanContext) -> Iterator[str]:
                 yield f"judgement {position} {'opened again' if new.open else 'closed'}"
 
 
-def _stray_closings(
-    context: PlanContext,
-    kind: str,
-    before: tuple[Request | Decision, ...],
-    after: tuple[Request | Decision, ...],
-) -> Iterator[str]:
-    named = context.command.get(kind) if context.op else None
+def _stray_closings(context: PlanContext, kind: str) -> Iterator[str]:
+    before, after = getattr(context.before, f"{kind}s"), getattr(context.after, f"{kind}s")
+    named = context.named(kind)
     lost = kind == "request" and context.step.op == "restart"
     for position, new in enumerate(after):
         if position >= len(before):
@@ -174,10 +170,6 @@ def _stray_closings(
             over = context.after.status not in LIVE or not holds(old.reason, context.stall)
             if not (position == named or lost or (over and _may_tidy(context))):
                 yield f"{kind} {position} closed"
-
-
-def _is_abandoning(context: PlanContext) -> bool:
-    return context.ended and context.after.status in ABANDONED
 
 
 def _may_tidy(context: PlanContext) -> bool:

@@ -2,9 +2,8 @@
 
 from ....core.results import Breach, Ruling
 from ....spec.lifecycle import LIVE, RUNNING, TAIL, TASK_FAILED, Stall
-from ..plan_context import PlanContext
-from .judging import judgement_wanted
-from .registry import on_plan
+from ..plan_context import PlanContext, on_plan
+from .judging import why_no_judgement
 from .routing import recorded_reasons
 
 _TAIL_OR_END = TAIL | {"COMPLETED"}
@@ -18,9 +17,8 @@ def early_tail(context: PlanContext) -> Ruling:
     reached = [status for status in context.entered if status in too_far]
     if reached or context.after.status in TAIL:
         due = f"it is EXECUTING, with {', '.join(context.not_done)} not done"
-        return Breach(
-            due, f"it went to {reached[-1]}" if reached else f"it is {context.after.status}"
-        )
+        happened = f"it went to {reached[-1]}" if reached else f"it is {context.after.status}"
+        return Breach(due, happened)
     return context.op in ("task", "choose")
 
 
@@ -40,7 +38,7 @@ def stuck_plan(context: PlanContext) -> Ruling:
             return Breach("this round gets an assembly", "it has none")
     elif context.round and context.round.outcome == "met":
         return Breach("it completes, with every criterion met", "it is EVALUATING")
-    elif context.round and judgement_wanted(context, len(context.after.judgements)):
+    elif not why_no_judgement(context, len(context.after.judgements)):
         return Breach("a judgement of this round is open", "none is")
     return bool(context.entered or context.new_assemblies or context.new_judgements)
 
