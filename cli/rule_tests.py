@@ -9,7 +9,7 @@ import click
 import msgspec
 import pytest
 
-from ..conformance.driver.outcome import Outcome
+from ..conformance.driver.outcome import ConformOutcome
 from ..conformance.driver.runner import SHARDS, ConformRun
 from ..conformance.suite import Suite
 from ..core.finding import Report
@@ -89,11 +89,11 @@ class SharedRun:
         )
 
 
-def _shared(channel: Channel, key: str, run: ConformRun) -> list[Outcome]:
+def _shared(channel: Channel, key: str, run: ConformRun) -> list[ConformOutcome]:
     results = share(
         channel, key, SHARDS, lambda numbers: map(msgspec.json.encode, run.shards(numbers))
     )
-    return [msgspec.json.decode(each, type=Outcome) for each in results]
+    return [msgspec.json.decode(each, type=ConformOutcome) for each in results]
 
 
 def _seed(config: pytest.Config) -> int | None:

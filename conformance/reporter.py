@@ -15,7 +15,7 @@ from ..core.rules import rule_named
 from ..core.words import counted
 from ..machine.model import Edge
 from .contracts import contract_of
-from .driver.outcome import Breakdown, Outcome, TakenEdge, Trace
+from .driver.outcome import Breakdown, ConformOutcome, TakenEdge, Trace
 from .driver.symptoms import NO_EXCUSES, Blamed, Excuses
 from .driver.target import Target
 from .driver.trace_file import save_trace
@@ -53,7 +53,7 @@ class Reporter:
     def __init__(
         self,
         target: Target,
-        outcome: Outcome,
+        outcome: ConformOutcome,
         options: ConformOptions | None = None,
         traces: Path | None = None,
     ) -> None:

@@ -11,7 +11,7 @@ from ..core.rules import catalogue
 from ..spec.errors import CannotCheck
 from .driver.blame import failure_of
 from .driver.link import EngineBroke
-from .driver.outcome import Breakdown, Outcome, merged
+from .driver.outcome import Breakdown, ConformOutcome, merged
 from .driver.runner import ConformRun
 from .driver.session import Session
 from .driver.symptoms import Excuses, Symptom
@@ -35,7 +35,7 @@ class Suite:
         fail_fast: bool = False,
         progress: Callable[[int], object] = int,
         expect: Callable[[int], object] = int,
-        shards: Callable[[ConformRun], Iterable[Outcome]] = ConformRun.shards,
+        shards: Callable[[ConformRun], Iterable[ConformOutcome]] = ConformRun.shards,
     ) -> Report[ConformResult]:
         """`shards` may have other processes take a share of the run."""
         options = self.options
@@ -61,9 +61,8 @@ class Suite:
                 raise CannotCheck(f"{path}: {error}") from None
         outcome = session.outcome(oracle)
         outcome.failures, outcome.breakdown = [failure] if failure else [], breakdown
-        outcome.commands = len(
-            failure.trace if failure else session.episode if breakdown else trace
-        )
+        ended_early = failure or breakdown
+        outcome.commands = len(ended_early.trace if ended_early else trace)
         report = Reporter(self.target, outcome).report()
         return replace(report, unchecked=[*report.unchecked, *oracle.unplayed])
 

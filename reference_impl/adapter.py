@@ -6,14 +6,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..spec.commands import Json
+from ..spec.commands import PROTOCOL, Json, Settings
+from ..spec.lifecycle import Capability, Collaborator
 from ..spec.profiles import Profile, Subsystem
 from .engine.commands import Engine
-from .engine.model import Initiative, Item, Refused, TaskKey, Work
-from .engine.plain_adapter import PlainAdapter, command
+from .engine.faulty_store import FaultyStore
+from .engine.model import Initiative, Refused, TaskKey, Work
+from .engine.plain_commands import PlainCommands, command
 from .engine.policy import Policy
 from .engine.profile_view import profile_view
+from .engine.scratch import Scratch
+from .engine.sql_store import SqlStore
+from .engine.store import Store
 from .engine.timeouts import Part, stamped
+from .engine.view import view
 from .engine.workspace import Denied
 
 _NOW = 1e9  # the clock stands still, and `age` moves beginnings into the past
@@ -43,32 +49,45 @@ class _World:
             self.folder.cleanup()
 
 
-class Adapter(PlainAdapter):
+class Adapter(PlainCommands):
     def __init__(self, postgres_url: str | None = None) -> None:
-        self.world = _World()
-        self._profile_views: dict[str, tuple[Initiative, Json]] = {}
-        super().__init__(postgres_url)
+        self.scratch, self.world = Scratch(postgres_url), _World()
+        self._boot(Policy())
 
-    def new_engine(self, policy: Policy) -> Engine:
+    def open_store(self) -> Store:
+        """A store with nothing in memory, over what has been saved since the last reset."""
+        return SqlStore(self.scratch.connection)
+
+    def _boot(self, policy: Policy) -> None:
         world = self.world
-        engine = Engine(
+        self._views: dict[str, tuple[Initiative, Json]] = {}
+        self._profile_views: dict[str, tuple[Initiative, Json]] = {}
+        self.store = FaultyStore(self.open_store())
+        self.engine = Engine(
             self.store,
             workspaces=world.folder.name if world.folder else None,
             memory=world.memory,
             clock=lambda: _NOW,
             warn=lambda name, why: world.warned.append(name),
         )
-        engine.policy = policy
-        return engine
+        self.engine.policy = policy
+        self.engine.recompute()
 
     def hello(self) -> Json:
-        plain = super().hello()
-        return plain | {"capabilities": [*plain["capabilities"], *Profile]}
+        return {"protocol": PROTOCOL, "name": "reference", "capabilities": [*Capability, *Profile]}
+
+    def state(self) -> Json:
+        names = self.store.names()
+        for name in names:
+            initiative = self.engine.initiative(name)
+            if name not in self._views or self._views[name][0] is not initiative:
+                self._views[name] = initiative, view(initiative)
+        return {name: self._views[name][1] for name in names}
 
     def profile_state(self) -> Json:
         """Call it once after `state`."""
         world, plans = self.world, {}
-        for name, (initiative, _) in self.views.items():
+        for name, (initiative, _) in self._views.items():
             if self._profile_views.get(name, (None,))[0] is not initiative:
                 self._profile_views[name] = initiative, profile_view(initiative, self.engine)
             retros = [memory for owner, memory in world.retros if owner == name]
@@ -80,7 +99,7 @@ class Adapter(PlainAdapter):
 
     def close(self) -> None:
         self.world.clear()
-        super().close()
+        self.scratch.close()
 
     def reset(
         self,
@@ -90,28 +109,19 @@ class Adapter(PlainAdapter):
         files: Sequence[Json] = (),
     ) -> bool:
         self.world.clear()
-        self.world, self._profile_views = _World(), {}
+        self.world = _World()
         if profiles:
             self.world.folder = TemporaryDirectory(prefix="plangate-")
             for file in files:
                 _lay(Path(self.world.folder.name), **file)
-        self.start_over(settings, wired, profiles)
+        self.scratch.empty()
+        collaborators = frozenset(map(Collaborator, wired))
+        self._boot(Policy(Settings(**settings), collaborators, frozenset(map(Profile, profiles))))
         return True
 
-    def items_of(self, items: list[Json]) -> list[Item]:
-        profiles, plain = self.engine.policy.profiles, super().items_of(items)
-        if not profiles:
-            return plain
-        return [
-            replace(item, parent=sent.get("parent"), stakes=sent.get("stakes", item.stakes))
-            for item, sent in zip(plain, items, strict=True)
-        ]
-
     @command
-    def submit(
-        self, initiative: str, criteria: list[str], items: list[Json], objective: str = ""
-    ) -> None:
-        self.engine.submit(initiative, criteria, self.items_of(items), objective=objective)
+    def restart(self) -> None:
+        self._boot(self.engine.policy)
 
     @command
     def test_run(

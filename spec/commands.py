@@ -137,7 +137,7 @@ class Planner(ToPlan):
     items: Items | None
 
 
-class Answer(ToPlan):
+class AnswerDecision(ToPlan):
     op: Literal["answer"]
     decision: NonNegativeInt
     approve: bool
@@ -165,7 +165,7 @@ def normaliser(commands: Any, *, exclude_defaults: bool = False) -> Callable[[ob
 
 # Profiles add no field to these.
 FixedSetup = Bare | Set | Wire | Cancel
-FixedEvent = Review | Task | Choose | Assemble | Judge | JudgeError | Answer | Force
+FixedEvent = Review | Task | Choose | Assemble | Judge | JudgeError | AnswerDecision | Force
 
 # Defaults are filled in, and unknown fields left out.
 normalised = normaliser(Reset | Submit | Planner | Replan | FixedSetup | FixedEvent)

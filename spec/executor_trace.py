@@ -55,14 +55,14 @@ class ScriptedStep(_Part):
         return self.jobs[min(starts_before, len(self.jobs) - 1)] if self.jobs else Job()
 
 
-class Point(_Part):
+class CallPoint(_Part):
     """The nth call about one step in a run, which other steps' calls do not shift."""
 
     step: int
     call: PositiveInt
 
 
-class CrashPoint(Point):
+class CrashPoint(CallPoint):
     after: bool = False  # the call takes effect, and only its answer is lost
     kills: bool = False  # running jobs die too
 
@@ -87,7 +87,7 @@ class Run(_Part):
     op: Literal["run"]
     pause: Annotated[int, Field(ge=0, le=86_400)] = 0  # seconds that pass before it
     crash: CrashPoint | None = None
-    cancel: Point | None = None
+    cancel: CallPoint | None = None
 
 
 class _Hello(_Part):

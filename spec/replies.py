@@ -42,7 +42,7 @@ class StoredVerdict(Part, frozen=True):
     evidence: str | None = None
 
 
-class Report(Part, frozen=True):
+class JudgeReport(Part, frozen=True):
     seq: int
     attempt: int
     judgement: int
@@ -67,7 +67,7 @@ class Plan(Part, frozen=True):
     failure_reason: str | None = None
     assemblies: tuple[Assembly, ...] = ()
     judgements: tuple[Judgement, ...] = ()
-    reports: tuple[Report, ...] = ()
+    reports: tuple[JudgeReport, ...] = ()
     requests: tuple[Request, ...] = ()
     decisions: tuple[Decision, ...] = ()
     notifications: int = 0

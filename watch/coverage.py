@@ -10,7 +10,7 @@ from pathlib import Path
 
 from coverage import CoverageData
 
-from ..core.finding import Finding, OwnResult, Report, RuleResult
+from ..core.finding import Finding, OwnResult, Report
 from ..core.options.conform import CoverageOptions
 from ..core.results import Unwitnessed, rule_results
 from ..machine.builtin import LIFECYCLE
@@ -19,6 +19,8 @@ from ..machine.model import Edge, Machine
 from ..spec.errors import CannotCheck, did_you_mean
 
 Lines = Mapping[Path, AbstractSet[int]]
+
+_NO_WRITE = "lint found no write; give a machine `writers`"
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +59,12 @@ class Reach:
             enforced = rule in self.options.enforce
             missed = [replace(each, enforced=enforced) for each in checked if each]
             findings += missed
-            rules += _results(rule, len(checked), missed, enforced)
+            rules += rule_results(
+                [rule],
+                failed={each.rule for each in missed},
+                witnesses={rule: len(checked)},
+                unwitnessed=Unwitnessed("inconclusive" if enforced else "unsupported", _NO_WRITE),
+            )
             counts.append(f"{len(checked) - len(missed)} of {len(checked)} {words}")
         found = replace(run, findings=findings, root=self.root).relative_to(run.root).findings
         return replace(
@@ -115,16 +122,6 @@ class Reach:
         message = f"{machine}: this write of {done}, in {write.writer}, was never executed"
         message += "" if executed else "; the engine never imported this file"
         return Finding(rule="unexecuted-write", message=message, path=write.path, line=write.line)
-
-
-def _results(rule: str, checked: int, missed: list[Finding], enforced: bool) -> list[RuleResult]:
-    reason = "lint found no write; give a machine `writers`"
-    return rule_results(
-        [rule],
-        failed={each.rule for each in missed},
-        witnesses={rule: checked},
-        unwitnessed=Unwitnessed("inconclusive" if enforced else "unsupported", reason),
-    )
 
 
 @contextmanager

@@ -25,6 +25,6 @@ class MemoryAdapter(Adapter):
     def open_store(self):
         return self.memory
 
-    def start_over(self, *arguments):
+    def reset(self, **fields):
         self.memory = MemoryStore()
-        super().start_over(*arguments)
+        return super().reset(**fields)

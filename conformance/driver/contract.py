@@ -78,7 +78,7 @@ class Contract(ABC, Generic[OracleT, ReplyT]):
     def new_oracle(self) -> OracleT: ...
 
     @abstractmethod
-    def normalised(self, command: object) -> Command:
+    def normalised(self, command: object, /) -> Command:
         """A command from a file, in full form. Raises pydantic's ValidationError."""
 
     @abstractmethod

@@ -27,7 +27,7 @@ class Breakdown(Struct, frozen=True):
     trace: Trace = field(default_factory=list)
 
 
-class Outcome(Struct):
+class ConformOutcome(Struct):
     engine: str = "engine"
     capabilities: frozenset[str] = frozenset()
     witnesses: dict[str, int] = field(default_factory=dict)
@@ -39,8 +39,8 @@ class Outcome(Struct):
     breakdown: Breakdown | None = None
 
 
-def merged(parts: Iterable[Outcome]) -> Outcome:
-    whole = Outcome()
+def merged(parts: Iterable[ConformOutcome]) -> ConformOutcome:
+    whole = ConformOutcome()
     witnesses: Counter[str] = Counter()
     for part in parts:
         if part.capabilities:

@@ -160,11 +160,9 @@ class ProcessLink:
     def _broke(self, what: str) -> EngineBroke:
         self._kill()
         self._log_reader.join(_SECONDS_TO_EXIT)
-        log = _end_of(self._log.decode(errors="replace"), _LOG_CHARACTERS).splitlines()[
-            -_LOG_LINES:
-        ]
-        if log:
-            what += "\nthe end of its standard error:" + "".join(f"\n  {line}" for line in log)
+        log = _end_of(self._log.decode(errors="replace"), _LOG_CHARACTERS)
+        if lines := log.splitlines()[-_LOG_LINES:]:
+            what += "\nthe end of its standard error:" + "".join(f"\n  {line}" for line in lines)
         return EngineBroke(what)
 
     def _kill(self) -> None:

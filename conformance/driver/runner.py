@@ -6,7 +6,7 @@ from random import Random
 
 from .blame import breakdown_of, shortest_failure
 from .link import EngineBroke
-from .outcome import Breaches, Breakdown, Failure, Outcome
+from .outcome import Breaches, Breakdown, ConformOutcome, Failure
 from .session import Session, Stretch
 from .symptoms import NO_EXCUSES, Blamed, Excuses
 from .target import Target
@@ -27,7 +27,7 @@ class ConformRun:
     progress: Callable[[int], object] = int  # told of each batch of commands
     expect: Callable[[int], object] = int  # told how many there will be
 
-    def shards(self, numbers: Iterable[int] = range(SHARDS)) -> Iterator[Outcome]:
+    def shards(self, numbers: Iterable[int] = range(SHARDS)) -> Iterator[ConformOutcome]:
         """An outcome for each shard, on one engine, until that breaks down or gets nowhere."""
         blamed = Blamed(self.excuses)
         try:
@@ -43,7 +43,7 @@ class ConformRun:
                     ):
                         return
         except EngineBroke as error:
-            yield Outcome(breakdown=Breakdown(str(error)))
+            yield ConformOutcome(breakdown=Breakdown(str(error)))
 
 
 class _Shard:
@@ -58,7 +58,7 @@ class _Shard:
     def is_hopeless(self) -> bool:
         return self._wasted_walks >= _MOST_WASTED_WALKS
 
-    def run(self, number: int) -> Outcome:
+    def run(self, number: int) -> ConformOutcome:
         commands, broke = 0, None
         try:
             for judged, breaches in self._stretches(number):

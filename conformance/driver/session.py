@@ -10,7 +10,7 @@ from ...spec.errors import CannotCheck
 from ...spec.replies import Hello
 from .contract import Oracle, Walk
 from .link import EngineBroke
-from .outcome import Breaches, Outcome, Trace
+from .outcome import Breaches, ConformOutcome, Trace
 from .symptoms import NO_EXCUSES, Excuses, Symptom, symptom_of
 from .target import Target
 
@@ -100,11 +100,11 @@ class Session:
                 return position, breaches
         return steps, {}
 
-    def outcome(self, oracle: Oracle) -> Outcome:
+    def outcome(self, oracle: Oracle) -> ConformOutcome:
         """What the oracle has seen so far, with no failure yet."""
         excused = {symptom.rule for symptom in self.excused}
         witnesses = dict(oracle.witnesses)
-        return Outcome(self.name, self.contract.declared, witnesses, oracle.taken, excused)
+        return ConformOutcome(self.name, self.contract.declared, witnesses, oracle.taken, excused)
 
     def _send(self, command: Command) -> None:
         if self.contract.sends_ahead:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...spec.commands import Json
 from ...spec.executor import DEADLINE, Line
-from ...spec.executor_trace import Point, Run
+from ...spec.executor_trace import CallPoint, Run
 from ..driver.link import EngineBroke, ErrorReply, Link
 from .evidence import Evidence
 from .oracle import ExecutorOracle
@@ -142,7 +142,7 @@ class CallHandler:
         elif call == "cancel":
             step.work.stop("CANCELLED")
 
-    def _has_come(self, point: Point, step: Evidence) -> bool:
+    def _has_come(self, point: CallPoint, step: Evidence) -> bool:
         return point.step == step.n and point.call == self._oracle.calls[step.n]
 
     def _stamped(self, answer: Json) -> Json:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ...spec.commands import Json
 from ...spec.lifecycle import ITEM_STALLS, LIVE_BLOCKS, TASK_FAILED, TASK_LIVE, Stall
-from ...spec.replies import Item, Report
+from ...spec.replies import Item, JudgeReport
 
 
 def flaw_of(items: Sequence[Json] | None) -> str | None:
@@ -32,7 +32,7 @@ def _tree_flaw(items: Sequence[Json]) -> str | None:
     return f"the parents of {left[0]['id']} do not lead to the top by work items" if left else None
 
 
-def passes(report: Report) -> bool:
+def passes(report: JudgeReport) -> bool:
     return all(entry.outcome == "met" for entry in report.verdicts)
 
 

@@ -11,7 +11,7 @@ from . import evaluate, events, extensions, gate, stalls, tasks, timeouts
 from .briefs import Brief, brief_of
 from .judge_session import Judge, JudgeSession
 from .material import material_of, spend_turn
-from .model import Choice, Initiative, Item, Refused, Report, TaskKey, Work, at
+from .model import Choice, Initiative, Item, JudgeReport, Refused, TaskKey, Work, at
 from .shell import Shell, log, on
 from .standing import Standing, standing_of
 from .store import Conflict, StoreError
@@ -68,7 +68,7 @@ class Engine(Shell):
     def standing(self, name: str) -> Standing:
         return standing_of(self.initiative(name), self.policy)
 
-    def reports(self, name: str, plan: int) -> tuple[Report, ...]:
+    def reports(self, name: str, plan: int) -> tuple[JudgeReport, ...]:
         """Newest first."""
         return at(self.initiative(name).plans, plan).reports[::-1]
 
@@ -85,9 +85,6 @@ class Engine(Shell):
         return self._event(
             name, plan, lambda it: gate.report_status(it, task, status, reason, policy)
         )
-
-    def assembly(self, name: str, plan: int, assembly: int, status: TaskStatus) -> Initiative:
-        return self.task(name, plan, assembly, status)
 
     def heartbeat(self, name: str, plan: int, task: TaskKey) -> Initiative:
         return self._event(name, plan, lambda it: timeouts.heartbeat(it, task))
@@ -115,7 +112,7 @@ class Engine(Shell):
         declared = self.brief(name, plan, task).artifacts
         workspace = Workspace(self.workspace(name))
         missing = [path for path in declared if not workspace.has(path)]
-        run = gate.Run(author, reviewer, tool_calls, missing)
+        run = gate.WorkerRun(author, reviewer, tool_calls, missing)
         return self._event(name, plan, lambda it: gate.hand_in(it, task, run))
 
     def ask_extension(self, name: str, plan: int, item: str) -> Initiative:

@@ -14,7 +14,7 @@ from ...spec.lifecycle import (
     Stall,
     TaskStatus,
 )
-from .model import Assembly, Choice, Item, Plan, Report
+from .model import Assembly, Choice, Item, JudgeReport, Plan
 from .trees import is_forest
 
 
@@ -48,11 +48,11 @@ def round_assembly(plan: Plan) -> Assembly | None:
     return next((each for each in plan.assemblies if each.round == plan.round), None)
 
 
-def round_report(plan: Plan) -> Report | None:
+def round_report(plan: Plan) -> JudgeReport | None:
     return next((each for each in plan.reports if each.round == plan.round), None)
 
 
-def is_all_met(report: Report) -> bool:
+def is_all_met(report: JudgeReport) -> bool:
     return all(verdict.outcome == "met" for verdict in report.verdicts)
 
 

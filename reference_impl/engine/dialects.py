@@ -17,7 +17,7 @@ _APPEND_ONLY = ("lifecycle_transitions", "initiative_evaluation_report", "code_e
 
 
 @dataclass(frozen=True, slots=True)
-class Dialect:
+class DialectSql:
     placeholder: str
     begin_read: str
     begin_write: str
@@ -26,7 +26,7 @@ class Dialect:
     append_only: Sequence[str]
 
 
-_SQLITE = Dialect(
+_SQLITE = DialectSql(
     placeholder="?",
     begin_read="BEGIN",
     begin_write="BEGIN IMMEDIATE",
@@ -40,7 +40,7 @@ _SQLITE = Dialect(
     ],
 )
 
-_POSTGRES = Dialect(
+_POSTGRES = DialectSql(
     placeholder="%s",
     begin_read="BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
     # The loser of a race waits for the project's row, and then finds its revision gone.

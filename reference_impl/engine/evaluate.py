@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...spec.commands import Verdict
 from ...spec.lifecycle import COMPLETING_ACTOR, Collaborator, PlanStatus
 from .derive import is_all_met, is_well_formed, round_report
-from .model import Initiative, Judgement, Plan, Refused, Report, at, put
+from .model import Initiative, Judgement, JudgeReport, Plan, Refused, at, put
 from .policy import Policy
 from .transitions import move_plan
 
@@ -52,5 +52,5 @@ def record_verdict(
     initiative = replace(close_judgement(initiative, position), seq=initiative.seq + 1)
     plan = initiative.plan
     attempt = len(plan.reports) + 1
-    report = Report(initiative.seq, attempt, plan.round, position, tuple(verdicts), summary)
+    report = JudgeReport(initiative.seq, attempt, plan.round, position, tuple(verdicts), summary)
     return initiative.with_plan(replace(plan, reports=(*plan.reports, report)))

@@ -11,7 +11,7 @@ from .policy import Policy
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class WorkerRun:
     """What is known of a worker's run when it is handed in."""
 
     author: str
@@ -29,7 +29,7 @@ def report_status(
     return tasks.set_status(initiative, key, status, reason)
 
 
-def hand_in(initiative: Initiative, key: TaskKey, run: Run) -> Initiative:
+def hand_in(initiative: Initiative, key: TaskKey, run: WorkerRun) -> Initiative:
     task = tasks.unfinished(initiative.plan, key)
     if isinstance(task, Work):
         trees.require_parts_done(initiative.plan, task)
@@ -41,7 +41,7 @@ def hand_in(initiative: Initiative, key: TaskKey, run: Run) -> Initiative:
     return tasks.set_status(initiative, key, TaskStatus.COMPLETED)
 
 
-def _faults(initiative: Initiative, task: Work | Assembly, run: Run) -> Iterator[str]:
+def _faults(initiative: Initiative, task: Work | Assembly, run: WorkerRun) -> Iterator[str]:
     for path in run.missing:
         yield f"{path} is missing"
     if run.tool_calls < 1:

@@ -77,7 +77,7 @@ class Judgement:
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class JudgeReport:
     seq: int
     attempt: int
     round: int
@@ -119,7 +119,7 @@ class Plan:
     round: int = 0  # how often it has entered INTEGRATING
     assemblies: tuple[Assembly, ...] = ()
     judgements: tuple[Judgement, ...] = ()
-    reports: tuple[Report, ...] = ()
+    reports: tuple[JudgeReport, ...] = ()
     requests: tuple[Request, ...] = ()
     decisions: tuple[Decision, ...] = ()
     notifications: int = 0

@@ -2,7 +2,7 @@
 
 from ...spec.commands import Json
 from ...spec.lifecycle import PlanStatus
-from .model import Initiative, Item, Plan, Report, Work
+from .model import Initiative, Item, JudgeReport, Plan, Work
 
 
 def view(initiative: Initiative) -> Json:
@@ -48,7 +48,7 @@ def _item(item: Item) -> Json:
     return {"chosen": item.chosen}
 
 
-def _report(report: Report) -> Json:
+def _report(report: JudgeReport) -> Json:
     return {
         "seq": report.seq,
         "attempt": report.attempt,

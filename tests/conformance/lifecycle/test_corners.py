@@ -39,7 +39,7 @@ def test_a_stored_decision_with_no_options_stalls_its_plan(db):
 def test_the_store_refuses_a_second_report_for_one_attempt(db):
     engine = approved(db, Work("w", ("a.py",)))
     engine.task("a", 0, "w", TaskStatus.COMPLETED)
-    engine.assembly("a", 0, 0, TaskStatus.COMPLETED)
+    engine.task("a", 0, 0, TaskStatus.COMPLETED)
     verdicts = [Verdict(criterion="it runs", outcome="unmet", evidence="exit 1")]
     engine.verdict("a", 0, 0, verdicts, summary="It crashes.")
     assert engine.reports("a", 0)[0].summary == "It crashes."

@@ -48,7 +48,7 @@ def evaluating(store):
     engine.choose(NAME, 0, "d", "y")
     engine.record_test_run(NAME, 0, "w", command="pytest -k '100%?'", passed=True)
     engine.task(NAME, 0, "w", TaskStatus.COMPLETED)
-    engine.assembly(NAME, 0, 0, TaskStatus.COMPLETED)
+    engine.task(NAME, 0, 0, TaskStatus.COMPLETED)
     return engine
 
 
