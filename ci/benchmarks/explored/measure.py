@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from statistics import median
 
 from plangate.conformance.explore.child import Child, HarnessTarget
 from plangate.conformance.explore.explorer import Explorer
@@ -70,7 +71,7 @@ def status_calls(name, schedule):
 
 
 def overhead(name, *actions):
-    """Seconds for fresh(), the actions and five quiet rounds: the best of five batches each way.
+    """Seconds for fresh(), the actions and five quiet rounds: the median of 25 batches each way.
 
     The ways are unscheduled with one status(), unscheduled with as many as explore, and scheduled.
     """
@@ -84,9 +85,9 @@ def overhead(name, *actions):
 
     def batch(work):
         began = time.perf_counter()
-        for _ in range(20):
+        for _ in range(10):
             work()
-        return (time.perf_counter() - began) / 20
+        return (time.perf_counter() - began) / 10
 
     call("setup")
     with started(name) as child:
@@ -97,7 +98,8 @@ def overhead(name, *actions):
             lambda: list(map(call, [*methods, *["status"] * looks])),
             lambda: child.run(schedule, patient=False),
         )
-        return list(map(min, zip(*([batch(way) for way in ways] for _ in range(5)), strict=True)))
+        rounds = [[batch(way) for way in ways] for _ in range(25)]
+    return list(map(median, zip(*rounds, strict=True)))
 
 
 def memory(name, executions):

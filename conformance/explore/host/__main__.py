@@ -5,10 +5,7 @@ import gc
 import os
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
@@ -21,18 +18,23 @@ from . import main_thread, runtime
 from .drivers import asyncpg, methods, postgres, psycopg, redis, sqlite
 from .execution import ExecutionRunner
 from .loading import Loaded
+from .one_core import OneCore
+
+_EXECUTIONS_ON_A_CORE = 25
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # each execution ends with one anyway
 
 
 class Host:
     def __init__(self, name: str, timeout: float) -> None:
         self._name, self._timeout, self._executions = name, timeout, 0
+        self._core = OneCore()
 
     def answer(self, command: Command) -> object:
         request = msgspec.convert(command, HostRequest)
         if request.schedule is None:
             return self._load()
-        with _on_one_core():
-            execution = ExecutionRunner(self._loaded, self._timeout).execute(request)
+        self._core.take()
+        execution = ExecutionRunner(self._loaded, self._timeout).execute(request)
         postgres.close_probes()
         redis.forget_locks()
         # Connections that are left in cycles hold locks. What stays for good need not be searched.
@@ -40,6 +42,8 @@ class Host:
         self._executions += 1
         if self._executions == 2:
             gc.freeze()
+        if self._executions % _EXECUTIONS_ON_A_CORE == 0:
+            self._core.leave()
         return execution
 
     def _load(self) -> object:
@@ -50,27 +54,8 @@ class Host:
         for calls in self._loaded.harness.points:
             methods.install(calls)
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         return description
-
-
-@contextmanager
-def _on_one_core() -> Iterator[None]:
-    """Only one thread runs at a time, and the baton passes much faster within a core.
-
-    It is whichever core the kernel has just picked, so that several searches spread out.
-    """
-    if sys.platform != "linux":
-        yield
-        return
-    cores, threads = os.sched_getaffinity(0), (0, os.getpid())
-    core = int(Path("/proc/thread-self/stat").read_bytes().rpartition(b")")[2].split()[36])
-    for thread in threads:
-        os.sched_setaffinity(thread, {core} & cores or cores)
-    try:
-        yield
-    finally:
-        for thread in threads:
-            os.sched_setaffinity(thread, cores)
 
 
 def _serve(host: Host, commands: BinaryIO, replies: BinaryIO) -> None:

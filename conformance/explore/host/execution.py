@@ -20,6 +20,7 @@ from .points import INJECTED, Current, ExecutionState, kill, release_sessions
 from .scheduler import Scheduler
 from .sites import awaiting, caller, last_users, users_frames
 from .strands import Actor, Crashed, Strand, VirtualClock
+from .waits import start_unscheduled
 
 QUIET_ROUNDS = 5
 
@@ -91,6 +92,9 @@ class ExecutionRunner:
 
     def _quiet_rounds(self) -> None:
         self._turns.append(len(self._recording.events))
+        self._recording.is_quiet = True
+        for each in self._actors:
+            each.minds_locks = False
         for _ in range(QUIET_ROUNDS):
             for name, options in self._loaded.actions.items():
                 if options.auto and (actor := self._start(name)):
@@ -151,13 +155,14 @@ class ExecutionRunner:
         self._names.append(name)
         strand = Strand(actor, site)
         thread = threading.Thread(target=strand.run, args=[partial(work, strand)], daemon=True)
-        thread.start()
-        strand.thread = thread.ident
+        # It waits for the baton, so start() need not wait for it. That saves two switches.
+        thread._started.wait = bool  # type: ignore[attr-defined]
+        start_unscheduled(thread)
         return actor
 
     def _start_background(self) -> None:
         loop = shared_loop()
-        if loop.tasks:
+        if loop.has_work_of_its_own():
             actor = self._spawn(
                 BACKGROUND,
                 structs.replace(self._recording.observer.site, function="a task"),

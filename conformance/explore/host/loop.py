@@ -13,7 +13,6 @@ from contextvars import ContextVar
 from functools import cache
 from selectors import EVENT_READ, EVENT_WRITE, DefaultSelector
 from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
 
 from ..records import Site
 from .sites import caller, is_carrier, users_frames
@@ -36,7 +35,7 @@ class SharedLoop(asyncio.SelectorEventLoop):
         self.set_debug(False)  # it would refuse a second thread
         self._thread_id = -1  # running, on no one thread
         self.tasks: dict[Task[Any], Strand | None] = {}  # those not done, with their owners
-        self.origins: WeakKeyDictionary[Task[Any], Site | None] = WeakKeyDictionary()
+        self.origins: dict[Task[Any], Site | None] = {}
         self.background: Strand | None = None  # runs the tasks that no action started
 
     def time(self) -> float:
@@ -45,12 +44,16 @@ class SharedLoop(asyncio.SelectorEventLoop):
     def create_task(self, coro: Any, **options: Any) -> Task[Any]:
         task = super().create_task(coro, **options)
         self.tasks[task] = _owner.get()
-        self.origins[task] = caller(users_frames(sys._getframe()))
+        self.origins[task] = caller(users_frames(sys._getframe(1)))
         task.add_done_callback(self.forget)
         return task
 
     def forget(self, task: Task[Any]) -> None:
         self.tasks.pop(task, None)
+        self.origins.pop(task, None)
+
+    def has_work_of_its_own(self) -> bool:
+        return not all(map(Task.done, self.tasks)) or self._next_timer(None) is not None
 
     def tasks_of(self, strand: Strand | None) -> list[Task[Any]]:
         return [task for task, owner in self.tasks.items() if owner is strand]
@@ -69,14 +72,13 @@ class SharedLoop(asyncio.SelectorEventLoop):
             timers = (each for each in self._scheduled if not each.cancelled())
             return any(self._runner_of(it) is strand and not _is_drivers(it) for it in timers)
 
-        self.run_until(lambda: not (self.tasks_of(strand) or has_timer()))
+        self.run_until(lambda: not (strand in self.tasks.values() or has_timer()))
 
     def wait(self, strand: Strand, ready: Callable[[], bool], seconds: float) -> bool:
         """As `strand.wait`, in the midst of a task, while the strand's other tasks go on."""
         expired: list[bool] = []
         timer = self.call_later(seconds, expired.append, True)
-        with outside_task():
-            self.run_until(lambda: ready() or bool(expired))
+        outside_task(self.run_until, lambda: ready() or bool(expired))
         timer.cancel()
         return ready()
 
@@ -86,7 +88,7 @@ class SharedLoop(asyncio.SelectorEventLoop):
         while not done():
             if (handle := self._next_handle(strand)) is not None:
                 self._ready.remove(handle)
-                self._run(handle)
+                _run(handle)
             elif strand is None:
                 self._idle_in_real_time()
             elif not strand.actor.crashed or strand.is_expecting():
@@ -107,10 +109,6 @@ class SharedLoop(asyncio.SelectorEventLoop):
         sys.set_asyncgen_hooks(finalizer=self._asyncgen_finalizer_hook)
         _owner.set(None if here.strand is self.background else here.strand)
 
-    def _run(self, handle: Handle) -> None:
-        if not handle.cancelled():
-            handle._run()
-
     def _runner_of(self, handle: Any) -> Strand | None:
         """None if anybody may run it."""
         owner: Strand | None = handle._context.get(_owner)
@@ -120,11 +118,10 @@ class SharedLoop(asyncio.SelectorEventLoop):
         return self.background if is_task or isinstance(handle, TimerHandle) else None
 
     def _next_handle(self, strand: Strand | None) -> Handle | None:
-        ready = tuple(self._ready)  # other threads may add to it
-        return next((each for each in ready if self._may_run(strand, each)), None)
-
-    def _may_run(self, strand: Strand | None, handle: Handle) -> bool:
-        return self._runner_of(handle) in (strand, None)
+        for handle in tuple(self._ready):  # other threads may add to it
+            if self._runner_of(handle) in (strand, None):
+                return handle
+        return None
 
     def _next_timer(self, strand: Strand | None) -> TimerHandle | None:
         self._scheduled = [timer for timer in self._scheduled if not timer.cancelled()]
@@ -134,12 +131,12 @@ class SharedLoop(asyncio.SelectorEventLoop):
     def _fire(self, timer: TimerHandle | None) -> None:
         if timer is not None and timer.when() <= VirtualClock.now:
             self._scheduled = [each for each in self._scheduled if each is not timer]
-            self._run(timer)
+            _run(timer)
 
     def _serve_sockets(self, seconds: float) -> bool:
         handles = self._socket_handles(here.strand, seconds)
         for handle in handles:
-            self._run(handle)
+            _run(handle)
         return bool(handles)
 
     def _socket_handles(self, strand: Strand | None, seconds: float) -> list[Handle]:
@@ -149,7 +146,8 @@ class SharedLoop(asyncio.SelectorEventLoop):
             for key, mask in self._selector.select(seconds)
             for event, handle in zip((EVENT_READ, EVENT_WRITE), key.data, strict=True)
             if mask & event and handle is not None
-            if isinstance(_bound_to(handle), BaseTransport) or self._may_run(strand, handle)
+            if self._runner_of(handle) in (strand, None)
+            or isinstance(_bound_to(handle), BaseTransport)
         ]
 
     def _idle(self, strand: Strand, done: Callable[[], bool]) -> None:
@@ -177,6 +175,11 @@ class SharedLoop(asyncio.SelectorEventLoop):
     async def sock_connect(self, sock: Any, address: Any) -> None:
         _note_socket()
         await super().sock_connect(sock, address)
+
+
+def _run(handle: Handle) -> None:
+    if not handle.cancelled():
+        handle._run()
 
 
 def _bound_to(handle: Any) -> object:

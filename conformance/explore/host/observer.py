@@ -29,15 +29,11 @@ class Observer:
         main_thread.jobs.put(partial(strand.run, self._look))
         return strand
 
-    def look_at_once(self) -> None:
+    def look_at_once(self, lender: Actor) -> None:
         """An actor that is alone lends the baton itself, which halves the switches of thread."""
-        if sum(bool(each.strands) for each in self._actors) == 1 and not self._is_looking():
-            with outside_task():
-                (strand := self.start()).give_baton()
-                strand.gave_baton_back(-1)
-
-    def _is_looking(self) -> bool:
-        return bool(self._recording.observer.strands)
+        others = (each for each in self._actors if each.strands and each is not lender)
+        if not (self._recording.observer.strands or any(map(Actor.may_block_others, others))):
+            outside_task(self.start().lend_baton)
 
     def _look(self) -> None:
         recording = self._recording
@@ -79,10 +75,12 @@ class Observer:
             site = last.site if last else self.suspect.site
             return StatusChange(self.suspect.number, job, source, target, site, [])
         words = {target or "", self._loaded.members.get(target or "", target or "")}
-        commit, writer = max(
-            ((commit, call) for commit in reversed(commits) for call in reversed(commit)),
-            key=lambda pair: _likeness(pair[1], words, is_creation=source is None),
-        )
+        calls = ((commit, call) for commit in reversed(commits) for call in reversed(commit))
+        writes = {call: commit for commit, call in calls if call.kind == "write"}
+        writer, *others = writes
+        if others:
+            writer = max(writes, key=partial(_likeness, words=words, is_creation=source is None))
+        commit = writes[writer]
         for call in (commit[0], writer, commit[-1]):
             _point(call).decisive = True
         points = {id(_point(commit[-1])): _point(commit[-1]) for commit in commits}
@@ -103,4 +101,4 @@ def _likeness(call: StoreCall, words: set[str], *, is_creation: bool) -> tuple[b
     names_status = any(re.search(rf"(?i)\b{re.escape(word)}\b", text) for word in words)
     suits = call.label.startswith("INSERT" if is_creation else "UPDATE")
     names_column = re.search(r"(?i)status|state", assigned) is not None
-    return call.kind == "write", names_status and suits, names_column and suits, names_status, suits
+    return names_status and suits, names_column and suits, names_status, suits

@@ -4,14 +4,15 @@ import asyncio
 import inspect
 import sys
 from collections.abc import Callable
-from contextlib import nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import wraps
 from itertools import dropwhile
 from typing import Any
 
-from ..records import Event, Mark, Point, PointName, Site
+from msgspec import Struct
+
+from ..records import Event, Kind, Mark, Point, PointName, Site
 from .loop import is_on_shared_loop, shared_loop
 from .sites import caller, is_context_manager, site_of, users_frames
 from .strands import (
@@ -36,10 +37,11 @@ class ExecutionState:
 
     harness_file: str
     observer: Actor
-    look_at_once: Callable[[], None] = lambda: None
+    look_at_once: Callable[[Actor], None] = lambda _: None
     events: list[Event] = field(default_factory=list)
     unseen: list[list[StoreCall]] = field(default_factory=list)  # commits since the last look
     look_is_due: bool = False
+    is_quiet: bool = False  # the schedule is over, so nothing more is disturbed
     status_uses_driver: bool = False  # so no change can come between two points
     stores: set[str] = field(default_factory=set)
     outside_calls: int = 0
@@ -54,71 +56,74 @@ class Current:
 _enclosing: ContextVar[StoreCall | None] = ContextVar("enclosing", default=None)
 
 
-class Passage:
+class Passage(Struct):
     """An actor's way through one call. A call that is made inside another is part of that one."""
 
-    def __init__(self, call: StoreCall, strand: Strand, recording: ExecutionState) -> None:
-        self.call, self.strand, self.actor, self.recording = call, strand, strand.actor, recording
-        outer = _enclosing.get()
-        self.outer = None if outer is None or outer.over else outer
-        self.loses_reply = False
-        call.blocks_thread = asyncio._get_running_loop() is None
+    call: StoreCall
+    strand: Strand
+    actor: Actor
+    recording: ExecutionState
+    outer: StoreCall | None
+    loses_reply: bool = False
 
     def arrive(self) -> None:
-        self._approach(can_await=False)
-        self._go_on()
+        if point := self._approach(can_await=False):
+            self._disturb(point)
+            self._record(point)
 
     async def arrive_awaiting(self) -> None:
-        if self._approach(can_await=True):
-            await asyncio.tasks.sleep(0)  # a task that was cancelled in its pause goes no further
-        self._go_on()
+        if point := self._approach(can_await=True):
+            if self._disturb(point):  # a task that was cancelled in its pause goes no further
+                await asyncio.tasks.sleep(0)
+            self._record(point)
 
-    def _go_on(self) -> None:
-        point = self.call.point
-        if point is not None and (self.outer is None or point is not self.outer.point):
-            self.recording.events.append(point)
-            if point.kind == "effect":
-                self.actor.idle_wakes = 0
+    def _record(self, point: Point) -> None:
+        self.recording.events.append(point)
+        if point.kind == "effect":
+            self.actor.idle_wakes = 0
 
-    def _approach(self, *, can_await: bool) -> bool:
-        """True if it was paused here."""
+    def _approach(self, *, can_await: bool) -> Point | None:
+        """The point, if the call is one in its own right."""
         call, actor, recording = self.call, self.actor, self.recording
+        kind = call.kind
         self.strand.hold()
-        if call.kind is None:
-            return False
+        if kind is None:
+            return None
         if actor.crashed:
-            if call.kind == "other":  # it stores nothing, and a shared pool has to stay whole
-                return False
+            if kind == "other":  # it stores nothing, and a shared pool has to stay whole
+                return None
             raise Crashed
         if actor is recording.observer:
             recording.status_uses_driver |= call.session is not None
-            return False
+            return None
         if call.session is not None:
             Current.uses_drivers = True
             recording.stores.add(call.session.store)
-        if self.outer is not None and call.kind != "effect":
+        if self.outer is not None and kind != "effect":
             call.point = self.outer.point
-            return False
+            return None
         self.strand.awaits_socket = False
         if self.outer is None:
             # Before an effect: was done stored already, by something that is no point?
-            recording.look_is_due |= call.kind == "effect" and not recording.status_uses_driver
+            recording.look_is_due |= kind == "effect" and not recording.status_uses_driver
             self._let_observer_look()
-        point = self._point(can_await)
-        if call.kind != "lock":
-            actor.last = point
-        elif point.name.occurrence > _SPINNING:  # some code takes one lock a great many times
-            return False
+        point = self._point(kind, can_await)
+        is_spinning = point.name.occurrence > _SPINNING
+        if kind != "lock":
+            actor.last, actor.minds_locks = point, not recording.is_quiet
+        elif is_spinning:  # some code takes one lock a great many times
+            return None
         call.point = point
-        if point.name.occurrence > _SPINNING and point.pausable:
+        if is_spinning and point.pausable:
             self.strand.wait(never, 0)
-        return self._disturb(point)
+        return point
 
     def __enter__(self) -> None:
-        self.strand.calls.append(self.call)
+        call = self.call
+        self.strand.calls.append(call)
         if self.outer is None:
-            _enclosing.set(self.call)
-        if (session := self.call.session) is not None:
+            _enclosing.set(call)
+        if (session := call.session) is not None:
             session.user = self.actor
             self.actor.sessions.add(session)
 
@@ -142,28 +147,35 @@ class Passage:
         call.changed = None  # it may hold a cursor
         return result
 
-    def _point(self, can_await: bool) -> Point:
-        call, actor = self.call, self.actor
-        frames = users_frames(sys._getframe(1))
-        own = dropwhile(is_context_manager, frames) if call.kind == "commit" else frames
-        site, line = caller(own, call.statement) or self._origin(), 0
+    def _point(self, kind: Kind, can_await: bool) -> Point:
+        call, actor, line = self.call, self.actor, 0
+        frames = users_frames(sys._getframe(3))
+        own = dropwhile(is_context_manager, frames) if kind == "commit" else frames
+        site = caller(own, call.statement) or self._origin()
         if actor.may_race:
-            outer = (site_of(frame) for frame in users_frames(sys._getframe(1)))
+            outer = (site_of(frame) for frame in users_frames(sys._getframe(3)))
             line = next((it.line for it in outer if it.path == self.recording.harness_file), 0)
-        actor.occurrences[site.function, call.label] += 1
-        name = PointName(site.function, call.label, actor.occurrences[site.function, call.label])
+        key = (site.function, call.label)
+        actor.occurrences[key] = occurrence = actor.occurrences.get(key, 0) + 1
+        is_inner = self.outer is not None
+        pausable = not (is_inner or kind in ("rollback", "other")) and self._may_pause(can_await)
+        return Point(
+            actor.number, PointName(*key, occurrence), kind, site, line, pausable, is_inner
+        )
+
+    def _may_pause(self, can_await: bool) -> bool:
+        for session in self.actor.sessions:
+            if session.holds_store and session.user is self.actor:
+                return False
         # Tasks give way to each other only at an await. But a database has other clients.
-        is_atomic = is_on_shared_loop() and not (can_await or Current.uses_drivers)
-        holds_store = any(each.holds_store and each.user is actor for each in actor.sessions)
-        kind, is_inner = call.kind or "other", self.outer is not None
-        pausable = not (is_atomic or holds_store or is_inner or kind in ("rollback", "other"))
-        return Point(actor.number, name, kind, site, line, pausable, is_inner)
+        return can_await or Current.uses_drivers or not is_on_shared_loop()
 
     def _origin(self) -> Site:
         task = asyncio.current_task() if is_on_shared_loop() else None
         return (task and shared_loop().origins.get(task)) or self.strand.origin
 
     def _disturb(self, point: Point) -> bool:
+        """True if it was paused here."""
         actor, step = self.actor, self.actor.step
         if step is None or step.then is None or step.at != point.name:
             return False
@@ -215,13 +227,13 @@ class Passage:
     def _let_observer_look(self) -> None:
         recording = self.recording
         if recording.look_is_due:
-            recording.look_at_once()
+            recording.look_at_once(self.actor)
         if recording.look_is_due or recording.observer.strands:
             self.strand.hand_back()
 
 
 def kill(actor: Actor) -> None:
-    actor.crashed = True
+    actor.crashed, actor.minds_locks = True, False
     release_sessions(actor, lambda session: session.abandon())
 
 
@@ -239,9 +251,10 @@ def passage(describe: Callable[..., StoreCall | None], *args: Any, **kwargs: Any
     if recording is None or (call := describe(*args, **kwargs)) is None:
         return None
     if strand is not None:
-        through = Passage(call, strand, recording)
-        is_accounted_for = call.kind is None and through.outer and through.outer.session
-        return None if is_accounted_for else through
+        if (outer := _enclosing.get()) is not None and outer.over:
+            outer = None
+        is_accounted_for = call.kind is None and outer and outer.session
+        return None if is_accounted_for else Passage(call, strand, strand.actor, recording, outer)
     if call.kind == "effect":
         site = caller(users_frames(sys._getframe())) or recording.observer.site
         name = PointName(site.function, call.label, 1)
@@ -258,16 +271,21 @@ def hooked(original: Callable[..., Any], describe: Callable[..., StoreCall | Non
         if (through := passage(describe, *args, **kwargs)) is None:
             return original(*args, **kwargs)
         through.arrive()
-        # If the server blocks this call, other tasks run before it returns.
-        is_remote = through.call.session is not None and through.call.session.is_remote
-        through.call.blocks_thread = True
-        with outside_task() if is_remote else nullcontext(), through:
+        session, through.call.blocks_thread = through.call.session, True
+        if session is not None and session.is_remote:
+            # If the server blocks this call, other tasks run before it returns.
+            return outside_task(make, through, args, kwargs)
+        return make(through, args, kwargs)
+
+    def make(through: Passage, args: Any, kwargs: Any) -> Any:
+        with through:
             return through.returned(original(*args, **kwargs))
 
     def generator(*args: Any, **kwargs: Any) -> Any:
         if (through := passage(describe, *args, **kwargs)) is None:
             return (yield from original(*args, **kwargs))
         through.arrive()
+        through.call.blocks_thread = asyncio._get_running_loop() is None
         with through:
             return through.returned((yield from original(*args, **kwargs)))
 

@@ -33,7 +33,7 @@ def _describe_sleep(*_: object, **__: object) -> StoreCall | None:
 
 def _lock_passage() -> Passage | None:
     """A pause under a lock only blocks the rival, so there has to be a point before it is taken."""
-    if (strand := here.strand) is None or strand.actor.last is None or strand.actor.crashed:
+    if (strand := here.strand) is None or not strand.actor.minds_locks:
         return None
     frame = sys._getframe(2)
     while frame.f_code.co_name in _TAKING and frame.f_back and not is_users(frame):

@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 import traceback
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from weakref import WeakSet
 
@@ -47,13 +47,15 @@ class Scheduler:
 
     def turn(self, first: Actor | None, *, is_last: bool = False, others_wake: bool = True) -> None:
         """Run `first`, and whoever it frees, until all have ended, are paused or wait."""
-        wakes = Counter[Actor]()
+        wakes: dict[Actor, int] = defaultdict(int)
         for actor in self.actors:
             actor.idle_wakes = 0
         while True:
             self._between()
             order = [self._observer, *([first] if first else []), *self.actors]
-            running = [actor for actor in dict.fromkeys(order) if not actor.paused]
+            running = [each for each in dict.fromkeys(order) if each.strands and not each.paused]
+            if not running:
+                return
             if (strand := self._ready(running) or self._freed_from_outside(running)) is None:
                 timed = [
                     strand
@@ -131,8 +133,6 @@ class Scheduler:
     def _freed_from_outside(self, running: list[Actor]) -> Strand | None:
         """Before time passes, let unscheduled threads and the server's deadlock check act."""
         strands = [strand for actor in running for strand in actor.strands]
-        if not strands:
-            return None
 
         def first() -> Strand | None:
             return next(filter(None, map(_first_ready, running)), None)
@@ -169,7 +169,9 @@ class Scheduler:
         is_observer = strand.actor is self._observer
         return strand.last_resort, is_observer == strand.last_resort, strand.due
 
-    def _may_wake(self, actor: Actor, wakes: Counter[Actor], has_turn: bool, is_last: bool) -> bool:
+    def _may_wake(
+        self, actor: Actor, wakes: dict[Actor, int], has_turn: bool, is_last: bool
+    ) -> bool:
         if not (has_turn or is_last or actor is self._observer):
             return wakes[actor] < _WAKES_OF_OTHERS
         # Half is kept for the last turn, or a poller would use all before its job had run.

@@ -4,7 +4,6 @@ import inspect
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
-from functools import cache
 from types import FrameType
 
 from ..records import Site
@@ -21,30 +20,31 @@ _OWN = __name__.rpartition(".host.")[0]
 
 Place = tuple[FrameType, int]
 
+_is_users: dict[str, bool] = {}  # by file
+
 
 def is_carrier(module: str) -> bool:
     return module.partition(".")[0] in _CARRIERS or module.startswith(_OWN)
 
 
-@cache
-def _is_users(path: str, module: str) -> bool:
-    is_standard = path.startswith(_STANDARD) and "-packages" not in path
-    return not (is_standard or is_carrier(module) or path.startswith("<"))
-
-
 def is_users(frame: FrameType) -> bool:
-    return _is_users(frame.f_code.co_filename, frame.f_globals.get("__name__", ""))
+    path = frame.f_code.co_filename
+    if path not in _is_users:
+        is_standard = path.startswith(_STANDARD) and "-packages" not in path
+        module = frame.f_globals.get("__name__", "")
+        _is_users[path] = not (is_standard or is_carrier(module) or path.startswith("<"))
+    return _is_users[path]
 
 
 def users_frames(frame: FrameType | None) -> Iterator[FrameType]:
     """Innermost first, and on through the greenlet in which SQLAlchemy runs its async calls."""
-    greenlet = sys.modules["greenlet"].getcurrent() if "greenlet" in sys.modules else None
+    greenlet = None
     while frame is not None:
-        if is_users(frame):
+        if _is_users.get(frame.f_code.co_filename, True) and is_users(frame):
             yield frame
-        frame = frame.f_back
-        if frame is None and greenlet is not None and (greenlet := greenlet.parent) is not None:
-            frame = greenlet.gr_frame
+        if (frame := frame.f_back) is None and "greenlet" in sys.modules:
+            current = sys.modules["greenlet"].getcurrent() if greenlet is None else greenlet
+            frame = getattr(greenlet := current.parent, "gr_frame", None)
 
 
 def site_of(frame: FrameType, line: int | None = None) -> Site:

@@ -6,12 +6,12 @@ An actor is one run of an action. Its strands are its own thread, and those that
 import asyncio
 import threading
 from _thread import allocate_lock
-from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import contextmanager
 from time import monotonic
 from typing import Any, Literal
+
+from msgspec import Struct, field
 
 from ..records import Kind, Point, ScheduleStep, Site
 
@@ -62,8 +62,7 @@ class StoreSession:
         return "busy"
 
 
-@dataclass(eq=False, slots=True)
-class StoreCall:
+class StoreCall(Struct, eq=False):
     label: str
     kind: Kind | None  # None: a driver's housekeeping, which is waited for and is no point
     session: StoreSession | None = None
@@ -71,21 +70,21 @@ class StoreCall:
     values: object = None
     changed: Callable[[Any], bool] | None = None  # asked of a write's result; None: it may have
     point: Point | None = None
-    blocks_thread: bool = True  # or else it is awaited, and its loop hands the baton back
+    blocks_thread: bool = False  # or else it is awaited, and its loop hands the baton back
     overdue: bool = False
     over: bool = False
 
 
-@dataclass(eq=False)
-class Actor:
+class Actor(Struct, eq=False):
     number: int
     site: Site  # of its action
     step: ScheduleStep | None = None  # the disturbance that awaits it
     strands: list["Strand"] = field(default_factory=list)
     sessions: set[StoreSession] = field(default_factory=set)
-    occurrences: Counter[tuple[str, str]] = field(default_factory=Counter)
+    occurrences: dict[tuple[str, str], int] = field(default_factory=dict)
     last: Point | None = None
     may_race: bool = False  # the schedule pauses it
+    minds_locks: bool = False  # they are points after its first call, and until the quiet rounds
     paused: bool = False
     crashed: bool = False
     faulted: bool = False
@@ -93,6 +92,14 @@ class Actor:
     idle_wakes: int = 0  # in this turn, since it last achieved anything
     overslept: bool = False  # time passed while it was paused
     impatience: int = 0  # grows as its timers run out while another actor is paused
+
+    def may_block_others(self) -> bool:
+        """False once it has ended, or has left only idle tasks such as a pool's."""
+        return bool(self.strands) and (
+            not self.returned
+            or any(strand.away or strand.sessions_in_use() for strand in self.strands)
+            or any(each.user is self and each.in_transaction() for each in self.sessions)
+        )
 
 
 class _Local(threading.local):
@@ -132,8 +139,9 @@ class Strand:
         self._gate.acquire()
         here.strand, self.has_begun = self, True
         try:
-            with suppress(Crashed):
-                work()
+            work()
+        except Crashed:
+            pass
         finally:
             if here.strand is self:
                 self.hold()
@@ -146,9 +154,7 @@ class Strand:
 
     def hand_back(self, ready: Callable[[], bool] = always, due: float | None = None) -> None:
         self.ready, self.due = ready, due
-        with outside_task():
-            self._release_baton()
-            self._gate.acquire()
+        outside_task(self._await_baton)
         if self.set_free:
             self._leave()
 
@@ -162,6 +168,10 @@ class Strand:
             if due is not None and VirtualClock.now >= due and not self.actor.crashed:
                 return ready()
         return True
+
+    def _await_baton(self) -> None:
+        self._release_baton()
+        self._gate.acquire()
 
     def _leave(self) -> None:
         here.strand, self.done = None, True
@@ -177,7 +187,12 @@ class Strand:
     # The scheduler's side.
 
     def give_baton(self) -> None:
+        self.ready, self.due = never, None  # until it says what it waits for
         self._gate.release()
+
+    def lend_baton(self) -> None:
+        self.give_baton()
+        self._back.acquire()
 
     def gave_baton_back(self, seconds: float) -> bool:
         return self._back.acquire(timeout=seconds)
@@ -204,16 +219,14 @@ class Strand:
         return self.has_begun and not self.is_expecting()
 
 
-@contextmanager
-def outside_task() -> Iterator[None]:
+def outside_task(wait: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Step out of the running task, if any, as a loop allows only one to be under way."""
     loop = asyncio._get_running_loop()
     if loop is None or (task := asyncio.current_task(loop)) is None:
-        yield
-        return
+        return wait(*args, **kwargs)
     asyncio._leave_task(loop, task)
     try:
-        yield
+        return wait(*args, **kwargs)
     finally:
         asyncio._enter_task(loop, task)
 

@@ -20,7 +20,7 @@ from .sites import caller, users_frames
 from .strands import Strand, VirtualClock, here, unscheduled
 
 real_sleep, real_monotonic, _real_time = time.sleep, time.monotonic, time.time
-_start, _join, _flock = threading.Thread.start, threading.Thread.join, fcntl.flock
+start_unscheduled, _join, _flock = threading.Thread.start, threading.Thread.join, fcntl.flock
 _submit, _shutdown = ThreadPoolExecutor.submit, ThreadPoolExecutor.shutdown
 
 # The unscheduled threads that wait, each with a test of whether it still does.
@@ -37,7 +37,7 @@ class Lock:
         self._real, self._releases = self._make(), 0
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
-        if here.strand is not None:
+        if (strand := here.strand) is not None and strand.actor.minds_locks:
             self.before_acquire()
         if self._real.acquire(False):
             return True
@@ -133,7 +133,7 @@ def _start_adopted(thread: threading.Thread) -> None:
         strand.is_adopted = True
         thread.run = partial(strand.run, thread.run)  # type: ignore[method-assign]
     with unscheduled():
-        _start(thread)
+        start_unscheduled(thread)
     if here.strand is not None:
         here.strand.hand_back()
 

@@ -71,9 +71,7 @@ def call_of(
 
 
 def session_of(connection: Any, make: Callable[[Any], PostgresSession]) -> PostgresSession:
-    if connection not in sessions:
-        sessions[connection] = make(connection)
-    return sessions[connection]
+    return sessions.get(connection) or sessions.setdefault(connection, make(connection))
 
 
 def housekeeping(session: StoreSession) -> Callable[..., StoreCall]:

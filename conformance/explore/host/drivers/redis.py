@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 from ..points import hook, hooked
@@ -43,8 +43,12 @@ def forget_locks() -> None:
 
 
 def _name(command: tuple[Any, ...]) -> str:
-    word = command[0].decode() if isinstance(command[0], bytes) else str(command[0])
-    return word.upper().partition(" ")[0]
+    return _first_word(command[0])
+
+
+@lru_cache(maxsize=512)
+def _first_word(name: str | bytes) -> str:
+    return (name.decode() if isinstance(name, bytes) else str(name)).upper().partition(" ")[0]
 
 
 def _changed(command: tuple[Any, ...], reply: object) -> bool:
@@ -124,7 +128,7 @@ def _hook_plain(client: Any) -> None:
     attempt = hooked(lambda it, *command, **options: _at_once(it, command, options)[0], _command)
 
     def execute_command(self: Any, *command: Any, **options: Any) -> Any:
-        if _has_run_out(command):
+        if _locks and _has_run_out(command):
             execute(self, "DEL", command[1])
         if (naps := _naps(command)) is None:
             return execute(self, *command, **options)
@@ -159,7 +163,7 @@ def _hook_async(client: Any) -> None:
     execute, attempt = hooked(client.Redis.execute_command, _command), hooked(at_once, _command)
 
     async def execute_command(self: Any, *command: Any, **options: Any) -> Any:
-        if _has_run_out(command):
+        if _locks and _has_run_out(command):
             await execute(self, "DEL", command[1])
         if (naps := _naps(command)) is None:
             return await execute(self, *command, **options)
