@@ -12,6 +12,7 @@ from ..spec.errors import CannotCheck
 from .baseline import past_baseline
 from .config import load_config
 from .explorations import explored
+from .git import NO_REPOSITORY, environment
 from .pytest_outcome import end_test_by
 from .render.text import printable
 
@@ -31,7 +32,8 @@ def run_as_test(
         path = [str(folder), *sys.path]
         target = HarnessTarget(name, request.config.rootpath, options.timeout, path)
         bounds = Bounds(seconds or options.seconds, quick or options.quick, share)
-        report = explored(config, target, bounds)
+        with environment(NO_REPOSITORY):
+            report = explored(config, target, bounds)
         report = past_baseline(replace(report, check="explore"), config.root, is_whole=False)
     except CannotCheck as error:
         raise pytest.fail.Exception(printable(f"could not check: {error}"), pytrace=False) from None

@@ -32,8 +32,7 @@ _REPAIRS = {
     " this status, list it in `resting`",
     "done-without-work": "store done after the work, and only on the path where it succeeded",
     "effect-repeated": "claim the job in one atomic write, and give the effect an idempotency key",
-    "never-returns": "end the wait at every terminal status, or give it a timeout."
-    " A deadline by datetime.now() never comes here: use time.monotonic()",
+    "never-returns": "end the wait at every terminal status, or give it a timeout",
     "action-raised": "handle the lost race; if this is how it says no, list it in `refuses`",
 }
 

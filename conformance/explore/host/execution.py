@@ -13,13 +13,14 @@ from msgspec import structs
 from ....spec.errors import CannotCheck
 from ..records import BACKGROUND, Execution, Fate, HostRequest, Mark, ScheduleStep, Site
 from . import main_thread
+from .clocks import skipping_wall_clock
 from .loading import Loaded
 from .loop import shared_loop
 from .observer import Observer
 from .points import INJECTED, Current, ExecutionState, kill, release_sessions
 from .scheduler import Scheduler
 from .sites import awaiting, caller, last_users, users_frames
-from .strands import Actor, Crashed, Strand, VirtualClock
+from .strands import Actor, Crashed, Strand
 from .waits import start_unscheduled
 
 QUIET_ROUNDS = 5
@@ -101,8 +102,9 @@ class ExecutionRunner:
                     self._turn(actor)
             self._scheduler.horizon = float("inf")
             self._scheduler.turn(None)
-        self._scheduler.turn(None, is_last=True)
-        VirtualClock.wall_skipped = 0
+        if any(actor.strands for actor in self._actors):
+            with skipping_wall_clock():
+                self._scheduler.turn(None, is_last=True)
         self._scheduler.await_stragglers()
         self._look()
         for actor in self._actors:

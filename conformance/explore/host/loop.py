@@ -15,9 +15,9 @@ from selectors import EVENT_READ, EVENT_WRITE, DefaultSelector
 from typing import TYPE_CHECKING, Any
 
 from ..records import Site
+from .clocks import VirtualClock, real_monotonic
 from .sites import caller, is_carrier, users_frames
-from .strands import Crashed, Strand, VirtualClock, here, outside_task
-from .waits import real_monotonic
+from .strands import Crashed, Strand, here, outside_task
 
 _owner: ContextVar[Strand | None] = ContextVar("owner", default=None)
 _QUICK_REPLY = 0.02

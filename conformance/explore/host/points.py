@@ -13,6 +13,7 @@ from typing import Any
 from msgspec import Struct
 
 from ..records import Event, Kind, Mark, Point, PointName, Site
+from .clocks import VirtualClock
 from .loop import is_on_shared_loop, shared_loop
 from .sites import caller, is_context_manager, site_of, users_frames
 from .strands import (
@@ -21,7 +22,6 @@ from .strands import (
     StoreCall,
     StoreSession,
     Strand,
-    VirtualClock,
     here,
     never,
     outside_task,

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from . import waits
+from . import clocks, waits
 from .points import Current, Passage, hook, hooked, passage
 from .sites import is_users
 from .strands import StoreCall, always, here, never
@@ -21,7 +21,7 @@ _signal, _fork, _init_loop = signal.signal, os.fork, asyncio.SelectorEventLoop._
 
 def _sleep(seconds: float) -> None:
     if here.strand is None:
-        waits.park(always, waits.real_sleep, seconds)
+        waits.park(always, clocks.real_sleep, seconds)
     else:
         here.strand.wait(never, seconds)
 
@@ -94,6 +94,7 @@ def _fork_unless_scheduled() -> int:
 
 
 def install() -> None:
+    clocks.install()
     waits.install()
     waits.Lock.before_acquire = staticmethod(_before_lock)
     for kind in (asyncio.Lock, asyncio.Semaphore):

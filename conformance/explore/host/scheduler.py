@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator
 from weakref import WeakSet
 
 from ....spec.errors import CannotCheck
+from .clocks import VirtualClock, real_monotonic, real_sleep
 from .loop import is_in_task
-from .strands import Actor, Strand, VirtualClock
-from .waits import parked, real_monotonic, real_sleep
+from .strands import Actor, Strand
+from .waits import parked
 
 # In one turn. An actor that wakes more often than this is polling, and waits for a later turn.
 _IDLE_WAKES, _WAKES, _WAKES_OF_OTHERS = 20, 500, 2

@@ -8,27 +8,18 @@ import threading
 from _thread import allocate_lock
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from time import monotonic
 from typing import Any, Literal
 
 from msgspec import Struct, field
 
 from ..records import Kind, Point, ScheduleStep, Site
+from .clocks import VirtualClock
 
 Progress = Literal["blocked", "busy", "answered"]
 
 
 class Crashed(BaseException):
     """Unwinds an actor that has died. Every call that it still makes raises this again."""
-
-
-class VirtualClock:
-    """The time by which sleeps and timeouts end. It moves only when the scheduler moves it."""
-
-    now = monotonic()
-    skipped = 0.0
-    wall_skipped = 0.0  # only after the quiet rounds, so that a wait for a deadline ends
-    calls_ended = 0  # a sign of life, and of locks that may have been freed
 
 
 class StoreSession:

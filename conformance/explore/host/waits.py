@@ -9,17 +9,16 @@ import fcntl
 import queue
 import sys
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from .clocks import VirtualClock, real_monotonic, real_sleep
 from .sites import caller, users_frames
-from .strands import Strand, VirtualClock, here, unscheduled
+from .strands import Strand, here, unscheduled
 
-real_sleep, real_monotonic, _real_time = time.sleep, time.monotonic, time.time
 start_unscheduled, _join, _flock = threading.Thread.start, threading.Thread.join, fcntl.flock
 _submit, _shutdown = ThreadPoolExecutor.submit, ThreadPoolExecutor.shutdown
 
@@ -196,25 +195,11 @@ def _flock_in_turn(file: Any, operation: int) -> None:
     return None
 
 
-def _monotonic() -> float:
-    """Counts skipped sleeps, or a wait for a deadline would spin."""
-    return real_monotonic() + VirtualClock.skipped
-
-
-def _time() -> float:
-    return _real_time() + VirtualClock.wall_skipped
-
-
 def install() -> None:
     replacements: list[tuple[object, str, object]] = [
         (threading, "Lock", Lock),
         (threading, "_allocate_lock", Lock),
         (threading, "RLock", RLock),
-        (threading, "_time", _monotonic),
-        (queue, "time", _monotonic),
-        # Static, so that as a class's attribute it takes no self, like the function it replaces.
-        (time, "monotonic", staticmethod(_monotonic)),
-        (time, "time", staticmethod(_time)),
         (queue, "SimpleQueue", vars(queue)["_PySimpleQueue"]),
         (threading.Thread, "start", _start_adopted),
         (threading.Thread, "join", _join_adopted),

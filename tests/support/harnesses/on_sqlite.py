@@ -7,6 +7,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from datetime import UTC, datetime
 
 from plangate import Harness, action, aeffect, effect
 
@@ -161,6 +162,11 @@ class Waits(Correct):
             time.sleep(0.5)
 
     clock = time.time
+
+
+class WaitsByTheCalendar(Waits):
+    def clock(self):
+        return datetime.now(UTC).timestamp()
 
 
 class WaitsForDone(Correct):

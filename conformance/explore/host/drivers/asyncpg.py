@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import cache, partial, wraps
 from typing import Any
 
+from ..clocks import real_sleep
 from ..points import hook, hooked
 from ..strands import StoreCall, StoreSession
-from ..waits import real_sleep
 from .postgres import PostgresSession, Probe, call_of, housekeeping, session_of, sessions
 
 
