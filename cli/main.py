@@ -22,6 +22,7 @@ from .commands.pre_push import pre_push
 from .commands.rule import rule
 from .commands.run import run
 from .commands.watch import watch
+from .git import NO_REPOSITORY, environment
 from .render.text import paragraph, printable
 
 _ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
@@ -62,7 +63,8 @@ class _Gate(click.Group):
 
 @click.group(cls=_Gate, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="plangate")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Find the ways in which an agent orchestrator can say "done" when it is not.
 
     With no command, it runs every check that [tool.plangate] configures.
@@ -70,8 +72,10 @@ def main() -> None:
     Exit codes: 0 checked and clean, 1 errors found, 2 could not check.
     """
     # Python's last sweep takes a tenth of a short check. Only `run` has users' objects to finalise.
-    if click.get_current_context().invoked_subcommand != "run":
+    if ctx.invoked_subcommand != "run":
         atexit.register(gc.freeze)
+    if ctx.invoked_subcommand not in ("init", "pre-push"):  # these work on the repository itself
+        ctx.with_resource(environment(NO_REPOSITORY))
 
 
 main.add_command(gate)

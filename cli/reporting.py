@@ -13,7 +13,7 @@ from ..core.finding import Report
 from ..spec.errors import CannotCheck
 from .baseline import past_baseline
 from .config import load_config
-from .git import NO_REPOSITORY, environment, repository_root
+from .git import repository_root
 from .render.github import as_annotations
 from .render.html import as_html
 from .render.json import as_json
@@ -62,8 +62,7 @@ def reports(check: Check) -> Callable[..., None]:
     def command(output_format: str, color: str, page: Path | None, **arguments: Any) -> None:
         name = check.__name__
         try:
-            with environment(NO_REPOSITORY):
-                report = replace(check(**arguments), check=name)
+            report = replace(check(**arguments), check=name)
         except CannotCheck as error:
             # Programs read the output, and the page, whatever the exit code.
             report = Report(summary="nothing checked", unchecked=[str(error)], check=name)

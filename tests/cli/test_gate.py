@@ -138,3 +138,12 @@ def test_pytest_has_the_same_gate(config, files, summary, tmp_path):
     test = "from plangate.cli.plugin import gate_tests\ntest_gate = gate_tests()\n"
     write(shop(tmp_path, config), files | {"tests/test_gate.py": test})
     assert summary in run(sys.executable, "-m", "pytest", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("command", ["baseline", "gate", "explore"])
+def test_the_users_code_inherits_no_repository(tmp_path, command):
+    harness = "import os\nraise SystemExit(f'it sees {os.environ.get(\"GIT_DIR\")}')\n"
+    config = CONFIG + '[tool.plangate.explore]\nharness = "harness:Jobs"\n'
+    write(shop(tmp_path, config), {"harness.py": harness})
+    done = run("env", f"GIT_DIR={tmp_path}/.git", PLANGATE, command, cwd=tmp_path)
+    assert "it sees None" in done.stdout + done.stderr
