@@ -1,4 +1,4 @@
-"""Puts what earlier steps returned in place of `<node-2>` and `$load.rows[0].id$`."""
+"""Puts what earlier steps returned in place of `<node-2>.rows` and `$load.rows[0].id$`."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -10,6 +10,9 @@ from ....checkers.steps.formats.calls import REFERENCE, referent
 from ....spec.steps import Step
 from ..ports import StepId
 from .secrets import MASK
+
+# No mark ends the path of a `<node-2>`, so it is all the fields and indexes that follow at once.
+_WITH_TAIL = re.compile(rf"(?:{REFERENCE.pattern})(?P<tail>(?<=>)(?:\.\w+|\[[^\]\n]{{1,200}}\])+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,9 +28,9 @@ class StepReferences:
             return [self.filled_in(each, results) for each in value]
         if not isinstance(value, str):
             return value
-        if whole := REFERENCE.fullmatch(value):
+        if whole := _WITH_TAIL.fullmatch(value):
             return deepcopy(self._look_up(whole, results))  # another step may get it too
-        return REFERENCE.sub(lambda found: str(self._look_up(found, results)), value)
+        return _WITH_TAIL.sub(lambda found: str(self._look_up(found, results)), value)
 
     def _look_up(self, found: re.Match[str], results: Mapping[StepId, Any]) -> Any:
         source = referent(found)
@@ -36,8 +39,10 @@ class StepReferences:
         uses, again = f"it uses {found[0]}", f"--rerun {source} runs that step again"
         if source not in results:
             raise LookupError(f"{uses}, and the result of step {source} is not known; {again}")
-        result = results[source]
-        keys = re.findall(r"[^.\[\]'\"]+", found[3] or "")
+        result, tail = results[source], found["tail"] or ""
+        if tail and "[" not in tail and isinstance(result, str | int | float):
+            result, tail = f"{result}{tail}", ""  # it has no fields, so this is like `<node-2>.csv`
+        keys = re.findall(r"[^.\[\]'\"]+", found[3] or tail)
         if self.steps[source].sql and _reaches_past_the_rows(keys, result):
             kept = f"only {len(result['rows']):,} of its {result['rowcount']:,} rows were kept"
             raise LookupError(f"{uses}, and {kept}; let the tool query them itself")

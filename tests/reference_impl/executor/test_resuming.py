@@ -153,3 +153,46 @@ def test_stars_are_a_lost_secret_only_where_the_journal_put_them(run, found):
         assert "did not keep; --rerun 0" in failure(report)
         assert states(run(*steps, **tools, rerun=[0]))[0][0] == "done"
     assert seen == [found, found]
+
+
+def passed_on(run, found, reference):
+    """The report of a run, and what its second step got for a reference to the first."""
+    draft = {"n": 0, "tool": "other", "effect": "read"}
+    use = EXPORT | {"args": {"given": reference}, "depends_on": [0]}
+    seen = []
+    return run(draft, use, other=lambda: found, export=lambda given: seen.append(given)), seen
+
+
+ROWS = {"rows": [{"id": 7, "name": "north"}]}
+
+
+@pytest.mark.parametrize(
+    ("found", "reference", "expected"),
+    [
+        (ROWS, "<node-0>.rows[0]", {"id": 7, "name": "north"}),
+        (ROWS, "<node-0>['rows'][-1].id", 7),
+        (ROWS, "Order <node-0>.rows[0].id. Ship it.", "Order 7. Ship it."),
+        (ROWS, "$0.rows[0].name$.csv", "north.csv"),
+        ([4, 5], "<node-0>[1]", 5),
+        ([4, 5], "Count <node-0>.", "Count [4, 5]."),
+        ("north", "<node-0>.csv", "north.csv"),
+    ],
+)
+def test_a_path_after_a_reference_picks_a_part(run, found, reference, expected):
+    assert passed_on(run, found, reference)[1] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("found", "reference", "lacking"),
+    [
+        (ROWS, "<node-0>.rows[1]", "1"),
+        (ROWS, "see <node-0>.output", "output"),
+        ("north", "<node-0>.rows[0]", "rows"),
+        (ROWS, "<node-0>.rows[0].name.first", "first"),
+        (None, "<node-0>.id", "id"),
+    ],
+)
+def test_a_path_that_leads_nowhere_fails_the_step(run, found, reference, lacking):
+    report, seen = passed_on(run, found, reference)
+    assert f"there is no {lacking!r} in it" in failure(report)
+    assert not seen
