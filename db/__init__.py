@@ -1,1 +1,1 @@
-"""Database connections."""
+"""Database connections, and the masking of credentials."""

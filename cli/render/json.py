@@ -6,7 +6,7 @@ from dataclasses import asdict
 from msgspec import to_builtins
 
 from ...core.finding import Report
-from .secrets import masked_data
+from ...db.secrets import masked_data
 
 _INTERNAL = ("edge", "figure", "identity", "doubtful", "enforced")
 

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from ...core.finding import Finding, Report
 from ...core.rules import Rule, rule_named
-from .secrets import masked
+from ...db.secrets import masked
 from .text import plain, printable, unchecked_reasons
 
 Json = dict[str, object]

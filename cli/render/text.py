@@ -10,7 +10,7 @@ from click import style, unstyle
 
 from ...core.finding import Finding, Report
 from ...core.words import counted
-from .secrets import masked
+from ...db.secrets import masked
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 # Where GitHub's runner sees a command: `::name` at the start of a line, and `##[name]` anywhere.

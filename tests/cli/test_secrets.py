@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import pytest
 from programs import PLANGATE, plangate, run
+from run_plans import journal_of, run_here
 from shop import write
 
 from plangate.cli.render.html import as_html
-from plangate.cli.render.secrets import masked
 from plangate.cli.reporting import FORMATS
 from plangate.core.diagram import Diagram, Node
 from plangate.core.finding import Finding, FlowStep, Report, RuleResult
+from plangate.db.secrets import masked, masked_data
 
 RENDERERS = pytest.mark.parametrize("render", [*FORMATS.values(), as_html], ids=[*FORMATS, "html"])
 
@@ -95,3 +96,15 @@ def test_a_secret_of_the_environment_is_masked_where_it_stands_alone(tmp_path):
 def test_a_usage_error_shows_no_password(tmp_path):
     done = plangate("run", "plan.json", "postgresql://app:Hunter2pw@db/t", cwd=tmp_path)
     assert "app:***@db" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["pwd", "db-pwd", "smtp_pass", "accessToken", "aws-access-key"])
+def test_reports_and_journals_know_the_same_names(tmp_path, name):
+    assert masked_data({name: "Hunter2pw"}) == {name: "***"}
+
+    def log_in(**given):
+        return {name: "made-by-the-tool", "log": f"sent {given[name]}, got secret: Swordfish9"}
+
+    step = {"n": 1, "tool": "log_in", "effect": "read", "args": {name: "Hunter2pw"}}
+    assert run_here(tmp_path, tmp_path / "app.db", step, tools={"log_in": log_in}).exit_code == 0
+    assert not re.search("Hunter2pw|made-by|Swordfish9", journal_of(tmp_path).read_text())

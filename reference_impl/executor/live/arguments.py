@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....checkers.steps.formats.calls import REFERENCE, referent
+from ....db.secrets import MASK
 from ....spec.steps import Step
 from ..ports import StepId
-from .secrets import MASK
 
 # No mark ends the path of a `<node-2>`, so it is all the fields and indexes that follow at once.
 _WITH_TAIL = re.compile(rf"(?:{REFERENCE.pattern})(?P<tail>(?<=>)(?:\.\w+|\[[^\]\n]{{1,200}}\])+)?")

@@ -14,10 +14,10 @@ from typing import Any
 
 import msgspec
 
+from ....db.secrets import MASK
 from ....spec.errors import CannotCheck
 from ..history import Past
 from ..ports import Event, StepId
-from .secrets import MASK
 
 FORMAT, VERSION = "plangate-journal", 1
 _OPENING = f'{{"format":"{FORMAT}"'.encode()
@@ -116,7 +116,7 @@ class JournalFile:
     def append(self, event: Event) -> None:
         data = self._scrub(event.data)
         if event.kind == "ended":  # a password that happens to be one of our words leaves it be
-            data["trace"] = event.data["trace"]
+            data |= {key: event.data[key] for key in ("status", "trace")}
         at = datetime.now(UTC).isoformat(timespec="milliseconds")
         record = {"kind": event.kind, "step": event.step, "data": data, "at": at}
         if event.kind == "started":

@@ -10,6 +10,7 @@ from subprocess import CompletedProcess, Popen
 from threading import Event
 from typing import Any
 
+from ....db.secrets import MASK
 from ....spec.steps import ReturnedProbe, Step
 from ..ports import Ended, lost
 from ..receipts import SUCCESSES
@@ -17,7 +18,6 @@ from ..step_run import explain
 from .arguments import StepReferences
 from .jobs import Assignment, failure
 from .plain import plain
-from .secrets import MASK
 
 ERRORS = ("failed", "failure", "error", "errored")
 FAILURES = {
