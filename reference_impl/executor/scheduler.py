@@ -1,16 +1,17 @@
 """Starts each step once the criteria of its dependencies have held."""
 
 from collections import deque
-from collections.abc import Callable, Collection
+from dataclasses import dataclass
 
-from ...spec.steps import Step, StepPlan
+from ...spec.steps import StepPlan
 from .history import fold
-from .outcome import Limits, Outcome, StepOutcome
-from .ports import Clock, Journal, Probes, StepId, Tools
+from .outcome import Outcome, StepOutcome
+from .ports import StepId
 from .step_run import RunContext, StepRun, Waiting, outcome_of
 
 
-class Executor:
+@dataclass(eq=False)
+class Executor(RunContext):
     """One run of a plan, in one thread. To resume, make another on the same journal.
 
     After a failure nothing new starts, and the jobs under way are seen to their end. The steps
@@ -18,37 +19,17 @@ class Executor:
     `mark_done` do not, and are done if their success probes hold.
     """
 
-    def __init__(
-        self,
-        plan: StepPlan,
-        *,
-        tools: Tools,
-        probes: Probes,
-        clock: Clock,
-        journal: Journal,
-        limits: Limits | None = None,
-        rerun: Collection[StepId] = (),
-        mark_done: Collection[StepId] = (),
-        tell: Callable[[Step, str], None] = lambda step, news: None,
-    ) -> None:
-        self._steps = {step.n: step for step in plan.steps}
-        if len(self._steps) < len(plan.steps):
+    plan: StepPlan
+
+    def __post_init__(self) -> None:
+        self._steps = {step.n: step for step in self.plan.steps}
+        if len(self._steps) < len(self.plan.steps):
             raise ValueError("two steps share an id: check the plan first")
-        self._context = RunContext(
-            tools=tools,
-            probes=probes,
-            clock=clock,
-            journal=journal,
-            limits=limits or Limits(),
-            tell=tell,
-            rerun=rerun,
-            mark_done=mark_done,
-        )
         self._early: set[StepId] = set()  # active only to see to their jobs
-        self._pasts = fold(journal.events())
+        self._pasts = fold(self.journal.events())
         self._outcomes: dict[StepId, StepOutcome] = {}
         self._active: dict[StepId, Waiting[StepOutcome]] = {}
-        self._awaited = {step.n: set(step.depends_on) for step in plan.steps}
+        self._awaited = {step.n: set(step.depends_on) for step in self.plan.steps}
         self._dependents: dict[StepId, list[StepId]] = {}
         for n, parents in self._awaited.items():
             for parent in parents:
@@ -57,34 +38,31 @@ class Executor:
 
     def cancel(self) -> None:
         """Make `run` stop its jobs and return. Safe in a signal handler, or inside a port."""
-        self._context.cancelled = True
+        self.cancelled = True
 
     def run(self) -> Outcome:
-        context = self._context
         for n in self._steps:
             # A later step may have undone this one's probes, so the journal has the last word.
-            if self._pasts[n].done and n not in context.rerun:
+            if self._pasts[n].done and n not in self.rerun:
                 self._settle(n, outcome_of(self._pasts[n], "done", "in an earlier run"))
         self._release([n for n, parents in self._awaited.items() if not parents])
         for n in self._steps:
             if self._pasts[n].in_flight:  # whatever else happens, its job must be seen to
                 self._begin(n)
-        quiet_since = context.clock.now()
+        quiet_since = self.clock.now()
         while self._admit():
             if self._advance():
-                quiet_since = context.clock.now()
+                quiet_since = self.clock.now()
             else:
-                pause = max(context.limits.poll, (context.clock.now() - quiet_since) / 10)
-                longest = max(context.limits.poll, context.limits.grace / 3)
-                context.clock.sleep(min(pause, longest))
+                pause = max(self.limits.poll, (self.clock.now() - quiet_since) / 10)
+                longest = max(self.limits.poll, self.limits.grace / 3)
+                self.clock.sleep(min(pause, longest))
         steps = {n: self._outcomes.get(n) or self._unreached(n) for n in self._steps}
-        return Outcome(steps, context.cancelled)
+        return Outcome(steps, self.cancelled)
 
     def _admit(self) -> bool:
         """Fill the free places, and say whether any step is under way."""
-        context = self._context
-        is_halted = context.cancelled or context.failed
-        while self._ready and not is_halted and len(self._active) < context.limits.parallel:
+        while self._ready and not self.is_halted and len(self._active) < self.limits.parallel:
             if (n := self._ready.popleft()) not in self._outcomes and n not in self._active:
                 self._begin(n)
         return bool(self._active)
@@ -92,7 +70,7 @@ class Executor:
     def _begin(self, n: StepId) -> None:
         if self._awaited[n]:
             self._early.add(n)
-        run = StepRun(self._steps[n], self._pasts[n], self._context)
+        run = StepRun(self._steps[n], self._pasts[n], self)
         self._active[n] = run.run(is_due=n not in self._early)
 
     def _advance(self) -> bool:
@@ -111,15 +89,15 @@ class Executor:
                 self._settle(n, outcome)
                 self._release([n])
                 news = ": ".join(filter(None, (outcome.state.replace("-", " "), outcome.detail)))
-                self._context.tell(self._steps[n], news)
+                self.tell(self._steps[n], news)
         return len(self._active) < before
 
     def _settle(self, n: StepId, outcome: StepOutcome) -> None:
         self._outcomes[n] = outcome
         if outcome.state != "done":
-            self._context.failed = True
+            self.failed = True
         elif (ended := self._pasts[n].ended) and ended.ok:
-            self._context.results[n] = ended.returned
+            self.results[n] = ended.returned
 
     def _release(self, unblocked: list[StepId]) -> None:
         """Queue the steps that wait on nothing more, going on through those that are done."""

@@ -24,7 +24,7 @@ _CANCELLED = "the run was cancelled"
 NOT_AGAIN = "so it is not run again"
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class RunContext:
     """What the steps of one run share."""
 
@@ -32,13 +32,17 @@ class RunContext:
     probes: Probes
     clock: Clock
     journal: Journal
-    limits: Limits
-    tell: Callable[[Step, str], None]
-    rerun: Collection[StepId]
-    mark_done: Collection[StepId]
-    results: dict[StepId, Any] = field(default_factory=dict)
-    cancelled: bool = False
-    failed: bool = False
+    limits: Limits = field(default_factory=Limits)
+    tell: Callable[[Step, str], None] = lambda step, news: None
+    rerun: Collection[StepId] = ()
+    mark_done: Collection[StepId] = ()
+    results: dict[StepId, Any] = field(default_factory=dict, init=False)
+    cancelled: bool = field(default=False, init=False)
+    failed: bool = field(default=False, init=False)
+
+    @property
+    def is_halted(self) -> bool:
+        return self.cancelled or self.failed
 
 
 class _Stop(Exception):
@@ -206,7 +210,7 @@ class StepRun:
         return news
 
     def _stop_if_halted(self) -> None:
-        if self.context.cancelled or self.context.failed:
+        if self.context.is_halted:
             raise _Stop("", "not-started")
 
     def _attempt(self) -> Attempt:

@@ -1,6 +1,6 @@
 """Holds a value from a database against a probe's `equals`, which can only be a JSON scalar."""
 
-from datetime import date, datetime, time
+from datetime import date, time
 from decimal import Decimal, InvalidOperation
 from math import isclose
 from typing import Any
@@ -17,8 +17,7 @@ def is_equal(value: Any, wanted: Scalar) -> bool:
         return value == wanted
     if isinstance(value, date | time):
         try:
-            kind = datetime if isinstance(value, datetime) else type(value)
-            return bool(value == kind.fromisoformat(str(wanted)))
+            return bool(value == type(value).fromisoformat(str(wanted)))
         except ValueError:
             return False
     found, expected = _number(value), _number(wanted)

@@ -3,7 +3,7 @@
 import fcntl
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,7 +16,7 @@ import msgspec
 
 from ....db.secrets import MASK
 from ....spec.errors import CannotCheck
-from ..history import Past
+from ..history import Past, fold
 from ..ports import Event, StepId
 
 FORMAT, VERSION = "plangate-journal", 1
@@ -38,8 +38,13 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
 class StoredJournal:
     header: Header
     events: Sequence[Event]
+    pasts: Mapping[StepId, Past]  # blank for any step that it does not tell of
     masked: frozenset[StepId]  # in whose last attempt a mask may stand for a secret
     size: int  # of its whole lines: a crash can leave half of another
+
+    def is_blank(self) -> bool:
+        """Nothing that it tells of has changed the world, so nothing is lost with it."""
+        return not any(past.has_left_a_mark for past in self.pasts.values())
 
 
 def read_journal(path: Path) -> StoredJournal | None:
@@ -49,7 +54,7 @@ def read_journal(path: Path) -> StoredJournal | None:
     *lines, torn = data.removeprefix(_BOM).split(b"\n")
     if not lines and _OPENING.startswith(torn[: len(_OPENING)]):
         return None
-    number = 1
+    number, pasts = 1, fold(())
     try:
         first = json.loads(lines[0]) if lines and lines[0].startswith(b"{") else {}
         if first.get("format") != FORMAT:
@@ -60,7 +65,7 @@ def read_journal(path: Path) -> StoredJournal | None:
         for number, line in enumerate(lines[1:], 2):  # noqa: B007 -- for the message
             if line.strip():
                 event = msgspec.convert(record := json.loads(line), Event)
-                Past().take(event)
+                pasts[event.step].take(event)
                 events.append(event)
                 if event.kind == "started":
                     masked.discard(event.step)
@@ -69,7 +74,7 @@ def read_journal(path: Path) -> StoredJournal | None:
     except (msgspec.DecodeError, TypeError, ValueError, RecursionError) as error:
         advice = "restore it, or remove it to rely on the recovery probes alone"
         raise CannotCheck(f"{path}:{number}: the journal is damaged ({error}); {advice}") from None
-    return StoredJournal(header, events, frozenset(masked), len(data) - len(torn))
+    return StoredJournal(header, events, pasts, frozenset(masked), len(data) - len(torn))
 
 
 class JournalFile:

@@ -10,7 +10,7 @@ from ....spec.steps import FileProbe, HttpProbe, SqlProbe, Step, StepPlan
 from ....sql.catalog import Name
 from ....sql.files import file_name, overlap
 from ....sql.footprint import Action
-from ..history import Past, action_of, fold
+from ..history import Past, action_of
 from ..ports import StepId, WorldProbe
 from ..step_run import explain
 from .backend import Identity, SqlError
@@ -20,11 +20,6 @@ from .probes import LiveProbes
 
 RESTART = "pass --restart to set it aside and rely on the recovery probes"
 TRUST = "if it is all there, pass --trust-journal"
-
-
-def is_blank(stored: StoredJournal) -> bool:
-    """Nothing that it tells of has changed the world, so nothing is lost with it."""
-    return not any(past.has_left_a_mark for past in fold(stored.events).values())
 
 
 def other_database(stored: StoredJournal, identity: Identity, *, is_trusted: bool) -> str | None:
@@ -40,7 +35,7 @@ def other_plan(
     stored: StoredJournal, plan: StepPlan, overruled: Collection[StepId], *, is_edited: bool
 ) -> str | None:
     """A plan may be corrected, as long as what the journal says of its steps stays true."""
-    pasts, steps = fold(stored.events), {step.n: step for step in plan.steps}
+    pasts, steps = stored.pasts, {step.n: step for step in plan.steps}
     marked = {n: past for n, past in pasts.items() if past.has_left_a_mark}
     conflicts = []
     for n, past in marked.items():
@@ -72,18 +67,17 @@ def _conflict(step: Step, past: Past, pasts: Mapping[StepId, Past]) -> str | Non
 
 
 def lost_work(
-    stored: StoredJournal,
+    pasts: Mapping[StepId, Past],
     steps: Sequence[Analysed],
     graph: Graph,
     probes: LiveProbes,
-    rerun: Collection[StepId],
+    done: Collection[StepId],
 ) -> str | None:
     """A restored backup or a new workspace looks like the old, but for the work that is missing."""
-    pasts = fold(stored.events)
     acted = [each for each in steps if pasts[each.step.n].has_left_a_mark]
     for each in acted:
         n = each.step.n
-        if not pasts[n].done or n in rerun:
+        if n not in done:
             continue
         for probe, sight in _lasting_probes(each):
             try:

@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from importlib.util import find_spec
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ....checkers.steps import World, check_plan, parse_plan
+from ....checkers.steps import check_plan, parse_plan
 from ....checkers.steps.analysis import Analysed, analyse_plan
 from ....checkers.steps.check import Plan
 from ....checkers.steps.formats import outline_of
@@ -19,7 +19,7 @@ from ....core.finding import Finding, Report
 from ....db.urls import Database, parse_url
 from ....spec.errors import CannotCheck
 from ....spec.steps import StepPlan, step_id
-from ..history import fold
+from ..history import Past, fold
 from ..ports import StepId
 from .backend import PAUSE, Backend, SqlError
 from .execution import execute
@@ -30,7 +30,7 @@ from .obstacles import obstacles
 from .outside import OutsideWorld
 from .probes import LiveProbes
 from .reports import RunResult, outcome_report, refusal_report, rehearsal_report, scrubbed
-from .resuming import is_blank, lost_work, other_database, other_plan
+from .resuming import lost_work, other_database, other_plan
 from .secrets import Secrets
 from .settings import Settings
 from .sqlite import Sqlite
@@ -92,30 +92,27 @@ class _PlanRun:
     def carry_out(self, written: Plan) -> Report[RunResult]:
         settings, backend = self.settings, self.backend
         stored = self._take_over()
-        world = backend.world()
-        checked = self._check(written, world, stored)
+        pasts = stored.pasts if stored else fold(())
+        done = {n for n, past in pasts.items() if past.done} - self.rerun
+        world, tools, protected = backend.world(), settings.permitted_tools, settings.protected
+        name = self.source or "plan"
+        checked = check_plan(written, world, tools=tools, protected=protected, name=name)
+        if stored:
+            checked = _on_resume(checked, done, is_edited=stored.header.plan != self.key)
         if checked.exit_code:
             absent = "" if backend.exists() else f"; there is no database {backend.database}"
-            summary = f"{checked.summary}{absent}; nothing was run"
-            return refusal_report(checked, summary)
+            return refusal_report(checked, f"{checked.summary}{absent}; nothing was run")
         graph = Graph(outline_of(self.plan))
         steps = analyse_plan(self.plan, graph, world)
-        probes = self._probes(steps, stored)
-        if (
-            stored
-            and not settings.trust_journal
-            and (why := lost_work(stored, steps, graph, probes, self.rerun))
-        ):
+        probes = self._probes(steps, pasts, stored.header.plan if stored else self.key)
+        if not settings.trust_journal and (why := lost_work(pasts, steps, graph, probes, done)):
             raise CannotCheck(f"{self.path}: {why}")
-        pasts = fold(stored.events if stored else ())
-        for n in self.rerun:
-            pasts[n].done = False
-        left = [each for each in steps if not pasts[each.step.n].done]
+        left = [each for each in steps if each.step.n not in done]
         problems = list(
             dict.fromkeys(obstacles(left, settings.tools, probes.outside, world.grammar))
         )
         if settings.dry_run:
-            return rehearsal_report(checked, steps, pasts, problems)
+            return rehearsal_report(checked, steps, done, probes.started, problems)
         if not settings.allow_destructive:
             problems += [
                 f"step {each.step.n} is destructive; pass --allow-destructive to let it run"
@@ -135,7 +132,7 @@ class _PlanRun:
             self.backend.claim(self.key)
             self.journal = self._lock_journal() if self.path.exists() else None
         old = read_journal(self.path)
-        stored = None if old is None or settings.restart or is_blank(old) else old
+        stored = None if old is None or settings.restart or old.is_blank() else old
         identity, overruled = self.identity, self.rerun | self.mark_done
         if stored and (
             why := other_database(stored, identity, is_trusted=settings.trust_journal)
@@ -162,33 +159,16 @@ class _PlanRun:
                 self.settings.progress(f"waiting: {what}")
             time.sleep(PAUSE * (10 if is_told else 1))
 
-    def _check(self, written: Plan, world: World, stored: StoredJournal | None) -> Report:
-        tools, protected = self.settings.permitted_tools, self.settings.protected
-        name = self.source or "plan"
-        report = check_plan(written, world, tools=tools, protected=protected, name=name)
-        if not stored:
-            return report
-        done = {n for n, past in fold(stored.events).items() if past.done} - self.rerun
-
-        def applies(finding: Finding) -> bool:
-            if finding.rule in (*_RULES_ON_RESUME, *_RULES_OF_THE_GRAPH):
-                return True
-            # What was edited has never been checked. Inputs are looked for as each step starts.
-            is_edited = stored.header.plan != self.key
-            return is_edited and finding.step not in done and finding.rule != "missing-producer"
-
-        rules = [each for each in report.rules if each.result == "inconclusive"]
-        return replace(report, findings=list(filter(applies, report.findings)), rules=rules)
-
-    def _probes(self, steps: Sequence[Analysed], stored: StoredJournal | None) -> LiveProbes:
+    def _probes(
+        self, steps: Sequence[Analysed], pasts: Mapping[StepId, Past], key: str
+    ) -> LiveProbes:
         folders = [Path(each).resolve() for each in self.settings.allow_folders]
-        pasts = fold(stored.events if stored else ())
         probes = LiveProbes(
             steps={each.step.n: each for each in steps},
             backend=self.backend,
             outside=OutsideWorld(folders, self.settings.allow_hosts),
             clock=RealClock(),
-            tag=probe_tag(stored.header.plan if stored else self.key),
+            tag=probe_tag(key),
             scrub=self.secrets.scrub,
             started={n for n, past in pasts.items() if past.attempts},
             half_done={
@@ -224,9 +204,20 @@ class _PlanRun:
             repeatable=[each.step.n for each in steps if _is_repeatable(each)],
         )
         old = read_journal(self.path)
-        journal.begin(header, keep_old=old is not None and not is_blank(old))
+        journal.begin(header, keep_old=old is not None and not old.is_blank())
         self.settings.progress(f"running on {self.backend.database}, with the journal {self.path}")
         return journal, header
+
+
+def _on_resume(checked: Report, done: Collection[StepId], *, is_edited: bool) -> Report:
+    def applies(finding: Finding) -> bool:
+        if finding.rule in (*_RULES_ON_RESUME, *_RULES_OF_THE_GRAPH):
+            return True
+        # What was edited has never been checked. Inputs are looked for as each step starts.
+        return is_edited and finding.step not in done and finding.rule != "missing-producer"
+
+    rules = [each for each in checked.rules if each.result == "inconclusive"]
+    return replace(checked, findings=list(filter(applies, checked.findings)), rules=rules)
 
 
 def _steps_named(plan: StepPlan, given: Collection[StepId], flag: str) -> set[StepId]:
