@@ -44,9 +44,8 @@ def project_folders(start: Path) -> list[Path]:
     """Where a project round `start` may have its root, nearest first. The repository's is last."""
     above, top = [start, *start.parents], repository_root(start)
     inside = above[: above.index(top) + 1] if top else above
-    return [each for each in inside if each == top or (each / "pyproject.toml").is_file()] or [
-        start
-    ]
+    roots = [each for each in inside if each == top or (each / "pyproject.toml").is_file()]
+    return roots or [start]
 
 
 def own_table(text: str, path: Path) -> dict[str, Any] | None:

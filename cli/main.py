@@ -24,6 +24,7 @@ from .commands.run import run
 from .commands.watch import watch
 from .git import NO_REPOSITORY, environment
 from .render.text import paragraph, printable
+from .reporting import INTERRUPTED
 
 _ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
 
@@ -49,7 +50,7 @@ class _Gate(click.Group):
             ctx.exit(2)
         except KeyboardInterrupt:
             click.echo("plangate: interrupted", err=True)
-            ctx.exit(130)
+            ctx.exit(INTERRUPTED)
         except click.ClickException as error:
             error.message = printable(error.message)  # type: ignore[misc]
             raise
@@ -78,17 +79,6 @@ def main(ctx: click.Context) -> None:
         ctx.with_resource(environment(NO_REPOSITORY))
 
 
-main.add_command(gate)
-main.add_command(baseline)
-main.add_command(pre_push)
-main.add_command(init)
-main.add_command(lint)
-main.add_command(graph)
-main.add_command(check)
-main.add_command(watch)
-main.add_command(explore)
-main.add_command(conform)
-main.add_command(replay)
-main.add_command(audit)
-main.add_command(rule)
-main.add_command(run)
+_CHECKS = (gate, lint, check, watch, explore, conform, audit)
+for command in (*_CHECKS, baseline, pre_push, init, graph, replay, rule, run):
+    main.add_command(command)

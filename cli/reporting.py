@@ -23,6 +23,7 @@ from .render.text import concise, full
 
 Check = Callable[..., Report]
 
+INTERRUPTED = 130
 FORMATS: dict[str, Callable[[Report], str]] = {
     "full": full,
     "concise": concise,
@@ -72,7 +73,7 @@ def reports(check: Check) -> Callable[..., None]:
             raise
         show(report, output_format, color)
         _write_page(report, page)
-        raise click.exceptions.Exit(report.exit_code)
+        raise click.exceptions.Exit(INTERRUPTED if report.is_interrupted else report.exit_code)
 
     return command
 

@@ -10,12 +10,13 @@ import click
 from ..core.finding import Report, RuleResult
 from ..core.rules import rule_named, rules_of
 from ..spec.errors import CannotCheck
+from .reporting import Check
 
 
-def selectable(command: str) -> Callable[[Callable[..., Report]], Callable[..., Report]]:
+def selectable(command: str) -> Callable[[Check], Check]:
     """Add both options to a function that returns a report. Goes under `@reports`."""
 
-    def decorate(check: Callable[..., Report]) -> Callable[..., Report]:
+    def decorate(check: Check) -> Check:
         @click.option("--select", multiple=True, metavar="RULE,...", help="Check only these rules.")
         @click.option("--ignore", multiple=True, metavar="RULE,...", help="Leave these rules out.")
         @wraps(check)

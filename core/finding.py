@@ -78,6 +78,7 @@ class Report(Generic[OwnResult]):
     check: str = "plangate"  # the command that made it
     root: Path = Path()  # the folder that its paths are relative to
     parts: Sequence["Report"] = ()  # the reports that it sums up, if it is of several checks
+    is_interrupted: bool = False  # a signal cut it short, and its command exits as for Ctrl-C
 
     def results(self) -> list[RuleResult]:
         """`rules`, and a failure for any other rule that has a finding."""

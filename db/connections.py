@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import psycopg
 
 CONNECT_SECONDS = 10
+NO_DRIVER = "PostgreSQL needs a driver: pip install 'psycopg[binary]'"
 
 Query = Callable[[str], Iterator[tuple[Any, ...]]]
 
@@ -33,7 +34,7 @@ def connect_postgres(database: Database) -> "psycopg.Connection[tuple[Any, ...]]
     try:
         import psycopg
     except ImportError:
-        raise CannotCheck("PostgreSQL needs a driver: pip install 'psycopg[binary]'") from None
+        raise CannotCheck(NO_DRIVER) from None
     try:
         settings: dict[str, Any] = psycopg.conninfo.conninfo_to_dict(database.target)
     except (psycopg.Error, UnicodeError):  # libpq's message quotes pieces of the URL
@@ -70,22 +71,21 @@ def _leaving_no_files(path: Path) -> Iterator[str]:
 
     Left behind by another user, they lock the owner out.
     """
-    uri, before = path.as_uri(), path.stat()
-    if path.with_name(f"{path.name}-wal").exists():
+    uri, before, wal = path.as_uri(), path.stat(), path.with_name(f"{path.name}-wal")
+    may_write = all(os.access(each, os.W_OK) for each in (path, path.parent))
+    if wal.exists() or not (may_write or _is_wal(uri)):
         yield f"{uri}?mode=ro"
-    elif all(os.access(each, os.W_OK) for each in (path, path.parent)):
+    elif may_write:
         try:
             yield f"{uri}?mode=ro"
         finally:
-            if path.with_name(f"{path.name}-wal").exists():
+            if wal.exists():
                 # The last connection that may write removes them as it closes.
                 with (
                     suppress(sqlite3.Error),
                     closing(sqlite3.connect(f"{uri}?mode=rw", uri=True)) as last,
                 ):
                     last.execute("pragma schema_version")
-    elif not _is_wal(uri):
-        yield f"{uri}?mode=ro"
     else:
         yield f"{uri}?immutable=1"  # which takes no lock
         after = path.stat()

@@ -42,9 +42,9 @@ def configured_machine(
         return None if words is None else frozenset(state(key, word) for word in words)
 
     def pairs(key: str, words: Iterable[Edge] | None) -> frozenset[Edge] | None:
-        return (
-            None if words is None else frozenset((state(key, a), state(key, b)) for a, b in words)
-        )
+        if words is None:
+            return None
+        return frozenset((state(key, source), state(key, target)) for source, target in words)
 
     values = {str(stored): state("values", word) for word, stored in options.values.items()}
     machine = replace(machine, spellings={**machine.spellings, **values})

@@ -2,10 +2,9 @@
 
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
 from dataclasses import replace
-from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -14,27 +13,10 @@ import click
 from ...core.finding import Report
 from ...core.options.run import MOST_PARALLEL
 from ...spec.errors import CannotCheck
+from ..config import load_config
 from ..render.text import printable
 from ..reporting import config_option, reports
 from .check import STANDARD_INPUT, read_plan_file
-
-INTERRUPTED = 130
-_CANCELLED = "plangate.run.cancelled"
-
-
-def _exits_as_interrupted(command: Callable[..., None]) -> Callable[..., None]:
-    """A cancelled run prints its report, and then ends as any interrupted command does."""
-
-    @wraps(command)
-    def wrapped(**arguments: Any) -> None:
-        try:
-            command(**arguments)
-        except click.exceptions.Exit:
-            if click.get_current_context().meta.get(_CANCELLED):
-                raise click.exceptions.Exit(INTERRUPTED) from None
-            raise
-
-    return wrapped
 
 
 @click.command()
@@ -86,7 +68,6 @@ def _exits_as_interrupted(command: Callable[..., None]) -> Callable[..., None]:
 )
 @click.option("--trust-journal", is_flag=True, help="Resume though finished work seems to be gone.")
 @config_option
-@_exits_as_interrupted
 @reports
 def run(
     plan: str,
@@ -107,7 +88,6 @@ def run(
     from ...db.urls import parse_url
     from ...reference_impl.executor import Limits
     from ...reference_impl.executor.live import Settings, run_plan
-    from ..config import load_config
     from ..render.run import step_states
     from ..tools import load_tools
 
@@ -137,9 +117,9 @@ def run(
         report = run_plan(text, database, settings, path=None if plan == STANDARD_INPUT else name)
     if not (result := report.result) or not result.steps:
         return report
-    click.get_current_context().meta[_CANCELLED] = result.cancelled
     is_whole = not settings.dry_run and not report.exit_code
-    return replace(report, details=list(step_states(result, is_whole=is_whole)))
+    details = list(step_states(result, is_whole=is_whole))
+    return replace(report, details=details, is_interrupted=result.cancelled is True)
 
 
 def _show_progress(line: str) -> None:

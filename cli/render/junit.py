@@ -36,9 +36,8 @@ def _suite(report: Report) -> Element:
         elif findings:
             SubElement(case, "system-out").text = text
         elif rule.result != "pass":
-            SubElement(
-                case, "error" if rule.result == "inconclusive" else "skipped", message=reason
-            )
+            tag = "error" if rule.result == "inconclusive" else "skipped"
+            SubElement(case, tag, message=reason)
     if report.unchecked:
         case = SubElement(suite, "testcase", classname=classname, name="could-not-check")
         text = printable("\n".join(report.unchecked))

@@ -15,10 +15,7 @@ LIFECYCLE_ACTORS = (COMPLETING_ACTOR, "initiative-evaluate")
 
 _UNITS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _SPAN = r"\s*(\d+(?:\.\d+)?)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)"
-
-
-def _upper(value: Any) -> Any:
-    return value.upper() if isinstance(value, str) else value
+_ANY_CASE = BeforeValidator(lambda value: value.upper() if isinstance(value, str) else value)
 
 
 def _as_text(value: Any) -> Any:
@@ -75,10 +72,8 @@ class Tables(Table):
 class Statuses(Table):
     """The lifecycle's status that is nearest to each of a team's own."""
 
-    plan: dict[str, Annotated[PlanStatus, BeforeValidator(_upper)]] = Field(default_factory=dict)
-    project: dict[str, Annotated[ProjectStatus, BeforeValidator(_upper)]] = Field(
-        default_factory=dict
-    )
+    plan: dict[str, Annotated[PlanStatus, _ANY_CASE]] = Field(default_factory=dict)
+    project: dict[str, Annotated[ProjectStatus, _ANY_CASE]] = Field(default_factory=dict)
 
 
 class AuditOptions(Table):
@@ -88,8 +83,8 @@ class AuditOptions(Table):
     histories: dict[Text, Text] = Field(default_factory=dict)  # a table or a SELECT, by machine
     actors: Actors | None = None  # who may complete; a table is by machine
     stuck_after: Spans | None = None  # for all, or by machine, by state, or by both
-    tables: Tables = Field(default_factory=lambda: Tables.model_validate({}))
-    statuses: Statuses = Field(default_factory=lambda: Statuses.model_validate({}))
+    tables: Tables = Field(default_factory=Tables)
+    statuses: Statuses = Field(default_factory=Statuses)
     # A team's own transition table: the name of one of lint's machines, or written out here.
     machines: dict[str, Text | Literal[False] | dict[str, Words]] = Field(default_factory=dict)
     creation_rows: bool = True

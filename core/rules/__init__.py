@@ -8,7 +8,7 @@ which an engine must have one. Where several rules fire at once, the lowest `ran
 """
 
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -30,12 +30,12 @@ class Rule:
     name: str
     fires: str
     why: str
-    severity: Severity
     examples: Mapping[str, Example]  # by the command that checks the rule
-    contract: str
-    profile: str | None
-    rank: int
-    needs: tuple[str, ...]
+    severity: Severity = "error"
+    contract: str = "lifecycle"
+    profile: str | None = None
+    rank: int = 0
+    needs: Sequence[str] = ()
 
 
 @cache
@@ -44,7 +44,7 @@ def catalogue() -> Mapping[str, Rule]:
     for path in sorted(Path(__file__).parent.glob("*.toml")):
         for name, table in tomllib.loads(path.read_text(encoding="utf-8")).items():
             tables.setdefault(name, {}).update(table)
-    return {name: _rule(name, **table) for name, table in tables.items()}
+    return {name: _rule(name, table) for name, table in tables.items()}
 
 
 def rule_named(name: str) -> Rule:
@@ -64,16 +64,7 @@ def rules_of_contract(contract: str, profiles: Collection[str] = ()) -> list[Rul
     return [rule for rule in rules if rule.profile is None or rule.profile in profiles]
 
 
-def _rule(
-    name: str,
-    fires: str,
-    why: str,
-    severity: Severity = "error",
-    contract: str = "lifecycle",
-    profile: str | None = None,
-    rank: int = 0,
-    needs: Collection[str] = (),
-    **commands: dict[str, str],
-) -> Rule:
-    examples = {command: Example(**example) for command, example in commands.items()}
-    return Rule(name, fires, why, severity, examples, contract, profile, rank, tuple(needs))
+def _rule(name: str, table: Mapping[str, Any]) -> Rule:
+    examples = {key: Example(**each) for key, each in table.items() if isinstance(each, dict)}
+    keys = {key: each for key, each in table.items() if key not in examples}
+    return Rule(name, examples=examples, **keys)

@@ -16,6 +16,7 @@ from ....checkers.steps.check import Plan
 from ....checkers.steps.formats import outline_of
 from ....checkers.steps.graph import Graph
 from ....core.finding import Finding, Report
+from ....db.connections import NO_DRIVER
 from ....db.urls import Database, parse_url
 from ....spec.errors import CannotCheck
 from ....spec.steps import StepPlan, step_id
@@ -63,7 +64,7 @@ def _backend(database: Database, protected: Sequence[str]) -> Backend:
     if database.dialect == "sqlite":
         return Sqlite(database, protected)
     if not find_spec("psycopg"):
-        raise CannotCheck("PostgreSQL needs a driver: pip install 'psycopg[binary]'")
+        raise CannotCheck(NO_DRIVER)
     from .postgres import Postgres
 
     return Postgres(database, protected)
