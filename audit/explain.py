@@ -21,26 +21,24 @@ from .result import (
     Criterion,
     Explanation,
     ProjectStanding,
-    RecordedTestRun,
     Sibling,
 )
-from .run import take
-from .tally import Tally
+from .tally import AuditTally
 from .timeline import Timeline
 
 
 def explain(job: AuditJob, key: str) -> Report[AuditResult]:
     """Audits one entity. A plan's project is audited too, and the result has an `explanation`."""
     with open_ledger(job, test_runs=True) as ledger:
-        source, layout, tally, key = ledger.source, ledger.layout, Tally(ledger), key.strip()
-        tally.add_unread(ledger.unread())
+        source, layout, time_format = ledger.source, ledger.layout, job.options.time_format
+        tally, key = AuditTally(ledger), key.strip()
         history = _history(ledger, {"plan", *layout.histories}, key)
         if history is None or not (history.status or history.hops or history.reports):
             plans = [plan for plan, _ in plans_of(source, layout, key)]
             hint = f"; that project's plans are {', '.join(plans)}" if plans else ""
             kinds = " or ".join(kind for kind in ledger.standards if kind != "project")
             raise CannotCheck(f"{source.name}: there is no {kinds} {shortened(key)}{hint}")
-        if (case := take(ledger, tally, history, None)) is None:
+        if (case := tally.take(history)) is None:
             raise CannotCheck(ledger.unchecked[-1])
         found = _evidence(ledger, case) if case.judged.course.standard.is_ledger else None
         summary = f"the rows of {history.kind} {key}"
@@ -48,9 +46,8 @@ def explain(job: AuditJob, key: str) -> Report[AuditResult]:
             summary += " and its project"
             found.project = _project(ledger, tally, found.project_id)
             found.project_mirrored = _mirrored(found.stage, found.project.stage)
-            runs = test_runs_of(source, layout, found.project_id, job.options.time_format)
-            found.test_runs = None if runs is None else [RecordedTestRun(*run) for run in runs]
-        report = tally.report(explanation=found)
+            found.test_runs = test_runs_of(source, layout, found.project_id, time_format)
+        report = tally.report(found)
         judged = [rule for rule in report.rules if rule.result != "unsupported"]
         return replace(report, summary=summary, rules=judged, details=_timeline(case))
 
@@ -92,7 +89,7 @@ def _evidence(ledger: Ledger, case: Case) -> Explanation:
         moved_by=hops[-1].actor if hops else None,
         criteria=[Criterion(each) for each in history.criteria or ()],
         timeline=_timeline(case),
-        broken=list(dict.fromkeys(fault.rule for fault in in_telling_order(case, case.faults))),
+        broken=list(dict.fromkeys(fault.rule for fault in in_telling_order(case.faults))),
         project_mirrored=None,
         reports_read=course.standard.has_reports,
         doubted=sorted({rule for rule, _ in case.judged.doubts}),
@@ -122,7 +119,7 @@ def _tie(report: StoredReport, hop: LogRow) -> bool:
     return None in (report.seq, hop.seq) and (report.time == hop.time or None in times)
 
 
-def _project(ledger: Ledger, tally: Tally, project_id: str) -> ProjectStanding:
+def _project(ledger: Ledger, tally: AuditTally, project_id: str) -> ProjectStanding:
     generations = dict(plans_of(ledger.source, ledger.layout, project_id))
     plans = [each for each in ledger.histories(list(generations)) if each.kind == "plan"]
     plans.sort(key=_birth)
@@ -130,7 +127,7 @@ def _project(ledger: Ledger, tally: Tally, project_id: str) -> ProjectStanding:
         project_id, [Sibling(p.id, p.status, generations[p.id]) for p in plans]
     )
     history = _history(ledger, ["project"], project_id)
-    if history and (case := take(ledger, tally, history, None)):
+    if history and (case := tally.take(history)):
         last = history.hops[case.judged.course.order[-1]] if history.hops else None
         project.status = history.status or (last.move.target if last else None)
         project.stage = ledger.standards["project"].states.stage(project.status or "")

@@ -10,7 +10,7 @@ from .judging.course import Suspicion
 from .judging.judge import Case, RowFault
 from .judging.stays import Overrun, on_stay
 from .ledger import Ledger
-from .model.history import Flaw, History, LogRow, Move, Place, StoredReport
+from .model.history import Flaw, History, LogRow, Move, RowPlace, StoredReport
 from .reading.times import shown
 from .reading.values import as_text, shortened
 from .timeline import Timeline
@@ -19,7 +19,7 @@ MALFORMED = "malformed-row"
 _LACK_A_SUBJECT = {*on_history, *on_stay, "ledger-gap"}
 
 
-def in_telling_order(case: Case, faults: Iterable[RowFault]) -> list[RowFault]:
+def in_telling_order(faults: Iterable[RowFault]) -> list[RowFault]:
     """Malformed rows, then each row's faults in turn. A cause ranks before its consequences."""
 
     def turn(fault: RowFault) -> tuple[bool, bool, int, int]:
@@ -114,7 +114,7 @@ def flaw_finding(ledger: Ledger, entity: str, flaw: Flaw) -> Finding:
     )
 
 
-def _located(ledger: Ledger, place: Place) -> tuple[str, int | None]:
+def _located(ledger: Ledger, place: RowPlace) -> tuple[str, int | None]:
     if ledger.source.exports and isinstance(place, int):
         return ledger.source.exports.locate(place)
     return ledger.source.name, None

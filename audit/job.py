@@ -9,7 +9,7 @@ from ..db.urls import Database
 from ..machine.builtin import LIFECYCLE
 from ..machine.model import Machine
 from ..spec.errors import CannotCheck, did_you_mean
-from .judging.stays import Limits
+from .judging.stays import StayLimits
 from .model.history import Instant
 from .model.stages import StageMap
 from .model.states import StateNames
@@ -80,7 +80,7 @@ class AuditJob:
             raise CannotCheck(f"tool.plangate.audit.actors: {lacking} to hold to them")
         return _lowered(actors)
 
-    def limits(self, machines: Mapping[str, StateNames]) -> dict[str, Limits]:
+    def limits(self, machines: Mapping[str, StateNames]) -> dict[str, StayLimits]:
         """A key of `stuck-after` names a machine, or else a state of any."""
         given = self.options.stuck_after
         limits: dict[str, dict[str, float]] = {name: {} for name in machines}

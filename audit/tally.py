@@ -1,7 +1,7 @@
 """Counts what an audit saw, and keeps a bounded number of its findings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from ..core.finding import Finding, Report
 from ..core.words import counted
@@ -9,23 +9,26 @@ from ..machine.builtin import PLAN
 from .findings import MALFORMED, fault_findings, flaw_finding, in_telling_order
 from .judging.course import Suspicion
 from .judging.judge import Case, JudgedShape, RowFault
+from .judging.rounds import TooTangled
 from .judging.shape import LONGEST_REMEMBERED
 from .ledger import Ledger
-from .model.history import Flaw, Instant
+from .model.history import History, Instant
 from .reading.times import shown
 from .result import AuditResult, Explanation, LogCounts, SeenEdge
+from .since import forgiven, is_older
 from .verdict import results, unjudged_logs
 
 _MOST_PENDING = 4_096  # shapes
 _MOST_NAMED = 3  # ids, as examples
 
 
-class Tally:
-    def __init__(self, ledger: Ledger, ignored: Collection[str] = ()) -> None:
-        self._ledger, self._ignored, self._most = ledger, ignored, ledger.options.most_findings
-        self._pending: Counter[JudgedShape] = (
-            Counter()
-        )  # what a shape comes to is counted once for all
+class AuditTally:
+    def __init__(
+        self, ledger: Ledger, ignored: Collection[str] = (), since: Instant | None = None
+    ) -> None:
+        self._ledger, self._ignored, self.since = ledger, ignored, since
+        # What a shape comes to is counted once, for all its histories.
+        self._pending: Counter[JudgedShape] = Counter()
         self._logs = {name: LogCounts() for name in ledger.standards}
         self._edges: Counter[tuple[str, str, str]] = Counter()
         self._reached: Counter[str] = Counter()
@@ -38,8 +41,30 @@ class Tally:
         self.witnesses: dict[str, Counter[str]] = {name: Counter() for name in ledger.standards}
         self.rows: Counter[str] = Counter()
         self.left_out: Counter[str] = Counter()
+        for flaw in ledger.unread():
+            if self._admits(MALFORMED, flaw):
+                self._findings.append(flaw_finding(ledger, "", flaw))
 
-    def add_case(self, case: Case) -> None:
+    def take(self, history: History) -> Case | None:
+        """A history that runs across `since` is judged whole, and answers for its later part."""
+        ledger, since = self._ledger, self.since
+        is_past = since is not None and is_older(history, since)
+        try:
+            case = ledger.case(history)
+        except TooTangled:
+            if not is_past:
+                columns = "`seq` and `round`" if history.reports else "`seq`"
+                ledger.give_up(history.id, f"its rows allow too many orders; add {columns}")
+            return None
+        if is_past:
+            self.left_out[history.kind] += 1
+        else:
+            self._add_case(case)
+        if case.faults or case.judged.doubts:
+            self._add_faults(case)
+        return case
+
+    def _add_case(self, case: Case) -> None:
         history, judged, pending = case.history, case.judged, self._pending
         pending[judged] = pending.get(judged, 0) + 1
         if len(pending) > _MOST_PENDING or len(history.hops) > LONGEST_REMEMBERED:
@@ -78,22 +103,18 @@ class Tally:
                 self._reached.update(dict.fromkeys(map(states.stage, known), count))
         self._pending.clear()
 
-    def add_faults(self, case: Case, faults: Iterable[RowFault], doubts: Collection[str]) -> None:
-        for rule in doubts:
+    def _add_faults(self, case: Case) -> None:
+        old = set() if self.since is None else forgiven(case, self.since)
+        for rule in {rule for rule, event in case.judged.doubts if event not in old}:
             self._doubts[rule].append(case.history.id)
-        ordered = in_telling_order(case, faults)
+        ordered = in_telling_order(fault for fault in case.faults if fault.event not in old)
         self.show(case, [each for each in ordered if self._admits(each.rule, each.breach)])
-
-    def add_unread(self, flaws: Iterable[Flaw]) -> None:
-        for flaw in flaws:
-            if self._admits(MALFORMED, flaw):
-                self._findings.append(flaw_finding(self._ledger, "", flaw))
 
     def _admits(self, rule: str, cause: object) -> bool:
         is_error = not isinstance(cause, Suspicion)
         self.count(rule, is_error=is_error)
-        errors = self._errors[rule]
-        return (errors if is_error else self._broken[rule] - errors) <= self._most
+        errors, most = self._errors[rule], self._ledger.options.most_findings
+        return (errors if is_error else self._broken[rule] - errors) <= most
 
     def count(self, rule: str, *, is_error: bool) -> None:
         self._broken[rule] += 1
@@ -103,9 +124,7 @@ class Tally:
         if faults:
             self._findings += fault_findings(self._ledger, case, faults)
 
-    def report(
-        self, since: Instant | None = None, explanation: Explanation | None = None
-    ) -> Report[AuditResult]:
+    def report(self, explanation: Explanation | None = None) -> Report[AuditResult]:
         """The renderer adds the summary."""
         self._settle()
         ledger, ignored = self._ledger, self._ignored
@@ -124,18 +143,17 @@ class Tally:
             if rule not in ignored
         ]
         unjudged = unjudged_logs(ledger, self.witnesses, self.rows)
+        witnesses = sum(self.witnesses.values(), Counter[str]())
         return Report(
             summary="",
             findings=self._findings,
-            rules=results(
-                ledger, sum(self.witnesses.values(), Counter()), self._broken, self._doubts
-            ),
+            rules=results(ledger, witnesses, self._broken, self._doubts),
             unchecked=[*ledger.unchecked, *unshown, *doubts, *unjudged],
-            result=self._result(since, explanation),
+            result=self._result(explanation),
         )
 
-    def _result(self, since: Instant | None, explanation: Explanation | None) -> AuditResult:
-        ledger, logs = self._ledger, self._logs
+    def _result(self, explanation: Explanation | None) -> AuditResult:
+        ledger, logs, since = self._ledger, self._logs, self.since
         for name, log in logs.items():
             states = ledger.standards[name].states
             log.rows, log.machine = self.rows[name], states.own.name if states.own else None

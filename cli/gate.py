@@ -26,7 +26,7 @@ def configured_checks(config: Config) -> list[str]:
 
 def pre_push_checks(config: Config) -> list[str]:
     configured = configured_checks(config)
-    names = [name for name in configured if name in config.options.pre_push]
+    names: list[str] = [name for name in configured if name in config.options.pre_push]
     if not names:
         raise CannotCheck(
             "none of the checks for a push is configured; name them in [tool.plangate], as"

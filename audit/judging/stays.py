@@ -28,7 +28,7 @@ _SOUNDS_ENDED = re.compile(
 )
 
 # Seconds by state, and under "" for every other live one. Infinity switches the rule off.
-Limits = Mapping[str, float]
+StayLimits = Mapping[str, float]
 
 
 class Overrun(Breach):
@@ -70,7 +70,7 @@ def stuck(stay: Stay) -> Ruling:
 class Stays:
     """The stays of one machine's entities."""
 
-    def __init__(self, states: StateNames, limits: Limits) -> None:
+    def __init__(self, states: StateNames, limits: StayLimits) -> None:
         self._states, self._limits = states, limits
         self._ended: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self._open: dict[str, list[tuple[Instant, str]]] = defaultdict(list)

@@ -8,7 +8,7 @@ UNREADABLE = "?"  # the status of a row in which none can be read
 
 # Seconds since 1970. Every spelling of one microsecond gives the same float.
 Instant = float
-Place = int | None  # a rowid, or a line of an export
+RowPlace = int | None  # a rowid, or a line of an export
 
 
 class Move(NamedTuple):
@@ -23,7 +23,7 @@ class LogRow(Struct, gc=False):
     move: Move
     time: Instant | None
     seq: int | None
-    place: Place
+    place: RowPlace
     stored_actor: Any
 
     @property
@@ -37,7 +37,7 @@ class StoredReport(Struct, gc=False):
     verdicts: list[dict[str, str]] | None
     time: Instant | None
     seq: int | None
-    place: Place
+    place: RowPlace
 
 
 class Flaw(Struct, gc=False):
@@ -45,7 +45,7 @@ class Flaw(Struct, gc=False):
 
     problem: str
     time: Instant | None
-    place: Place
+    place: RowPlace
     table: str | None = None  # None: a line of an export that is no row at all
     values: tuple[Any, ...] = ()
 
@@ -62,7 +62,7 @@ class History(Struct, gc=False):
     status: str | None = None
     criteria: list[str] | None = None
     updated: Instant | None = None
-    place: Place = None
+    place: RowPlace = None
 
     def events(self) -> list[LogRow | StoredReport | Flaw]:
         """A fault names its row by a position in this list."""

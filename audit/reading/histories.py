@@ -12,7 +12,7 @@ from . import values
 from .layout import Layout
 from .rows import RowReader, move_in, state_in
 from .scan import PLAN, PROJECT, REPORT, TRANSITION, Row, relations
-from .times import instant
+from .times import instant, instant_or_none
 from .values import as_text, shortened
 
 _OWNERS = {REPORT: "plan", PLAN: "plan", PROJECT: "project"}
@@ -100,7 +100,8 @@ class LifecycleReader(RowReader):
             history.status, history.criteria = UNREADABLE, None
             return
         history.status = self._state(self._states[history.kind], status) or UNREADABLE
-        history.updated, history.place = updated and self._time_or_none(updated), place
+        history.updated = updated and instant_or_none(updated, self._time_format)
+        history.place = place
         if history.status == UNREADABLE:
             self._flaw(history, row, "status is empty")
         if history.kind == "plan":

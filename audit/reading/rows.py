@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from ..model.history import UNREADABLE, Flaw, History, Instant, Move
 from ..model.states import StateNames
 from .scan import Row
-from .times import instant
+from .times import instant, instant_or_none
 from .values import as_text, plain_word, shortened, whole
 
 Value = TypeVar("Value")
@@ -36,12 +36,6 @@ class RowReader:
     def _instant(self, stored: Any) -> Instant:
         return instant(stored, self._time_format)
 
-    def _time_or_none(self, stored: Any) -> Instant | None:
-        try:
-            return None if stored is None else self._instant(stored)
-        except ValueError:
-            return None
-
     def _optional(self, history: History, row: Row, column: str, stored: Any) -> int | None:
         if stored is None or type(stored) is int:
             return stored
@@ -60,8 +54,8 @@ class RowReader:
             return None
 
     def _flaw(self, history: History, row: Row, problem: str) -> None:
-        _, *cells, time, seq, place = row
+        _, *cells, at, seq, place = row
         label = self._tagged_labels.get(cells[0])
-        values = (*(cells[1:] if label else cells), time, seq)
-        flaw = Flaw(problem, self._time_or_none(time), place, label or self._label, values)
-        history.flaws.append(flaw)
+        values = (*(cells[1:] if label else cells), at, seq)
+        time = instant_or_none(at, self._time_format)
+        history.flaws.append(Flaw(problem, time, place, label or self._label, values))

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from heapq import nlargest
 from itertools import islice
-from operator import itemgetter
 from typing import Any
 
+from ..result import RecordedTestRun
 from . import values
 from .layout import Layout, Relation
 from .scan import value
 from .source import Source
-from .times import instant, shown
+from .times import instant_or_none, shown
 from .values import as_text
 
 MOST_PLANS = 200  # of one project
@@ -61,21 +61,17 @@ def plans_of(source: Source, layout: Layout, project_id: str) -> list[tuple[str,
 
 def test_runs_of(
     source: Source, layout: Layout, project_id: str, time_format: str | None
-) -> list[tuple[str | None, str, bool | None, str]] | None:
+) -> list[RecordedTestRun] | None:
     """The newest first; None if runs are not recorded."""
-
-    def time(stored: Any) -> float:
-        try:
-            return instant(stored, time_format)
-        except ValueError:
-            return 0
-
     if layout.test_runs is None:
         return None
     names = ["task_id", "command", "passed", "created_at"]
     rows = _rows(source, layout.test_runs, names, project_id=project_id)
-    runs = ((time(at), task, command, passed) for task, command, passed, at in rows)
+    timed = ((instant_or_none(at, time_format), cells) for *cells, at in rows)
+    newest = nlargest(MOST_TEST_RUNS, timed, key=lambda each: each[0] or 0)
     return [
-        (task, as_text(command), _TRUTHS.get(as_text(passed).strip().lower()), shown(at or None))
-        for at, task, command, passed in nlargest(MOST_TEST_RUNS, runs, key=itemgetter(0))
+        RecordedTestRun(
+            task, as_text(command), _TRUTHS.get(as_text(passed).strip().lower()), shown(time)
+        )
+        for time, (task, command, passed) in newest
     ]

@@ -43,6 +43,13 @@ def instant(value: Any, time_format: str | None = None) -> Instant:
     raise ValueError("is not a plausible time; it may stand for none")
 
 
+def instant_or_none(value: Any, time_format: str | None = None) -> Instant | None:
+    try:
+        return None if value is None else instant(value, time_format)
+    except ValueError:
+        return None
+
+
 def any_instant(value: Any, time_format: str | None = None) -> Instant:
     """As `instant`, of any year."""
     if not time_format and type(value) in (int, float) and _FEWEST_SECONDS <= value < 1.97e9:

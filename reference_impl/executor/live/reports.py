@@ -1,6 +1,6 @@
 """A run's result: which steps failed, and what state the world was left in."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -54,25 +54,21 @@ def _row(each: Analysed, state: State | Literal["would-run"], detail: str) -> St
 
 
 def rehearsal_report(
-    checked: Report,
-    steps: Sequence[Analysed],
-    done: Set[StepId],
-    started: Set[StepId],
-    problems: list[str],
+    checked: Report, steps: Sequence[Analysed], pasts: Mapping[StepId, Past], problems: list[str]
 ) -> Report[RunResult]:
-    rows = [_rehearsed(each, done, started) for each in steps]
+    rows = [_rehearsed(each, pasts[each.step.n]) for each in steps]
     left = f"{sum(row.state != 'done' for row in rows)} of {counted(len(steps), 'step')}"
     summary = f"dry run, in which nothing was changed; {left} to run"
     return replace(checked, summary=summary, rules=(), unchecked=problems, result=RunResult(rows))
 
 
-def _rehearsed(each: Analysed, done: Set[StepId], started: Set[StepId]) -> StepResult:
-    if each.step.n in done:
+def _rehearsed(each: Analysed, past: Past) -> StepResult:
+    if past.done:
         return _row(each, "done", "in an earlier run")
     parents = [str(n) for n in each.step.depends_on]
     when = f"after {'steps' if parents[1:] else 'step'} {', '.join(parents)}"
     when = when if parents else "at once"
-    if each.step.n in started or each.step.recovery:
+    if past.attempts or each.step.recovery:
         when += ", if it has not happened yet"
     if each.step.effect == "destructive":
         when += ", with --allow-destructive"

@@ -108,12 +108,14 @@ class _PlanRun:
         probes = self._probes(steps, pasts, stored.header.plan if stored else self.key)
         if not settings.trust_journal and (why := lost_work(pasts, steps, graph, probes, done)):
             raise CannotCheck(f"{self.path}: {why}")
+        for n in self.rerun:
+            pasts[n].done = False
         left = [each for each in steps if each.step.n not in done]
         problems = list(
             dict.fromkeys(obstacles(left, settings.tools, probes.outside, world.grammar))
         )
         if settings.dry_run:
-            return rehearsal_report(checked, steps, done, probes.started, problems)
+            return rehearsal_report(checked, steps, pasts, problems)
         if not settings.allow_destructive:
             problems += [
                 f"step {each.step.n} is destructive; pass --allow-destructive to let it run"
