@@ -68,12 +68,13 @@ def reads_of(table: str, text: str, dialect: str) -> list[tuple[exp.Select, exp.
     return [(s, each) for s in selects for each in tables_of(s) if each.name.lower() == table]
 
 
-def locked_by(text: str, dialect: str, intent: tuple[str, ...]) -> set[str]:
+@lru_cache(maxsize=4096)
+def locked_by(text: str, dialect: str, intent: tuple[str, ...]) -> frozenset[str]:
     """The tables of which it locks rows against an UPDATE, without changing them."""
     if found := _LOCK_TABLE.match(text):
         is_weak = re.match("(?i)ROW|ACCESS SHARE", found[2] or "")
         names = (name.rpartition(".")[2].strip('"` ').lower() for name in found[1].split(","))
-        return set() if is_weak else set(names)
+        return frozenset(() if is_weak else names)
     locked = {ADVISORY} if re.search(r"(?i)advisory_(?:xact_)?lock\(", text) else set()
     tree = parsed(text, dialect)
     for select in tree.find_all(exp.Select) if tree else ():
@@ -84,7 +85,7 @@ def locked_by(text: str, dialect: str, intent: tuple[str, ...]) -> set[str]:
         for table in tables_of(select):
             if wanted & {"*", *names_of(table)}:
                 locked.add(table.name.lower())
-    return locked
+    return frozenset(locked)
 
 
 def keys_of(table: str, schemas: set[Schema]) -> set[frozenset[str]]:
@@ -147,7 +148,8 @@ def pins(condition: exp.Expr | None, table: exp.Table) -> dict[str, int]:
     return pinned
 
 
-def row_pins(change: RowChange) -> dict[str, int]:
+@lru_cache(maxsize=4096)
+def row_pins(change: RowChange) -> Mapping[str, int]:
     """As `pins`, and an insert's row is the one with its values."""
     if change.inserted is None:
         return pins(change.condition, change.table)

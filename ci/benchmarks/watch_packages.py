@@ -1,17 +1,18 @@
 """Watches published packages' own tests, unedited, and sets the CPU time against a plain run's.
 
 DBOS and Optuna have a configuration, and findings that are due. The others have what `init` writes.
+The two runs share one core at the same time, so that a change in the machine's speed hits both.
 """
 
 import json
 import os
 import re
-import resource
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,12 +98,13 @@ def timed(command, folder):
     own = {"DBOS_DATABASE": "SQLITE", "PYTHONPATH": "src", "HOME": str(folder / "home")}
     own |= {"OTEL_SDK_DISABLED": "true", "PYTHONDONTWRITEBYTECODE": ""}
     environment = os.environ | own | {"TMPDIR": "/dev/shm"}  # or SQLite mostly waits for the disk
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run(
-        command, cwd=folder, env=environment, capture_output=True, text=True, check=False
-    )
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return done, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        child = subprocess.Popen(command, cwd=folder, env=environment, stdout=out, stderr=err)
+        _, status, used = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        out.seek(0), err.seek(0)
+        done = subprocess.CompletedProcess(command, child.returncode, out.read(), err.read())
+    return done, used.ru_utime + used.ru_stime
 
 
 def outcomes(done):
@@ -122,10 +124,12 @@ def measure(package, folder):
     python = environment_with(*package.requirements, plangate=False) / "python"
     tests = [python, "-m", *shlex.split(package.tests)]
     timed([*tests, "--collect-only" if "pytest" in tests else "-v0"], folder)  # compiles the files
-    plain, plain_seconds = timed(tests, folder)
-    watched, seconds = timed([PLANGATE, "watch", "--output-format=json", "--", *tests], folder)
-    shutil.rmtree(folder / ".plangate", ignore_errors=True)
     _, fixed = timed([PLANGATE, "watch", "--", python, "-c", "pass"], folder)
+    shutil.rmtree(folder / ".plangate", ignore_errors=True)
+    copy = shutil.copytree(folder, folder.with_suffix(".plain"))
+    commands = (tests, [PLANGATE, "watch", "--output-format=json", "--", *tests])
+    with ThreadPoolExecutor() as pool:
+        (plain, plain_seconds), (watched, seconds) = pool.map(timed, commands, (copy, folder))
     report = json.loads(watched.stdout)
     sites = {(each["path"], each["line"]): each["function"] for each in report["writes"]}
     errors = [each for each in report["findings"] if each["severity"] == "error"]
@@ -148,6 +152,7 @@ def measure(package, folder):
 if __name__ == "__main__":
     head = "Package | Tests | Write sites | Errors | Warnings | Exit | CPU s, watched / plain"
     print(f"| {head} | Of it, fixed |\n|---|---|--:|---|--:|--:|--:|--:|")
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
         results = [measure(each, Path(scratch, str(n))) for n, each in enumerate(PACKAGES)]
     sys.exit(not all(results))

@@ -12,6 +12,7 @@ import click
 from ...core.finding import Report, RuleResult
 from ...core.rules import rules_of
 from ...spec.errors import CannotCheck
+from ..collector import without_collecting
 from ..config import Config, load_config
 from ..git import environment
 from ..reporting import baselined, config_option, reports
@@ -33,8 +34,9 @@ def watch(command: Sequence[str], config_path: Path | None) -> Report:
     COMMAND is any Python command, such as `pytest -q`; by default, [tool.plangate.watch] command.
     Its output goes to standard error.
     """
-    config = load_config(config_path)
-    return _watched(config, command, Path.cwd()) if command else run_watch(config)
+    with without_collecting():
+        config = load_config(config_path)
+        return _watched(config, command, Path.cwd()) if command else run_watch(config)
 
 
 def run_watch(config: Config) -> Report:

@@ -72,8 +72,9 @@ class Connection:
         generated: Callable[[], Iterable[Any]] = tuple,
     ) -> None:
         """A statement has run, once for each row of parameters."""
-        orm = None if sending.get() is self else sending.get()
-        if orm is not None:
+        if (orm := sending.get()) is self:
+            orm = None
+        elif orm is not None:
             self._orm, orm._driver = orm, self
         for template in () if self.is_muted else templates_of(sql, style, bool(self.origin.locks)):
             if orm is None:
@@ -84,7 +85,8 @@ class Connection:
             if self._scope is None and not autocommit and not self._is_wrapped:
                 self._scope = _IMPLICIT
             below = self._driver._last_level if self._driver else None
-            self._last_level = self._level or level_in(level) or self._default_level or below
+            asked = level_in(level) if level else None
+            self._last_level = self._level or asked or self._default_level or below
             if orm is not None:
                 continue
             if template.kind == "schema":

@@ -7,6 +7,7 @@ statement gets a call in front of it, on the same line, as its module is importe
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from importlib.machinery import SourceFileLoader
 from typing import Any
 
@@ -14,6 +15,7 @@ from . import settings
 
 # Self-contained, so that a function which is pickled by value still runs where we are not.
 _PROBE = "__import__('sys').__dict__.get('_plangate_ran', ''.format)({!r}, {})"
+_BLOCKS, _CLAUSES = ("body", "orelse", "finalbody"), ("handlers", "cases")
 
 
 def install() -> None:
@@ -41,17 +43,21 @@ def _with_probes(loader: Any, path: str) -> Any:
     vars(sys)["_plangate_ran"] = note_line
     note_line(path, 0)
     tree = ast.parse(loader.get_data(loader.path), loader.path)
-    blocks = [
-        block
-        for node in ast.walk(tree)  # the outer before the inner
-        for _, block in ast.iter_fields(node)
-        if isinstance(block, list) and block and isinstance(block[0], ast.stmt)
-    ]
     for line in settings.probes[path]:
-        round_it = [(b, s) for b in blocks for s in b if s.lineno <= line <= s.end_lineno]
-        for block, statement in round_it[-1:]:
+        for block, statement in list(_statements_round(tree, line))[-1:]:
             probe = ast.parse(_PROBE.format(path, line)).body[0]
             for node in ast.walk(probe):
                 vars(node).update(lineno=statement.lineno, end_lineno=statement.lineno)
             block.insert(block.index(statement), probe)
     return compile(tree, loader.path, "exec", dont_inherit=True)
+
+
+def _statements_round(node: Any, line: int) -> Iterator[tuple[list[Any], Any]]:
+    """Each with its block, the outer before the inner."""
+    for name in (*_BLOCKS, *_CLAUSES):
+        for each in (block := getattr(node, name, [])):
+            if name in _CLAUSES:
+                yield from _statements_round(each, line)
+            elif each.lineno <= line <= each.end_lineno:
+                yield block, each
+                yield from _statements_round(each, line)

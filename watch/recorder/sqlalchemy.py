@@ -93,19 +93,19 @@ def _send(name: str, send: Callable[..., Any], cursor: Any, sql: str, *args: Any
     context = kw.get("context", args[-1] if args else None)
     if (database := getattr(context, "root_connection", None)) is None:
         return send(cursor, sql, *args, **kw)
-    token = sending.set(_connection(database))
+    token = sending.set(connection := _connection(database))
     try:
         result = send(cursor, sql, *args, **kw)
     finally:
         sending.reset(token)
     rows = args[0] if name == "do_executemany" else args[:1] if name == "do_execute" else [()]
-    _note(database, context, cursor, sql, rows)
+    _note(connection, context, cursor, sql, rows)
     return result
 
 
 @never_raises
-def _note(database: Any, context: Any, cursor: Any, sql: str, rows: Iterable[Any]) -> None:
-    connection, dialect = _connection(database), database.dialect
+def _note(connection: Connection, context: Any, cursor: Any, sql: str, rows: Iterable[Any]) -> None:
+    database, dialect = context.root_connection, context.dialect
     asked = database.get_execution_options().get("isolation_level")
     level = asked or getattr(dialect, "_on_connect_isolation_level", None)
     if level == "AUTOCOMMIT":  # only a BEGIN that the code sends itself starts a transaction
