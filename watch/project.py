@@ -63,7 +63,16 @@ def is_application(file: Path, module: str) -> bool:
     *packages, name = module.split(".")
     if "tests" in packages or name == "conftest":
         return False
+    if "testing" in packages[-1:] and _serves_tests(file.parent):
+        return False
     if "test" in packages or _TEST_FILE.fullmatch(name):
         return not _TEST_CODE.search(file.read_bytes())
     is_among_migrations = file.parent.name in ("migrations", "versions")
     return not (is_among_migrations and _MIGRATION_CODE.search(file.read_bytes()))
+
+
+@cache
+def _serves_tests(folder: Path) -> bool:
+    """It holds fixtures and factories, and is not an app of that name with tests of its own."""
+    helpers = (each for each in folder.glob("*.py") if not _TEST_FILE.fullmatch(each.stem))
+    return any(e.stem != "conftest" and _TEST_CODE.search(e.read_bytes()) for e in helpers)

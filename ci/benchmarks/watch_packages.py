@@ -53,10 +53,6 @@ FOR_DSTACK = (
     *("dstack[server]", "sentry-sdk<3", "pytest", "pytest-asyncio", "pytest-socket", "pytest-env"),
     *("pytest-unordered", "time-machine", "httpx", "testcontainers", "requests-mock"),
 )
-WITH_OPTUNA = ("optuna==5.1.0", "pytest", "fakeredis[lua]")
-STORAGE_TESTS = f"{PYTEST} tests/storages_tests/test_storages.py"
-TRIAL_TESTS = "tests/trial_tests/test_trial.py"
-PIPELINES = "src/tests/_internal/server/background/pipeline_tasks"
 
 
 class Package(NamedTuple):
@@ -79,16 +75,20 @@ PACKAGES = [
         DBOS.format("resume_workflows"),
         set(),
     ),
-    Package(WITH_OPTUNA, f"{STORAGE_TESTS} -k 'sqlite and not cached and trial'", OPTUNA, set()),
-    Package(WITH_OPTUNA, f"{STORAGE_TESTS} {TRIAL_TESTS} -k sqlite", OPTUNA, set()),  # the long one
+    Package(
+        ("optuna==5.1.0", "pytest", "fakeredis[lua]"),
+        f"{PYTEST} tests/storages_tests/test_storages.py tests/trial_tests/test_trial.py -k sqlite",
+        OPTUNA,
+        set(),
+    ),
     Package(
         ("wagtail==8.1.1", "jinja2", "freezegun", "factory-boy"),
-        "django test --settings unmigrated wagtail.tests.test_workflow.TestPageWorkflows"
-        " -k approve_workflow -k reject_workflow -k cancel_workflow -k resume_workflow",
+        "django test --settings unmigrated wagtail.tests.test_workflow"
+        " wagtail.tests.test_page_model wagtail.tests.test_page_queryset",
     ),
     Package(
         ("dstack==0.22.5", *FOR_DSTACK),
-        f"{PYTEST} {PIPELINES}/test_runs/test_termination.py {PIPELINES}/test_terminating_jobs.py",
+        f"{PYTEST} src/tests/_internal/server/background/pipeline_tasks",
     ),
 ]
 
@@ -123,7 +123,7 @@ def measure(package, folder):
         timed([PLANGATE, "init"], folder)
     python = environment_with(*package.requirements, plangate=False) / "python"
     tests = [python, "-m", *shlex.split(package.tests)]
-    timed([*tests, "--collect-only" if "pytest" in tests else "-v0"], folder)  # compiles the files
+    timed([*tests, "--collect-only" if "pytest" in tests else "-k=none"], folder)  # compiles them
     _, fixed = timed([PLANGATE, "watch", "--", python, "-c", "pass"], folder)
     shutil.rmtree(folder / ".plangate", ignore_errors=True)
     copy = shutil.copytree(folder, folder.with_suffix(".plain"))
@@ -131,14 +131,13 @@ def measure(package, folder):
     with ThreadPoolExecutor() as pool:
         (plain, plain_seconds), (watched, seconds) = pool.map(timed, commands, (copy, folder))
     report = json.loads(watched.stdout)
-    sites = {(each["path"], each["line"]): each["function"] for each in report["writes"]}
     errors = [each for each in report["findings"] if each["severity"] == "error"]
-    found = {sites[each["path"], each["line"]].rpartition(".")[2] for each in errors}
-    is_same = plain.returncode == 0 and outcomes(plain) == outcomes(watched)
+    found = {each["message"].split()[1].rpartition(".")[2] for each in errors}
+    is_same = outcomes(plain) == outcomes(watched) != ""  # some fail for want of a program or data
     cells = [
         package.requirements[0].replace("==", " "),
         outcomes(plain) + ("" if is_same else f"; watched: {outcomes(watched)}"),
-        len(sites),
+        len(report["writes"]),
         f"{len(errors)}: {', '.join(sorted(found))}" if errors else 0,
         len(report["findings"]) - len(errors),
         watched.returncode,

@@ -135,6 +135,14 @@ def test_a_function_may_be_listed_under_a_name_that_re_exports_it(tmp_path):
     assert watch(folder, *PYTHON)[0] == 0
 
 
+@pytest.mark.parametrize(("beside", "code"), [("fixtures.py", 0), ("tests.py", 1)])
+def test_a_package_of_fixtures_is_not_judged_but_an_app_of_its_name_is(beside, code, tmp_path):
+    script = f"{RUN}\nfrom app.testing import rows\nrows.finished(db)"
+    rows = f"def finished(db):\n    {UNGUARDED}"
+    write(tmp_path, {"app/testing/rows.py": rows, f"app/testing/{beside}": "import pytest"})
+    assert watch(finishing(tmp_path, GUARDED, "", script), *PYTHON)[0] == code
+
+
 def test_a_finding_outranks_a_failed_command(tmp_path):
     code, report = watch(finishing(tmp_path, UNGUARDED, run=RUN + "raise SystemExit(1)"), *PYTHON)
     assert (code, len(report["findings"]), len(report["unchecked"])) == (1, 1, 1)

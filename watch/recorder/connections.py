@@ -13,7 +13,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from . import log, running, senders
-from .templates import Bound, Template, templates_of
+from .templates import Bound, Template, controls_of, templates_of
 from .transactions import Origin, Sent, Transaction
 
 sending: ContextVar[Connection | None] = ContextVar("sending", default=None)  # an ORM's
@@ -60,7 +60,6 @@ class Connection:
         if scope == self._scope:
             self._restart()
 
-    @log.never_raises
     def sent(
         self,
         sql: str,
@@ -72,11 +71,11 @@ class Connection:
         generated: Callable[[], Iterable[Any]] = tuple,
     ) -> None:
         """A statement has run, once for each row of parameters."""
-        if (orm := sending.get()) is self:
-            orm = None
-        elif orm is not None:
-            self._orm, orm._driver = orm, self
-        for template in () if self.is_muted else templates_of(sql, style, bool(self.origin.locks)):
+        if (orm := sending.get()) is None or orm is self:
+            orm, templates = None, templates_of(sql, style, bool(self.origin.locks))
+        else:
+            self._orm, orm._driver, templates = orm, self, controls_of(sql, style)
+        for template in () if self.is_muted else templates:
             if orm is None:
                 self._notice_wrapper()
             if template.kind == "control":
@@ -145,6 +144,14 @@ def connection_of(owner: Any, dialect: str) -> Connection:
     if (connection := _connections.get(owner)) is None:
         connection = _connections[owner] = Connection(dialect)
     return connection
+
+
+def sent_by(orm: Connection, send: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
+    token = sending.set(orm)
+    try:
+        return send(*args, **keywords)
+    finally:
+        sending.reset(token)
 
 
 def level_in(text: object) -> str | None:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial, wraps
 from typing import Any
 
 from . import senders, settings
-from .connections import Connection, connection_of, generated_keys, noting_each, sending
+from .connections import Connection, connection_of, generated_keys, noting_each, sent_by
 from .log import never_raises
 from .patching import after
 from .postgres import text_of
@@ -26,15 +26,17 @@ def hook_connections(base: Any) -> None:
 
     @wraps(execute)
     def _execute(self: Any, sql: Any, params: Any, *context: Any) -> Any:
-        result = _sending(self, execute, sql, params, *context)
-        _note(self, sql, (params,))
+        connection = _connection(self.db)
+        result = sent_by(connection, execute, self, sql, params, *context)
+        _note(connection, self, sql, (params,))
         return result
 
     @wraps(executemany)
     def _executemany(self: Any, sql: Any, rows: Any, *context: Any) -> Any:
-        rows, left = noting_each(rows, partial(_note, self, sql))
-        result = _sending(self, executemany, sql, rows, *context)
-        _note(self, sql, left)
+        connection = _connection(self.db)
+        rows, left = noting_each(rows, partial(_note, connection, self, sql))
+        result = sent_by(connection, executemany, self, sql, rows, *context)
+        _note(connection, self, sql, left)
         return result
 
     cursor._execute, cursor._executemany = _execute, _executemany
@@ -55,17 +57,9 @@ def _connection(database: Any) -> Connection:
     return connection_of(database, _DIALECTS.get(database.vendor, database.vendor))
 
 
-def _sending(cursor: Any, send: Callable[..., Any], *args: Any) -> Any:
-    token = sending.set(_connection(cursor.db))
-    try:
-        return send(cursor, *args)
-    finally:
-        sending.reset(token)
-
-
 @never_raises
-def _note(cursor: Any, sql: Any, rows: Iterable[Any]) -> None:
-    database, connection = cursor.db, _connection(cursor.db)
+def _note(connection: Connection, cursor: Any, sql: Any, rows: Iterable[Any]) -> None:
+    database = cursor.db
     if connection.origin.style == "django-new" and sql[:6] == "UPDATE" and not cursor.rowcount:
         return  # save() tries an UPDATE before it inserts an object that was given its key
     connection.sent(

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from . import senders, settings
-from .connections import Connection, connection_of, generated_keys, sending
+from .connections import Connection, connection_of, generated_keys, sent_by
 from .log import never_raises
 from .patching import after
 from .transactions import Origin
@@ -93,11 +93,8 @@ def _send(name: str, send: Callable[..., Any], cursor: Any, sql: str, *args: Any
     context = kw.get("context", args[-1] if args else None)
     if (database := getattr(context, "root_connection", None)) is None:
         return send(cursor, sql, *args, **kw)
-    token = sending.set(connection := _connection(database))
-    try:
-        result = send(cursor, sql, *args, **kw)
-    finally:
-        sending.reset(token)
+    connection = _connection(database)
+    result = sent_by(connection, send, cursor, sql, *args, **kw)
     rows = args[0] if name == "do_executemany" else args[:1] if name == "do_execute" else [()]
     _note(connection, context, cursor, sql, rows)
     return result

@@ -8,7 +8,7 @@ from functools import partial, wraps
 from typing import Any
 
 from . import frames
-from .connections import connection_of, generated_keys, noting_each, sending
+from .connections import connection_of, generated_keys, noting_each, sending, sent_by
 from .log import never_raises
 from .patching import disguised, watched
 
@@ -78,20 +78,12 @@ def hook_aiosqlite(core: Any) -> None:
     async def _execute(self: Any, fn: Any, *args: Any, **keywords: Any) -> Any:
         if args and isinstance(args[0], str):
             if (orm := sending.get()) is not None:
-                fn = partial(_sent_by, orm, fn)
+                fn = partial(sent_by, orm, fn)
             elif args[0].lstrip()[:6].upper() != "SELECT":
                 fn = frames.carrying(fn)
         return await original(self, fn, *args, **keywords)
 
     core.Connection._execute = _execute
-
-
-def _sent_by(orm: Any, function: Any, /, *args: Any, **keywords: Any) -> Any:
-    token = sending.set(orm)
-    try:
-        return function(*args, **keywords)
-    finally:
-        sending.reset(token)
 
 
 @never_raises

@@ -29,11 +29,11 @@ class Slot(NamedTuple):
 class Template(NamedTuple):
     text: str
     kind: str  # "control", "schema", "write", "read", or "context" for any other write or lock
-    slots: tuple[Slot, ...]
-    is_on_table: bool  # it names a watched table
-    changes_rows: bool
-    is_insert: bool
-    first_condition: int  # the slots before this one cannot say which row it is
+    slots: tuple[Slot, ...] = ()
+    is_on_table: bool = False  # it names a watched table
+    changes_rows: bool = False
+    is_insert: bool = False
+    first_condition: int = 0  # the slots before this one cannot say which row it is
 
 
 _TOKENS = r"""
@@ -82,21 +82,41 @@ _TABLES, _COLUMNS = (
     )
     for n in (0, 1)
 )
-_MAY_MATTER = re.compile(
-    "|".join([r";|update\b|share\b|advisory_", *(re.escape(each[0]) for each in settings.columns)])
-)
-_UNRELATED_READ = Template("", "read", (), False, False, False, 0)
+# A pattern apiece, since one that starts with plain text is found many times faster.
+_MAY_MATTER = [
+    re.compile(each)
+    for each in (
+        ";",
+        r"update\b",
+        r"share\b",
+        "advisory_",
+        *(re.escape(t) for t, _ in settings.columns),
+    )
+]
+_SAVEPOINT = re.compile(r'(?:RELEASE |ROLLBACK TO )?SAVEPOINT "?\w+"?')
+_UNRELATED_READ = Template("", "read")
 _LONGEST_CACHED = 20_000
 
 
 def templates_of(sql: str, style: str, is_meant_to_lock: bool) -> tuple[Template, ...]:
     """One for each statement in the text that may matter."""
+    # Each savepoint has a new name, and would push others out of the cache.
+    if _SAVEPOINT.fullmatch(sql):
+        return (Template(sql, "control"),)
     return (_cached if len(sql) < _LONGEST_CACHED else _templates)(sql, style, is_meant_to_lock)
 
 
+def controls_of(sql: str, style: str) -> tuple[Template, ...]:
+    """As `templates_of`, for a caller to whom only transactions and their levels matter."""
+    is_plain = sql.startswith(("SELECT ", "INSERT ", "UPDATE ", "DELETE ")) and ";" not in sql
+    return (_UNRELATED_READ,) if is_plain else templates_of(sql, style, False)
+
+
 def _templates(sql: str, style: str, is_meant_to_lock: bool) -> tuple[Template, ...]:
-    if sql.startswith("SELECT ") and not is_meant_to_lock and not _MAY_MATTER.search(sql.lower()):
-        return (_UNRELATED_READ,)  # most of what an ORM sends, and the longest to take apart
+    if sql.startswith("SELECT ") and not is_meant_to_lock:
+        lowered = sql.lower()
+        if not any(each.search(lowered) for each in _MAY_MATTER):
+            return (_UNRELATED_READ,)  # most of what an ORM sends, and the longest to take apart
     sources: list[Source] = []
     positions = count()
 
@@ -121,13 +141,14 @@ def _templates(sql: str, style: str, is_meant_to_lock: bool) -> tuple[Template, 
 
     text = " ".join(_BY_STYLE[style].sub(replaced, sql.replace("\0", "")).split())
     # A trigger's body is not run now. Its slots stay, to keep the count.
-    text = _TRIGGER.sub(lambda found: "TRIGGER " + "\0" * found[0].count("\0"), text)
+    if "TRIGGER" in text.upper():
+        text = _TRIGGER.sub(lambda found: "TRIGGER " + "\0" * found[0].count("\0"), text)
     remaining = iter(sources)
     found = (_template(each.strip(), remaining) for each in text.split(";"))
     return tuple(each for each in found if each.kind)
 
 
-_cached = lru_cache(maxsize=512)(_templates)
+_cached = lru_cache(maxsize=2048)(_templates)
 
 
 def _template(text: str, remaining: Iterator[Source]) -> Template:
@@ -145,6 +166,10 @@ def _template(text: str, remaining: Iterator[Source]) -> Template:
         return shape
 
     text = _SLOTS.sub(numbered, text)
+    is_on_table = bool(_TABLES.search(text))
+    kind = _kind(text, is_on_table, groups)
+    if not is_on_table and kind not in ("write", "control"):
+        return Template(text, kind)  # its values are never looked at
     slots, first_condition = [], len(groups)
     where = text.upper().find("WHERE")
     aliases = {name for column, name in _ALIAS.findall(text) if _COLUMNS.fullmatch(column)}
@@ -155,8 +180,6 @@ def _template(text: str, remaining: Iterator[Source]) -> Template:
             first_condition = min(first_condition, number)
     is_upsert = bool(_UPSERT.search(text))
     is_insert = text[:6].upper() == "INSERT" and not is_upsert
-    is_on_table = bool(_TABLES.search(text))
-    kind = _kind(text, is_on_table, groups)
     changes_rows = kind == "write" or bool(_CHANGE.match(text))
     first_condition = 0 if is_upsert else first_condition
     is_on_table = is_on_table or kind == "write"
