@@ -148,7 +148,7 @@ def _templates(sql: str, style: str, is_meant_to_lock: bool) -> tuple[Template, 
     return tuple(each for each in found if each.kind)
 
 
-_cached = lru_cache(maxsize=2048)(_templates)
+_cached = lru_cache(maxsize=512)(_templates)
 
 
 def _template(text: str, remaining: Iterator[Source]) -> Template:
