@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
-from ....sql.cursor import Cursor, UnreadableSql, statements, tokenize
+from ....sql.cursor import UnreadableSql, statements, tokenize
 from ....sql.dialects import Grammar
 
 # Matched against a statement's bare words. The server's refusal reveals any that are not here.
@@ -48,17 +49,16 @@ def split(sql: str, grammar: Grammar) -> list[Statement]:
         whole = tokenize(grammar, sql)
     except UnreadableSql:
         return [Statement(sql)]  # the database will say what is wrong with it
-    after = {
-        id(token): then.start for token, then in zip(whole.tokens, whole.tokens[1:], strict=False)
-    }
-    return [
-        Statement(sql[code.tokens[0].start : after.get(id(code.tokens[-1]))].rstrip(), _role(code))
-        for code in statements(whole)
-    ]
+    after = {id(token): then.start for token, then in pairwise(whole.tokens)}
+    script = []
+    for code in statements(whole):
+        text = sql[code.tokens[0].start : after.get(id(code.tokens[-1]))]
+        script.append(Statement(text.rstrip(), _role(code.words)))
+    return script
 
 
-def _role(code: Cursor) -> Role:
-    words = " ".join(code.words) + " "
+def _role(bare_words: Sequence[str]) -> Role:
+    words = " ".join(bare_words) + " "
     if words.startswith(("BEGIN ", "START TRANSACTION ")):
         return "opens"
     if _CLOSES.match(words):
