@@ -60,4 +60,7 @@ def postgres_url(postgres_server):
     name = f"test_{uuid.uuid4().hex}"
     with psycopg.connect(postgres_server("postgres"), autocommit=True) as connection:
         connection.execute(f"create database {name}")
-    return postgres_server(name)
+    yield postgres_server(name)
+    # Its hundreds of files are far quicker to remove before they have reached the disk.
+    with psycopg.connect(postgres_server("postgres"), autocommit=True) as connection:
+        connection.execute(f"drop database {name} with (force)")
