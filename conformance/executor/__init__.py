@@ -1,5 +1,5 @@
 """The executor contract. A Python adapter needs at most the names that are exported here."""
 
-from .world import Crash, ProbeError, World
+from .world import Crash, ExecutorWorld, ProbeError
 
-__all__ = ["Crash", "ProbeError", "World"]
+__all__ = ["Crash", "ExecutorWorld", "ProbeError"]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ...spec.commands import Command
 from ..driver.link import ErrorReply
 from ..driver.methods import Ask, Methods
-from .world import World
+from .world import ExecutorWorld
 
 
 class ExecutorAdapter:
@@ -19,7 +19,7 @@ class ExecutorAdapter:
         return {}
 
     def _run(self, command: Command) -> object:
-        world = World(self._ask, command["now"])
+        world = ExecutorWorld(self._ask, command["now"])
         fields = {"plan": command["plan"], "deadline": command["deadline"], "world": world}
         try:
             ending = self._methods.call("run", fields)

@@ -10,7 +10,7 @@ from ...spec.commands import Json
 from ...spec.executor import JobStatus
 
 # The run whose cancellation this very thread or task has been told of.
-_told_by: ContextVar["World | None"] = ContextVar("told_by", default=None)
+_told_by: ContextVar["ExecutorWorld | None"] = ContextVar("told_by", default=None)
 
 
 class Crash(BaseException):
@@ -21,7 +21,7 @@ class ProbeError(Exception):
     """The probe got no answer, as when a connection is lost."""
 
 
-class World:
+class ExecutorWorld:
     """Serves one run. Any thread may call it, and no call takes long."""
 
     def __init__(self, ask: Callable[[Json], Json], now: int) -> None:

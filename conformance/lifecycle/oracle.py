@@ -135,11 +135,11 @@ class LifecycleOracle(Oracle[Reply]):
         self.derailed = True
         breach = Breach("what is stored stays", f"in {name!r}, {vanished}")
         self.fired["side-effect"] = breach
-        if after is None or _reports(after) < _reports(before):
-            self.fired["report-lost" if _reports(before) else "side-effect"] = breach
+        if _reports(after) < _reports(before):
+            self.fired["report-lost"] = breach
         if after is None or len(after.plans) < len(before.plans):
             self.fired["ledger-gap"] = breach
 
 
-def _reports(initiative: Initiative) -> int:
-    return sum(len(plan.reports) for plan in initiative.plans)
+def _reports(initiative: Initiative | None) -> int:
+    return sum(len(plan.reports) for plan in initiative.plans) if initiative else 0
