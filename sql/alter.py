@@ -1,7 +1,5 @@
 """ALTER."""
 
-from dataclasses import replace
-
 from sqlglot import exp
 
 from .alter_objects import alter_object
@@ -9,10 +7,10 @@ from .catalog import CatalogEntry, Constraint, EntryPart, Routine, column
 from .cursor import Cursor
 from .definitions import add_column, add_constraint, column_type, need_called, starts_constraint
 from .drop import drop_index, drop_views_on
-from .footprint import Action, Lock, Rerun
+from .footprint import Action, Lock
 from .idempotence import Assignments
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
-from .moves import move
+from .moves import move, rename
 from .recomputation import take_place
 from .session import SqlSession
 from .tables import TableEditor, index_name, need_index
@@ -50,7 +48,7 @@ def _relation(session: SqlSession, code: Cursor, kind: str) -> None:
     code.check_is_one_statement()
     name = session.resolve(code.name())
     if kind == "INDEX":
-        entry = replace(need_index(session, name, optional=optional), kind="index")
+        entry = need_index(session, name, optional=optional)._replace(kind="index")
     else:
         entry = session.need(name, optional=optional or kind == "SEQUENCE")
     if not code:
@@ -100,13 +98,13 @@ def _action(table: TableEditor, item: Cursor, previous: str, optional: bool) -> 
         for entry, name in ((own, other.name), (other, own.name)):
             session.touch(Action.REPLACES, name)
             session.touch(Action.ALTERS, name)
-            session.catalog.put(replace(entry, name=name))
+            session.catalog.put(entry._replace(name=name))
         session.footprint.related.append((own.name, other.name))
         recomputed = dict(session.reruns.recomputed)
         take_place(session, own.name, recomputed.get(other.name, set()))
         take_place(session, other.name, recomputed.get(own.name, set()))
         if not {own.name, other.name} & session.reruns.renewed:
-            session.hazard(own.name, Rerun("changes-again", "it swaps the tables back"))
+            session.hazard(own.name, "changes-again", "it swaps the tables back")
     elif item.take("TRUNCATE PARTITION"):
         session.touch(Action.DELETES, table.name)
         session.destroy(table.name, f"truncates a partition of {table.name}")
@@ -119,11 +117,9 @@ def _action(table: TableEditor, item: Cursor, previous: str, optional: bool) -> 
     elif how := item.take("ENABLE TRIGGER", "DISABLE TRIGGER"):
         _switch_triggers(table, item, enabled=how.startswith("ENABLE"))
     elif item.take(*_SETTINGS):
-        is_light = item.word in ("(", "ON")
         lock = Lock.SHARE_ROW_EXCLUSIVE if item.has("TRIGGER") else Lock.ACCESS_EXCLUSIVE
-        session.touch(
-            Action.ALTERS, table.name, lock=Lock.SHARE_UPDATE_EXCLUSIVE if is_light else lock
-        )
+        lock = Lock.SHARE_UPDATE_EXCLUSIVE if item.word in ("(", "ON") else lock
+        session.touch(Action.ALTERS, table.name, lock=lock)
     else:
         raise item.unexpected("a change such as ADD, DROP, ALTER or RENAME")
     return verb
@@ -132,11 +128,11 @@ def _action(table: TableEditor, item: Cursor, previous: str, optional: bool) -> 
 def _switch_triggers(table: TableEditor, item: Cursor, *, enabled: bool) -> None:
     only = None if item.take("ALL", "USER") else item.column()
     switched = {
-        part: replace(each, enabled=enabled)
+        part: each._replace(enabled=enabled)
         for part, each in table.entry.parts.items()
         if isinstance(each, Routine) and only in (None, part.name)
     }
-    table.set(replace(table.entry, parts={**table.entry.parts, **switched}))
+    table.set(table.entry.with_parts(switched))
     table.session.touch(Action.ALTERS, table.name, lock=Lock.SHARE_ROW_EXCLUSIVE)
 
 
@@ -145,7 +141,7 @@ def _add(table: TableEditor, item: Cursor) -> None:
         add_constraint(table, item)
     elif item.take("PARTITION", "SEARCH OPTIMIZATION", "ROW ACCESS POLICY"):
         table.session.touch(Action.ALTERS, table.name)
-        table.session.hazard(table.name, Rerun("error", f"{table.name} already has it"))
+        table.session.hazard(table.name, "error", f"{table.name} already has it")
     else:
         item.take("COLUMN")
         guarded = bool(item.take("IF NOT EXISTS"))
@@ -164,7 +160,7 @@ def _drop(table: TableEditor, item: Cursor) -> None:
     elif what == "PARTITION":
         session.touch(Action.DELETES, table.name, lock=Lock.ACCESS_EXCLUSIVE)
         session.destroy(table.name, f"drops a partition of {table.name}")
-        session.hazard(table.name, Rerun("error", "the partition is already gone"))
+        session.hazard(table.name, "error", "the partition is already gone")
     elif what in ("CLUSTERING KEY", "SEARCH OPTIMIZATION"):
         session.touch(Action.ALTERS, table.name)
     elif what in ("", "COLUMN"):
@@ -197,32 +193,28 @@ def _alter_column(table: TableEditor, item: Cursor, verb: str) -> None:
         table.rename(part, new)
         return
     if not item or (verb == "ALTER" and session.grammar.name == "postgres"):
-        item.slice(item.at).expect("TYPE", "SET", "DROP", "ADD", "RESET", "RESTART", "OPTIONS")
+        item.rest().expect("TYPE", "SET", "DROP", "ADD", "RESET", "RESTART", "OPTIONS")
     is_light = item.has("SET STATISTICS") or item.ahead(1) == "("
-    session.touch(
-        Action.ALTERS, table.name, part, Lock.SHARE_UPDATE_EXCLUSIVE if is_light else None
-    )
+    lock = Lock.SHARE_UPDATE_EXCLUSIVE if is_light else None
+    session.touch(Action.ALTERS, table.name, part, lock)
     if item.take("SET DEFAULT"):
         need_called(table, item)
     elif item.take("ADD GENERATED"):
-        session.hazard(table.name, Rerun("error", f"{name} is already an identity column"))
+        session.hazard(table.name, "error", f"{name} is already an identity column")
     elif item.take("DROP IDENTITY", "DROP EXPRESSION") and not item.take("IF EXISTS"):
-        session.hazard(table.name, Rerun("error", f"{name} is already a plain column"))
+        session.hazard(table.name, "error", f"{name} is already a plain column")
     elif item.take("SET NOT NULL") or verb != "ALTER":
         session.read(table.name, name)
     elif item.take("TYPE", "SET DATA TYPE", "SET TYPE"):
         column_type(table, item, name)
         session.read(table.name, name)
-        item.until(("USING",))
-        if item.take("USING"):
-            value = item.slice(item.at).parse(exp.Condition)
+        if item.seek("USING"):
+            value = item.rest().parse(exp.Condition)
             table.expression(item)
             session.touch(Action.UPDATES, table.name, part)
-            if Assignments(
-                {name: value}, lambda c: session.grammar.column(c.name, c.this.quoted)
-            ).unsettled():
+            if Assignments({name: value}, lambda c: session.grammar.fold(c.this)).unsettled():
                 reason = f"it converts {table.name}.{name} a second time"
-                session.hazard(table.name, Rerun("changes-again", reason))
+                session.hazard(table.name, "changes-again", reason)
 
 
 def _part(table: TableEditor, part: EntryPart, code: Cursor) -> None:
@@ -236,9 +228,7 @@ def _part(table: TableEditor, part: EntryPart, code: Cursor) -> None:
 def _rename(table: TableEditor, item: Cursor, optional: bool) -> None:
     session = table.session
     if item.take("TO", "AS") or (session.grammar.name == "mysql" and not item.has("TO")):
-        parts = item.name()
-        name = table.name._replace(name=parts[0]) if len(parts) == 1 else session.new_name(parts)
-        move(session, table.entry, name, optional=optional)
+        rename(session, table.entry, item.name(), optional=optional)
     else:
         kind = item.take("COLUMN", "CONSTRAINT", "INDEX", "KEY") or "COLUMN"
         guarded = bool(item.take("IF EXISTS"))
@@ -260,4 +250,4 @@ def _partition(table: TableEditor, child: CatalogEntry, *, attaches: bool) -> No
     if attaches:
         session.read(child.name)
     session.footprint.related.append((child.name, table.name))
-    session.catalog.put(replace(child, parent=table.name if attaches else None))
+    session.catalog.put(child._replace(parent=table.name if attaches else None))

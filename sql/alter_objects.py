@@ -2,7 +2,7 @@
 
 from .catalog import CatalogEntry, EntryPart, Name
 from .cursor import Cursor
-from .footprint import Action, Rerun
+from .footprint import Action
 from .moves import move
 from .session import SqlSession
 
@@ -28,16 +28,16 @@ def alter_object(session: SqlSession, code: Cursor, kind: str) -> None:
 
 def _move_contents(session: SqlSession, old: str, new: str) -> None:
     with session.within("indirect"):
-        for name in [each for each in session.catalog.entries if each.schema == old]:
-            if current := session.find(name):
-                move(session, current, name._replace(schema=new), optional=True)
+        for entry in session.catalog.in_schema(old):
+            if current := session.find(entry.name):
+                move(session, current, entry.name._replace(schema=new), optional=True)
 
 
 def _change(session: SqlSession, code: Cursor, name: Name) -> None:
     session.touch(Action.ANNOTATES if code.word == "OWNER" else Action.ALTERS, name)
     verb = code.take("ADD VALUE", "RENAME", "ADD", "DROP")
     if verb and code.word not in ("IF", "DEFAULT", "NOT") and not code.has("IF EXISTS"):
-        session.hazard(name, Rerun("error", f"{name} has already been changed"))
+        session.hazard(name, "error", f"{name} has already been changed")
     code.take("IF NOT EXISTS")
     if verb == "ADD VALUE" and (label := code.string()) and session.step >= 0:
         session.touch(Action.MAKES, name, EntryPart("value", label))

@@ -1,7 +1,7 @@
 """Reads procedural code for the SQL in it, and for what its tests and handlers guard."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .catalog import EVERY_COLUMN
 from .cursor import MOST_NESTING, STRINGS, TOO_DEEP, Cursor, UnreadableSql, statements, tokenize
@@ -23,7 +23,7 @@ class _Frame:
 
     opener: str
     start: int  # where its risks begin in the session's list
-    words: set[str]  # the names that its conditions look at
+    words: set[str] = field(default_factory=set)  # the names that its conditions look at
     tolerant: bool = False
     handling: bool = False  # past EXCEPTION
     leaves: bool = False  # it holds a RETURN, so it also guards what follows it
@@ -52,7 +52,7 @@ class _Block:
             # Elsewhere each variable has a DECLARE of its own.
             self.declaring &= session.grammar.name in ("postgres", "snowflake")
             if statement.take("< <", "<<"):  # a label
-                statement.until(("DECLARE", "BEGIN", "LOOP", "FOR", "WHILE"))
+                statement.until("DECLARE", "BEGIN", "LOOP", "FOR", "WHILE")
             while word := statement.take(*_ENDS, *_OPENERS, *_BRANCHES, "DECLARE", "EXCEPTION"):
                 self._control(statement, word)
             if statement:
@@ -72,8 +72,8 @@ class _Block:
         if word in _OPENERS:
             if len(frames) >= MOST_NESTING:
                 raise UnreadableSql(TOO_DEEP)
-            frames.append(_Frame(word, len(reruns.risks), set()))
-        frame = frames[-1] if frames else _Frame("BEGIN", 0, set())
+            frames.append(_Frame(word, len(reruns.risks)))
+        frame = frames[-1] if frames else _Frame("BEGIN", 0)
         if word == "EXCEPTION":
             frame.handling = True
             if reruns.fails(frame.start):  # which rolls back all since BEGIN
@@ -89,11 +89,10 @@ class _Block:
 
     def _header(self, statement: Cursor, word: str, frame: _Frame) -> None:
         """Step over the condition of an IF or a loop, reading any query in it."""
-        header = statement.until(("THEN", "LOOP", "DO"))
+        header = statement.until("THEN", "LOOP", "DO")
         statement.skip()
         if word == "FOR":
-            header.until(("IN",))
-            header.skip()
+            header.seek("IN")
         if frame.is_test or word == "WHILE" or header.has("WHERE"):
             frame.words |= self._behind(header)
         if frame.is_test:
@@ -109,13 +108,13 @@ class _Block:
         return words.union(*(self.sources[word] for word in words & self.sources.keys()))
 
     def _note_sources(self, statement: Cursor) -> None:
-        code, words = statement.slice(statement.at), self._behind(statement)
+        code, words = statement.rest(), self._behind(statement)
         filled = [code.word] if self.declaring or _assigns(code) else []
         if code.word == "GET":  # GET DIAGNOSTICS n = ROW_COUNT
             filled, words = code.words[2:3], self.sources.get("found", set())
         elif code.word in ("SELECT", "WITH", "UPDATE", "DELETE"):
-            code.until(("INTO",))
-            filled = code.until(("FROM",)).words[1:] if code.ahead(-1) != "INSERT" else []
+            code.until("INTO")
+            filled = code.until("FROM").words[1:] if code.ahead(-1) != "INSERT" else []
         for name in (*filled, "FOUND"):
             self.sources[name.lower()] = words
 
@@ -165,7 +164,7 @@ def _body_statement(session: SqlSession, statement: Cursor) -> None:
     elif statement.take("RETURN QUERY", "RETURN", "ASSERT", "OPEN") or _assigns(statement):
         _queries_in(session, statement)
     elif statement.word not in _INERT:
-        session.run(_without_into(statement.slice(statement.at)))
+        session.run(_without_into(statement.rest()))
 
 
 def _assigns(statement: Cursor) -> bool:
@@ -174,7 +173,7 @@ def _assigns(statement: Cursor) -> bool:
 
 def _without_into(statement: Cursor) -> Cursor:
     """Here `SELECT ... INTO x` and `RETURNING ... INTO x` fill variables."""
-    while statement.until(("INTO",)) is not None and statement.take("INTO"):
+    while statement.seek("INTO"):
         start = statement.at - 1
         if statement.ahead(-2) not in ("INSERT", "MERGE", "REPLACE", "IGNORE"):
             statement.take("STRICT")
@@ -182,7 +181,7 @@ def _without_into(statement: Cursor) -> Cursor:
             statement.name()
             while statement.take(","):
                 statement.name()
-            del statement.tokens[start : statement.at], statement.words[start : statement.at]
+            statement.cut(start, statement.at)
             break
     statement.at = 0
     return statement

@@ -6,14 +6,12 @@ from contextlib import suppress
 from sqlglot import exp
 
 from .blocks import run_block
-from .catalog import CatalogEntry, Constraint, EntryPart, Routine, describe
+from .catalog import CatalogEntry, EntryPart, Routine, describe
 from .cursor import TOO_DEEP, Cursor, UnreadableSql, tokenize
-from .footprint import Action, Rerun
-from .reruns import Hazard
+from .footprint import Action
 from .session import SqlSession
 
 MOST_CALLS_DEEP = 12
-_NAMES = ("VAR", "IDENTIFIER")
 
 _ACTS_ON_SERVER = re.compile(
     r"pg_(terminate|cancel)_backend|pg_(try_)?advisory_\w+|pg_reload_conf|pg_rotate_logfile"
@@ -23,6 +21,7 @@ _ACTS_ON_SERVER = re.compile(
     r"|lo_(creat|create|import|export|unlink|put|from_bytea|truncate)|lowrite"
     r"|get_lock|release_(all_)?locks?|load_extension|writefile|system\$(abort|cancel)\w+"
 )
+_DEFINES = re.compile(r"\b(create|alter|drop)\b", re.IGNORECASE)
 _ONLY_LOOKS = re.compile(r"to_reg\w+|pg_\w+|has_\w+_privilege|\w+_description|format_type")
 
 
@@ -33,11 +32,8 @@ def call(session: SqlSession, node: exp.Anonymous) -> None:
     if called in ("nextval", "setval"):
         literal = first.find(exp.Literal) if first else None
         if literal and literal.is_string and literal.find_ancestor(exp.Anonymous) is node:
-            sequence = session.relation(
-                tokenize(session.grammar, literal.name).name(), optional=True
-            )
-            is_set = called == "setval"
-            session.touch(Action.UPDATES if is_set else Action.NAMES, sequence.name)
+            sequence = session.resolve(tokenize(session.grammar, literal.name).name())
+            session.touch(Action.UPDATES if called == "setval" else Action.NAMES, sequence)
         session.footprint.side_effects.append(f"calls {called}")
     elif _ACTS_ON_SERVER.fullmatch(called):
         session.footprint.side_effects.append(f"calls {called}")
@@ -75,9 +71,7 @@ def follow(session: SqlSession, body: str | None) -> bool:
 
 def check_body(session: SqlSession, body: str) -> None:
     """PostgreSQL resolves the tables of a SQL function when the function is made."""
-    if session.grammar.name != "postgres" or re.search(
-        r"\b(create|alter|drop)\b", body, re.IGNORECASE
-    ):
+    if session.grammar.name != "postgres" or _DEFINES.search(body):
         return
     trial = session.sibling()
     follow(trial, body)
@@ -96,25 +90,19 @@ def fire_triggers(session: SqlSession, table: CatalogEntry, event: str, *, again
                     session.footprint.unfollowed.append(describe(table.name, part))
 
 
-def hidden_calls(
-    session: SqlSession, code: Cursor, *events: str
-) -> dict[EntryPart, Constraint | Routine | None]:
+def hidden_calls(session: SqlSession, code: Cursor, *events: str) -> dict[EntryPart, Routine]:
     """The schema's functions that a default, a check or a view calls, as if they were triggers."""
-    found: dict[EntryPart, Constraint | Routine | None] = {}
-    code = code.slice(0)
+    found, code = {}, code.slice(0)
     while code:
-        if code.ahead(1) in ("(", ".") and code.tokens[code.at].token_type.name in _NAMES:
-            start = code.at
+        start = code.at
+        if code.ahead(1) in ("(", ".") and code.is_at_name:
             with suppress(UnreadableSql):  # such as t.*
                 function = session.find(session.resolve(code.name(), "function"))
                 if function and code.word == "(":
                     body = f"select {code.slice(start, code.at).text()}()"
-                    found[EntryPart("call of", function.name.name)] = Routine(
-                        body, frozenset(events)
-                    )
-            code.at = max(code.at, start + 1)
-        else:
-            code.at += 1
+                    part = EntryPart("call of", function.name.name)
+                    found[part] = Routine(body, frozenset(events))
+        code.at = max(code.at, start + 1)
     return found
 
 
@@ -137,7 +125,6 @@ def run_body(session: SqlSession, body: str) -> None:
 
 def note_sequence_use(session: SqlSession, tree: exp.Expr) -> None:
     """A query that draws from a sequence draws again when it is repeated."""
-    for function in tree.find_all(exp.Anonymous):
-        if function.name.lower() == "nextval" and not session.guarded:
-            rerun = Rerun("changes-again", "it advances the sequence again")
-            session.reruns.note_hazard(Hazard(rerun))
+    called = {function.name.lower() for function in tree.find_all(exp.Anonymous)}
+    if "nextval" in called and not session.guarded:
+        session.reruns.note_hazard("changes-again", "it advances the sequence again")

@@ -1,10 +1,11 @@
 """What exists in a database at one point of a plan."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 TEMPORARY = "pg_temp"
+_NONE: Mapping[Any, Any] = {}
 
 
 class Name(NamedTuple):
@@ -47,8 +48,7 @@ def describe(name: Name, part: EntryPart | None) -> str:
     return f"{name}.{part.name}" if part.kind == "column" else f"{part.kind} {part.name} on {name}"
 
 
-@dataclass(frozen=True, slots=True)
-class Constraint:
+class Constraint(NamedTuple):
     columns: tuple[str, ...] = ()
     unique: bool = False
     references: Name | None = None
@@ -57,8 +57,7 @@ class Constraint:
     nulls_collide: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Routine:
+class Routine(NamedTuple):
     """A function's body, or a trigger's."""
 
     body: str
@@ -71,8 +70,7 @@ class Removal(NamedTuple):
     how: str  # "dropped it" or "renamed it to x"
 
 
-@dataclass(frozen=True, slots=True)
-class CatalogEntry:
+class CatalogEntry(NamedTuple):
     """One object. Entries are never changed, so catalogs can share them."""
 
     name: Name
@@ -85,10 +83,10 @@ class CatalogEntry:
     unique: bool = False  # an index over `columns`
     nulls_collide: bool = False
     uses: tuple[Use, ...] = ()  # what a view reads whichever columns are asked for
-    lineage: Mapping[str, tuple[Use, ...]] = field(default_factory=dict)  # and for each column
-    parts: Mapping[EntryPart, Constraint | Routine | None] = field(default_factory=dict)
-    removed: Mapping[EntryPart, Removal] = field(default_factory=dict)
-    generated: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # from which columns
+    lineage: Mapping[str, tuple[Use, ...]] = _NONE  # and for each column
+    parts: Mapping[EntryPart, Constraint | Routine | None] = _NONE
+    removed: Mapping[EntryPart, Removal] = _NONE
+    generated: Mapping[str, tuple[str, ...]] = _NONE  # from which columns
     holders: tuple[tuple[Name, str], ...] = ()  # of a type: the columns that have it
     body: str | None = None  # of a function
     problem: str | None = None  # why its definition could not be read
@@ -96,15 +94,25 @@ class CatalogEntry:
     def all_uses(self) -> list[Use]:
         return [*self.uses, *(use for uses in self.lineage.values() for use in uses)]
 
-    def constraints(self) -> list[Constraint]:
-        return [each for each in self.parts.values() if isinstance(each, Constraint)]
+    def constraints(self) -> dict[EntryPart, Constraint]:
+        return {part: each for part, each in self.parts.items() if isinstance(each, Constraint)}
+
+    def keys_to(self, table: Name) -> dict[EntryPart, Constraint]:
+        return {part: key for part, key in self.constraints().items() if key.references == table}
+
+    def with_parts(self, parts: Mapping[EntryPart, Constraint | Routine | None]) -> "CatalogEntry":
+        return self._replace(parts={**self.parts, **parts})
+
+    def with_uses(self, moved: Callable[[Use], Use]) -> "CatalogEntry":
+        lineage = {output: tuple(map(moved, uses)) for output, uses in self.lineage.items()}
+        return self._replace(uses=tuple(map(moved, self.uses)), lineage=lineage)
 
     def links(self) -> Iterator[tuple[Link, Name]]:
         if self.parent and self.kind in ("index", "table"):
             yield "index" if self.kind == "index" else "child", self.parent
         for name, _ in self.all_uses():
             yield "view", name
-        for constraint in self.constraints():
+        for constraint in self.constraints().values():
             if constraint.references:
                 yield "referrer", constraint.references
 
@@ -154,47 +162,34 @@ class Catalog:
 
     def linked(self, link: Link, name: Name) -> list[CatalogEntry]:
         """The views or indexes on a relation, its partitions, or the tables that refer to it."""
-        if not (names := self._links.get((link, name))):
-            return []
-        found = filter(None, map(self.entries.get, names))
+        found = filter(None, map(self.entries.get, self._links.get((link, name), ())))
         return [entry for entry in found if (link, name) in entry.links()]
 
     def schemas_with(self, name: str) -> list[str]:
         return list(self._schemas.get(name, ()))
+
+    def in_schema(self, schema: str) -> list[CatalogEntry]:
+        return [entry for name, entry in self.entries.items() if name.schema == schema]
 
     def has_schema(self, schema: str) -> bool:
         return Name("schema", "", schema) in self.entries
 
     def redirect(self, old: Name, new: Name, *, views: bool) -> None:
         """After a rename, point at the new name whatever pointed at the old one."""
-
-        def moved(uses: tuple[Use, ...]) -> tuple[Use, ...]:
-            return tuple((new if name == old else name, each) for name, each in uses)
-
         for entry in (*self.linked("index", old), *self.linked("child", old)):
-            self.put(replace(entry, parent=new))
+            self.put(entry._replace(parent=new))
         for entry in self.linked("referrer", old):
-            parts = {
-                part: replace(each, references=new)
-                if isinstance(each, Constraint) and each.references == old
-                else each
-                for part, each in entry.parts.items()
-            }
-            self.put(replace(entry, parts=parts))
-        for entry in self.linked("view", old) if views else ():
-            lineage = {output: moved(uses) for output, uses in entry.lineage.items()}
-            parent = new if entry.parent == old else entry.parent
-            self.put(replace(entry, uses=moved(entry.uses), lineage=lineage, parent=parent))
+            keys = {part: key._replace(references=new) for part, key in entry.keys_to(old).items()}
+            self.put(entry.with_parts(keys))
+        for view in self.linked("view", old) if views else ():
+            moved = view.with_uses(lambda use: (new, use[1]) if use[0] == old else use)
+            self.put(moved._replace(parent=new) if view.parent == old else moved)
 
     def redirect_column(self, table: Name, old: str, new: str, *, views: bool) -> None:
-        def moved(uses: tuple[Use, ...]) -> tuple[Use, ...]:
-            return tuple((table, new) if use == (table, old) else use for use in uses)
-
         for index in self.linked("index", table):
-            self.put(replace(index, columns=renamed(index.columns, old, new)))
+            self.put(index._replace(columns=renamed(index.columns, old, new)))
         for view in self.linked("view", table) if views else ():
-            lineage = {output: moved(uses) for output, uses in view.lineage.items()}
-            self.put(replace(view, uses=moved(view.uses), lineage=lineage))
+            self.put(view.with_uses(lambda use: (table, new) if use == (table, old) else use))
 
 
 def renamed(columns: tuple[str, ...], old: str, new: str) -> tuple[str, ...]:

@@ -8,8 +8,8 @@ from sqlglot import exp
 from .catalog import EVERY_COLUMN, CatalogEntry, Name, column
 from .choices import RowChoice
 from .cursor import UnreadableSql
-from .expressions import ARITHMETIC, differs_each_time, draws_fresh_values
-from .footprint import Action, Rerun
+from .expressions import ARITHMETIC, ctes_around, differs_each_time, draws_fresh_values
+from .footprint import Action
 from .idempotence import Assignments, same_rows, skips_existing_rows
 from .queries import QueryReader
 from .recomputation import note_copy
@@ -26,9 +26,8 @@ def reader(session: SqlSession) -> QueryReader:
 
 def _change(reading: QueryReader, node: exp.Expr, scope: QueryScope) -> CatalogEntry:
     change = _Change(reading, node, scope)
-    {"insert": change.insert, "update": change.update, "delete": change.delete}.get(
-        node.key, change.merge
-    )()
+    kinds = {"insert": change.insert, "update": change.update, "delete": change.delete}
+    kinds.get(node.key, change.merge)()
     reading.walk([node.args.get(key) for key in ("where", "order", "limit")], scope)
     returning = node.args.get("returning")
     return reading.project(returning.expressions if returning else (), scope)
@@ -37,14 +36,15 @@ def _change(reading: QueryReader, node: exp.Expr, scope: QueryScope) -> CatalogE
 class _Change:
     def __init__(self, reading: QueryReader, node: exp.Expr, scope: QueryScope) -> None:
         self.reading, self.session, self.node, self.scope = reading, reading.session, node, scope
+        self.fold = reading.fold
 
     def _target(self, table: object, *, reads: bool = True) -> CatalogEntry:
         """Bring the target into scope. It is never a CTE, whatever its name."""
         if not isinstance(table, exp.Table) or not isinstance(table.this, exp.Identifier | exp.Dot):
             raise UnreadableSql("its target is not a plain table")
-        entry = self.session.relation(self.reading.parts(table))
+        entry = self.session.relation(self.session.grammar.parts(table))
         alias = table.args.get("alias")
-        label = self.reading.fold(alias.this if alias and alias.this else table.parts[-1])
+        label = self.fold(alias.this if alias and alias.this else table.parts[-1])
         self.scope.sources.append((label, entry))
         if reads:
             self.reading.uses.append((entry.name, None))
@@ -52,7 +52,7 @@ class _Change:
         return entry
 
     def _listed(self, target: CatalogEntry, names: Iterable[exp.Expr]) -> list[str]:
-        columns = [self.reading.fold(n.this if isinstance(n, exp.Column) else n) for n in names]
+        columns = [self.fold(n.this if isinstance(n, exp.Column) else n) for n in names]
         for name in columns:
             if name.lower() not in self.session.grammar.built_in_columns:
                 self.session.need_part(target, column(name))
@@ -78,7 +78,7 @@ class _Change:
         if query and target.name in session.reruns.emptied | session.reruns.renewed:
             note_copy(session, target.name, query, reading.uses, columns or target.columns)
         if conflict := node.args.get("conflict"):
-            self._upsert(target, conflict, query)
+            self._upsert(target, conflict)
         if node.args.get("alternative") == "replace":
             session.touch(Action.UPDATES, target.name, EVERY_COLUMN)  # those left out are reset
             cascade(session, target)
@@ -111,41 +111,35 @@ class _Change:
         if not (conflict or args.get("ignore") or args.get("alternative") in ("ignore", "replace")):
             return False
         keys = (conflict.args.get("conflict_keys") if conflict else None) or ()
-        if named := {self.reading.fold(c.this) for key in keys for c in key.find_all(exp.Column)}:
+        if named := {self.fold(c.this) for key in keys for c in key.find_all(exp.Column)}:
             return not columns or named <= set(columns)
         return target.open or supplies_a_key(self.session, target, columns)
 
     def _is(self, table: exp.Table, entry: CatalogEntry) -> bool:
         is_named = isinstance(table.this, exp.Identifier)
-        return is_named and self.session.resolve(self.reading.parts(table)) == entry.name
+        return is_named and self.session.resolve(self.session.grammar.parts(table)) == entry.name
 
     def _adds_nothing_new(self, target: CatalogEntry, query: exp.Expr | None) -> bool:
         if not query:
             return False
-        own_ctes = self.node.args.get("with_")
-        ctes = own_ctes or self.node.find_ancestor(exp.With)
-        used_up = (
-            {cte.alias for cte in ctes.expressions if cte.this.meta.get(_ONCE)} if ctes else set()
-        )
+        used_up = {cte.alias for cte in ctes_around(self.node) if cte.this.meta.get(_ONCE)}
         gives_a_row_anyway = not query.args.get("group") and query.find(exp.AggFunc)
         if not gives_a_row_anyway and any(t.name in used_up for t in query.find_all(exp.Table)):
             return True
-        searched = filter(None, (query, own_ctes))
+        searched = filter(None, (query, self.node.args.get("with_")))
         if any(skips_existing_rows(each, lambda t: self._is(t, target)) for each in searched):
             return True
-        return any(
-            same_rows(each, self.node) for each in self.session.reruns.deletes.get(target.name, ())
-        )
+        deletes = self.session.reruns.deletes.get(target.name, ())
+        return any(same_rows(each, self.node) for each in deletes)
 
-    def _upsert(self, target: CatalogEntry, conflict: exp.Expr, query: exp.Expr | None) -> None:
+    def _upsert(self, target: CatalogEntry, conflict: exp.Expr) -> None:
         self.reading.walk(conflict.args.get("conflict_keys") or (), self.scope)
         for index in self.session.catalog.linked("index", target.name):
             if index.unique:
                 self.session.touch(Action.NAMES, index.name)
         if conflict.expressions:
-            proposed = CatalogEntry(
-                Name("subquery", "", "excluded"), columns=target.columns, open=target.open
-            )
+            name = Name("subquery", "", "excluded")
+            proposed = CatalogEntry(name, columns=target.columns, open=target.open)
             self.scope.sources.append((self.session.grammar.column("excluded"), proposed))
             with self.session.within("has_variables", self.session.grammar.name == "mysql"):
                 self._assign(target, conflict.expressions, conflict.args.get("where"))
@@ -181,10 +175,10 @@ class _Change:
         if (named := place.find(exp.Column)) is None:
             raise UnreadableSql("SET needs column = value")
         parts = named.parts
-        owners = [e for label, e in self.scope.sources if label == self.reading.fold(parts[0])]
+        owners = self.scope.entries(self.fold(parts[0]))
         at = -1 if (owners and len(parts) > 1) or len(parts) > 2 else 0  # or else column.field
         if self.session.grammar.name == "mysql":  # it can set columns of any joined table
-            bare = [e for _, e in self.scope.sources if self.reading.fold(parts[-1]) in e.columns]
+            bare = [e for e in self.scope.entries() if self.fold(parts[-1]) in e.columns]
             target = next(iter(owners if len(parts) > 1 else bare), target)
         return target, self._listed(target, [parts[at]])[0]
 
@@ -194,16 +188,14 @@ class _Change:
         label = next((label for label, entry in self.scope.sources if entry is table), "")
 
         def own(reference: exp.Column) -> str | None:
-            name, qualifier = self.reading.fold(reference.this), reference.args.get("table")
+            name, qualifier = self.fold(reference.this), reference.args.get("table")
             inner = reference.find_ancestor(exp.Select, exp.Update, exp.Insert, exp.Merge)
             tables = inner.args.get("from_") if isinstance(inner, exp.Select) else None
-            if self.reading.fold(qualifier) == label if qualifier else not tables:
+            if self.fold(qualifier) == label if qualifier else not tables:
                 return name
             # Another look at the same table settles, unless something is added to what it finds.
             if qualifier and not tables:
-                others = [
-                    e for alias, e in self.scope.sources if alias == self.reading.fold(qualifier)
-                ]
+                others = self.scope.entries(self.fold(qualifier))
                 is_same = any(other.name == table.name for other in others)
             else:
                 named = tables.find_all(exp.Table) if tables and not qualifier else ()
@@ -219,15 +211,15 @@ class _Change:
         if again and (name := assignments.unsettled() or choice.feeds_back(values)):
             how = "a fresh value" if draws_fresh_values(values[name]) else "its own new value"
             reason = f"it computes {table.name}.{name} again, from {how}"
-            self.session.hazard(table.name, Rerun("changes-again", reason))
+            self.session.hazard(table.name, "changes-again", reason)
         write(self.session, table, Action.UPDATES, list(values), again=again)
 
     def _choice(self, target: CatalogEntry) -> RowChoice:
-        return RowChoice.of(self.node, lambda table: self._is(table, target), self.reading.fold)
+        return RowChoice(self.node, lambda table: self._is(table, target), self.fold)
 
     def _note_batch(self, target: CatalogEntry, verb: str) -> None:
         reason = f"its LIMIT chooses other rows of {target.name}, and it {verb} those too"
-        self.session.hazard(target.name, Rerun("changes-again", reason))
+        self.session.hazard(target.name, "changes-again", reason)
 
     def delete(self) -> None:
         node, session = self.node, self.session
@@ -236,7 +228,7 @@ class _Change:
         for table in node.args.get("using") or ():
             self.reading.source(table, self.scope)
         if node.this and named:  # MySQL's DELETE a, b FROM a JOIN b
-            labels = {self.reading.fold(table.this) for table in named}
+            labels = {self.fold(table.this) for table in named}
             targets = [entry for label, entry in self.scope.sources if label in labels]
         where = node.args.get("where")
         is_filtered = len(self.scope.sources) > 1 or node.args.get("limit")
@@ -268,9 +260,8 @@ class _Change:
                 listed = then.this.expressions if isinstance(then.this, exp.Tuple) else []
                 columns = self._listed(target, listed)
                 never_matches = isinstance(on, exp.Expr) and not on.find(exp.Column)
-                if never_matches and not any(
-                    each.args.get("source") for each in when.parent.expressions
-                ):
+                clears = any(each.args.get("source") for each in when.parent.expressions)
+                if never_matches and not clears:
                     note_added_rows(session, target, columns)
                 write(session, target, Action.INSERTS, columns, again=False)
             elif isinstance(then, exp.Update):

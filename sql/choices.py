@@ -1,32 +1,25 @@
 """Which rows an UPDATE or a DELETE chooses, and whether a second run chooses others."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 
 from sqlglot import exp
 
-from .expressions import ARITHMETIC, conjuncts, draws_fresh_values
+from .expressions import ARITHMETIC, conjuncts, ctes_around, draws_fresh_values
 from .idempotence import Assignments
 
 
-@dataclass(frozen=True, slots=True)
 class RowChoice:
     """A statement, and the queries over its own target that pick its rows for it."""
 
-    statement: exp.Expr
-    queries: list[exp.Select]
-    fold: Callable[[exp.Expr], str]
-
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         statement: exp.Expr,
         is_target: Callable[[exp.Table], bool],
         fold: Callable[[exp.Expr], str],
-    ) -> "RowChoice":
-        around = statement.args.get("with_") or statement.find_ancestor(exp.With)
-        ctes = {cte.alias: cte.this for cte in around.expressions} if around else {}
-        pending, queries = [statement], []
+    ) -> None:
+        self.statement, self.fold = statement, fold
+        self.queries: list[exp.Select] = []
+        pending, ctes = [statement], {cte.alias: cte.this for cte in ctes_around(statement)}
         while pending:
             for source in _sources(node := pending.pop()):
                 if isinstance(source, exp.Select):
@@ -34,8 +27,7 @@ class RowChoice:
                 elif isinstance(source, exp.Table) and not source.db and source.name in ctes:
                     pending.append(ctes.pop(source.name))
                 elif isinstance(source, exp.Table) and isinstance(node, exp.Select):
-                    queries += [node] if is_target(source) else []
-        return cls(statement, queries, fold)
+                    self.queries += [node] if is_target(source) else []
 
     def batches(self) -> list[exp.Expr]:
         """Those that stop after some rows. With OFFSET they say which rows to keep instead."""

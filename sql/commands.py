@@ -37,9 +37,9 @@ def maintain(session: SqlSession, code: Cursor) -> None:
         session.touch(Action.MAKES, path)
     for item in code.items():
         table = session.relation(item.name(), optional=session.grammar.name == "sqlite")
-        TableEditor(session, table).use(item.columns() if item.word == "(" else [], reads=False)
+        TableEditor(session, table).use(item.columns_if_listed(), reads=False)
         session.touch(Action.ALTERS if rewrites else Action.ANNOTATES, table.name)
-        if verb == "ANALYZE" or code.words.count("ANALYZE"):  # statistics describe the rows
+        if "ANALYZE" in code.words:  # statistics describe the rows
             session.read(table.name)
         if item.take("USING"):
             session.touch(Action.NAMES, table.name._replace(name=item.name()[-1]))
@@ -64,8 +64,8 @@ def reindex(session: SqlSession, code: Cursor) -> None:
 
 def lock(session: SqlSession, code: Cursor) -> None:
     code.take("TABLE", "TABLES")
-    tables = code.until(("IN", "NOWAIT"))
-    mode = "_".join(code.until(("MODE",)).words) if code.take("IN") else "ACCESS_EXCLUSIVE"
+    tables = code.until("IN", "NOWAIT")
+    mode = "_".join(code.until("MODE").words) if code.take("IN") else "ACCESS_EXCLUSIVE"
     if mode not in Lock.__members__:
         raise UnreadableSql("it names no lock mode")
     session.footprint.side_effects.append("takes a lock")
@@ -78,22 +78,21 @@ def comment(session: SqlSession, code: Cursor) -> None:
     code.take("IF EXISTS")
     code.expect("ON")
     if code.take("COLUMN"):
-        start = code.at
         *parts, _ = code.name()
         if not parts:
             raise code.unexpected("table.column")
         table = TableEditor(session, session.relation(parts))
-        name = code.slice(max(start, code.at - 1), code.at).column()
+        name = code.slice(code.at - 1, code.at).column()
         table.need(column(name))
         session.touch(Action.ANNOTATES, table.name, column(name))
     else:
-        _annotate(session, code.until(("IS",)), Lock.SHARE_UPDATE_EXCLUSIVE)
+        _annotate(session, code.until("IS"), Lock.SHARE_UPDATE_EXCLUSIVE)
 
 
 def grant(session: SqlSession, code: Cursor) -> None:
-    code.until(("ON", "TO", "FROM"))
+    code.until("ON", "TO", "FROM")
     if code.take("ON"):
-        _annotate(session, code.until(("TO", "FROM")), Lock.ACCESS_SHARE)
+        _annotate(session, code.until("TO", "FROM"), Lock.ACCESS_SHARE)
     code.expect("TO", "FROM")
     code.take("ROLE", "GROUP", "USER")
     session.touch(Action.ANNOTATES, session.resolve(grantee := code.name(), "role"))
@@ -104,8 +103,8 @@ def _annotate(session: SqlSession, objects: Cursor, lock: Lock) -> None:
     if objects.word in ("ALL", "FUTURE") or "*" in objects.words:
         name = Name("schema", "", session.grammar.table(objects.tokens[-1].text))
         session.touch(Action.ANNOTATES, name)
-        for entry in list(session.catalog.entries.values()) if objects.has("ALL TABLES") else ():
-            if entry.name.schema == name.name and entry.planned:
+        for entry in session.catalog.in_schema(name.name) if objects.has("ALL TABLES") else ():
+            if entry.planned:
                 session.touch(Action.NAMES, entry.name)
         return
     kind = objects.take(
@@ -141,17 +140,15 @@ def do(session: SqlSession, code: Cursor) -> None:
 
 
 def explain(session: SqlSession, code: Cursor) -> None:
-    options = code.until(("SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "CREATE"))
-    if not code:
-        return
-    if "ANALYZE" in options.words or code.word == "SELECT":
-        session.run(code.slice(code.at))
+    options = code.until("SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "CREATE")
+    if code and ("ANALYZE" in options.words or code.word == "SELECT"):
+        session.run(code.rest())
 
 
 def describe(session: SqlSession, code: Cursor) -> None:
     code.take("TABLE", "VIEW")
     if code.word in ("SELECT", "WITH", "FROM"):
-        session.run(code.slice(code.at))
+        session.run(code.rest())
     else:
         session.touch(Action.NAMES, session.relation(code.name()).name, EVERY_COLUMN)
 
@@ -159,10 +156,8 @@ def describe(session: SqlSession, code: Cursor) -> None:
 def attach(session: SqlSession, code: Cursor) -> None:
     code.take("DATABASE")
     path = code.string()
-    if code.word != "AS":  # an expression
+    if code.before("AS"):  # an expression
         path = None
-        code.until(("AS",))
-    code.expect("AS")
     session.catalog.attached.add(schema := code.name()[-1])
     if may_open(path, session.catalog.file):
         session.footprint.aliases.add(schema)

@@ -1,6 +1,6 @@
 """CREATE."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sqlglot import exp
 
@@ -9,7 +9,7 @@ from .catalog import EVERY_COLUMN, TEMPORARY, CatalogEntry, EntryPart, Name, Rou
 from .changes import reader
 from .cursor import Cursor, UnreadableSql
 from .definitions import copy_shape, define
-from .footprint import Action, Lock, Rerun
+from .footprint import Action, Lock
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .recomputation import note_copy, note_lost_columns
 from .session import SqlSession
@@ -37,13 +37,11 @@ class _Create:
 
     def named(self, kind: str = "relation") -> Name:
         self.if_absent = bool(self.code.take("IF NOT EXISTS"))
-        parts = self.code.name()
+        parts, grammar = self.code.name(), self.code.grammar
         if kind == "relation" and self.modifiers & {"TEMPORARY", "TEMP", "VOLATILE"}:
             return Name(kind, TEMPORARY, parts[-1])
         # Where the connection chooses the schema, this may mean a table that we know by more.
-        may_exist = (
-            self.if_absent or self.or_replace
-        ) and not self.session.grammar.knows_its_schema
+        may_exist = (self.if_absent or self.or_replace) and not grammar.knows_its_schema
         return (self.session.resolve if may_exist else self.session.new_name)(parts, kind)
 
     def make(self, entry: CatalogEntry) -> None:
@@ -53,10 +51,10 @@ class _Create:
 def create(session: SqlSession, code: Cursor) -> None:
     making = _Create(session, code, set(), bool(code.take("OR REPLACE", "OR ALTER")))
     if code.word in ("ALGORITHM", "DEFINER", "SQL SECURITY", "SQL"):  # as mysqldump writes them
-        code.until(("VIEW", "TRIGGER", "FUNCTION", "PROCEDURE", "EVENT"))
+        code.until("VIEW", "TRIGGER", "FUNCTION", "PROCEDURE", "EVENT")
     while modifier := code.take(*_MODIFIERS):
         making.modifiers.add(modifier)
-    if kind := code.take(*ROUTINE_KINDS):
+    if code.take(*ROUTINE_KINDS):
         _routine(making)
     elif kind := code.take("TABLE", "FOREIGN TABLE", "VIEW"):
         (_view if kind == "VIEW" else _table)(making)
@@ -74,8 +72,7 @@ def create(session: SqlSession, code: Cursor) -> None:
         kind = other_kind(kind, session.grammar.name)
         making.make(CatalogEntry(name := making.named(kind), kind))
         if kind == "statistics":
-            code.until(("FROM",))
-            code.expect("FROM")
+            code.before("FROM")
             session.touch(Action.ANNOTATES, session.relation(code.name()).name)
         elif code.take("CLONE") or kind == "database":
             session.catalog.attached.add(name.name)
@@ -105,10 +102,9 @@ def _table(making: _Create) -> None:
         copy_shape(table, model := session.relation(code.name()), keys=True)
         if how != "LIKE":
             session.read(model.name, EVERY_COLUMN.name)
-    options = code.until(("AS", "SELECT"))
+    options = code.until("AS", "SELECT")
     vanishes = options.has("ON COMMIT DROP")
-    options.until(("INHERITS",))
-    for parent in options.group().items() if options.take("INHERITS") else ():
+    for parent in options.group().items() if options.seek("INHERITS") else ():
         _inherit(table, session.relation(parent.name()), Lock.SHARE_UPDATE_EXCLUSIVE)
     entry = table.entry
     if has_list and not (code or making.if_absent or making.modifiers):
@@ -120,24 +116,24 @@ def _table(making: _Create) -> None:
         columns = entry.columns + result.columns[len(entry.columns) :]
         if session.grammar.name == "mysql":  # there the query's columns come after those listed
             columns = tuple(dict.fromkeys(entry.columns + result.columns))
-        entry = replace(entry, columns=columns, open=result.open)
+        entry = entry._replace(columns=columns, open=result.open)
         if not (making.if_absent and session.find(entry.name)):
             note_copy(session, entry.name, tree, uses, columns)
             note_lost_columns(session, entry, uses)
-        entry = replace(entry, kind="materialized view", uses=uses) if is_live else entry
+        entry = entry._replace(kind="materialized view", uses=uses) if is_live else entry
         session.footprint.related += [(name, entry.name) for name, _ in uses]
     elif not (has_list or entry.columns or entry.open):
         if not {"USING", "OF", "OPTIONS", "WITH", "LOCATION"} & set(options.words[:1]):
             raise UnreadableSql("the table has no columns and no query")
-        entry = replace(entry, open=True)
-    making.make(replace(entry, open=True) if making.modifiers & {"VIRTUAL", "EXTERNAL"} else entry)
+        entry = entry._replace(open=True)
+    making.make(entry._replace(open=True) if making.modifiers & {"VIRTUAL", "EXTERNAL"} else entry)
     if vanishes:
         session.until_commit.append(entry.name)
 
 
 def _inherit(table: TableEditor, parent: CatalogEntry, lock: Lock) -> None:
     copy_shape(table, parent, keys=lock == Lock.ACCESS_EXCLUSIVE)
-    table.entry = replace(table.entry, parent=parent.name)
+    table.entry = table.entry._replace(parent=parent.name)
     table.session.touch(Action.NAMES, parent.name, lock=lock)
 
 
@@ -152,7 +148,7 @@ def _query(
     if not isinstance(tree, exp.Query | exp.Values | exp.Table | exp.Pivot):
         raise UnreadableSql("a query must follow AS")
     reading = reader(session)
-    result = replace(reading.query(tree, traced=traced), lineage=reading.lineage)
+    result = reading.query(tree, traced=traced)._replace(lineage=reading.lineage)
     uses = tuple(dict.fromkeys(reading.uses))
     for name, used in (*uses, *result.all_uses()):
         if reads:
@@ -165,36 +161,28 @@ def _query(
 def _view(making: _Create) -> None:
     session, code = making.session, making.code
     name, is_stored = making.named(), "MATERIALIZED" in making.modifiers
-    listed = tuple(code.columns()) if code.word == "(" else ()
-    code.until(("AS",))
-    code.expect("AS")
+    listed = tuple(code.columns_if_listed())
+    code.before("AS")
     view = CatalogEntry(name, "materialized view" if is_stored else "view", listed, open=True)
+    reads, traced = is_stored and not code.has("WITH NO DATA"), not (is_stored or listed)
     try:
         with session.within("guarded", "RECURSIVE" in making.modifiers):
-            reads = is_stored and not code.has("WITH NO DATA")
-            result, uses, tree = _query(
-                session, code, reads=reads, traced=not (is_stored or listed)
-            )
+            result, uses, tree = _query(session, code, reads=reads, traced=traced)
     except UnreadableSql as error:
         if session.step >= 0:
             raise
-        making.make(replace(view, problem=str(error)))  # matters only to a step that reads it
+        making.make(view._replace(problem=str(error)))  # matters only to a step that reads it
         return
     tables = {used for used, _ in uses}
     is_plain = not is_stored and len(tables) == 1 and isinstance(tree, exp.Select)
     session.footprint.related += [(table, name) for table in tables]
-    calls = hidden_calls(session, code, "SELECT")
+    view = view.with_parts(hidden_calls(session, code, "SELECT"))
     for inner in filter(None, map(session.find, tables)):
-        calls |= {
-            part: call
-            for part, call in inner.parts.items()
-            if inner.kind == "view" and part.kind == "call of"
-        }
-    view = replace(view, parts=calls)
-    view = replace(view, columns=listed + result.columns[len(listed) :], open=result.open)
-    making.make(
-        replace(view, uses=uses, lineage=result.lineage, parent=tables.pop() if is_plain else None)
-    )
+        if inner.kind == "view":
+            view = view.with_parts({p: c for p, c in inner.parts.items() if p.kind == "call of"})
+    columns, parent = listed + result.columns[len(listed) :], tables.pop() if is_plain else None
+    view = view._replace(columns=columns, open=result.open, parent=parent)
+    making.make(view._replace(uses=uses, lineage=result.lineage))
 
 
 def _index(making: _Create) -> None:
@@ -214,7 +202,7 @@ def _index(making: _Create) -> None:
     keys = [name for item in code.group().items() for name in _indexed(table, item)]
     if code.take("INCLUDE"):
         table.use(code.columns())
-    collide = code.until(("WHERE",)).has("NULLS NOT DISTINCT")
+    collide = code.until("WHERE").has("NULLS NOT DISTINCT")
     if code.take("WHERE"):
         table.expression(code)
     if not only:
@@ -223,11 +211,11 @@ def _index(making: _Create) -> None:
     if not label:
         label, making.if_absent = ["_".join((table.name.name, *keys, "idx"))], True
         reason = f"it builds a second, unnamed index on {table.name}"
-        session.hazard(table.name, Rerun("changes-again", reason))
+        session.hazard(table.name, "changes-again", reason)
     name = index_name(session, table.name, label[-1])
     unique = "UNIQUE" in making.modifiers
     index = CatalogEntry(name, "index", tuple(keys), parent=table.name, unique=unique)
-    making.make(replace(index, nulls_collide=collide))
+    making.make(index._replace(nulls_collide=collide))
 
 
 def _indexed(table: TableEditor, item: Cursor) -> list[str]:
@@ -237,7 +225,7 @@ def _indexed(table: TableEditor, item: Cursor) -> list[str]:
         return []
     is_prefix = dialect == "mysql" and item.word != "("  # name(10)
     if item.word == "(" or (item.ahead(1) in ("(", ".") and not is_prefix):
-        item.until(("(",))
+        item.until("(")
         item.skip()
         return table.expression(item.slice(0, item.at))
     table.use(names := [item.column()])
@@ -248,39 +236,34 @@ def _on_table(making: _Create, kind: str) -> None:
     session, code = making.session, making.code
     guarded = bool(code.take("IF NOT EXISTS")) or making.or_replace
     part = EntryPart(kind, code.name()[-1])
-    events = code.until(("ON",))
-    code.expect("ON")
+    events = code.before("ON")
     table = TableEditor(session, session.relation(code.name()))
-    events.until(("OF",))
-    if events.ahead(-1) == "UPDATE" and events.take("OF"):
-        table.use([item.column() for item in events.until(("OR",)).items()], reads=False)
+    if events.seek("OF") and events.ahead(-2) == "UPDATE":
+        table.use([item.column() for item in events.until("OR").items()], reads=False)
     if kind == "policy":
-        while code.until(("USING", "CHECK")) is not None and code.take("USING", "CHECK"):
+        while code.seek("USING", "CHECK"):
             table.expression(code.group(), reads=False)
         table.add(part, guarded=guarded)
         return
-    code.until(("EXECUTE", "BEGIN", "INSERT", "UPDATE", "DELETE", "SET"))
+    code.until("EXECUTE", "BEGIN", "INSERT", "UPDATE", "DELETE", "SET")
     body = code.text()
     if code.take("EXECUTE"):
         code.expect("FUNCTION", "PROCEDURE")
         start = code.at
         session.mention(code.name(), "function")
         body = f"call {code.slice(start, code.at).text()}()"
-    table.add(
-        part, Routine(body, frozenset(events.words)), guarded=guarded, lock=Lock.SHARE_ROW_EXCLUSIVE
-    )
+    trigger = Routine(body, frozenset(events.words))
+    table.add(part, trigger, guarded=guarded, lock=Lock.SHARE_ROW_EXCLUSIVE)
     if session.grammar.name != "postgres":  # elsewhere DROP TRIGGER does not name the table
-        session.catalog.put(
-            CatalogEntry(session.new_name([part.name], "trigger"), "trigger", parent=table.name)
-        )
+        name = session.new_name([part.name], "trigger")
+        session.catalog.put(CatalogEntry(name, "trigger", parent=table.name))
 
 
 def _rule(making: _Create) -> None:
     code = making.code
-    part, events = EntryPart("rule", code.column()), frozenset(code.until(("TO",)).words)
-    code.expect("TO")
+    part, events = EntryPart("rule", code.column()), frozenset(code.before("TO").words)
     table = TableEditor(making.session, making.session.relation(code.name()))
-    code.until(("DO",))
+    code.until("DO")
     code.take("DO INSTEAD", "DO ALSO", "DO")
     body = "" if code.take("NOTHING") else (code.group() if code.word == "(" else code).text()
     table.add(part, Routine(body, events), guarded=making.or_replace)
@@ -307,8 +290,6 @@ def _routine(making: _Create) -> None:
     body = body if language in ("SQL", "PLPGSQL") else None
     # We do not tell overloads apart, so a call may run any of them.
     if (other := making.session.find(name)) and not (making.or_replace or making.if_absent):
-        body, problem = (
-            ";\n".join(filter(None, (other.body, body))) or None,
-            other.problem or problem,
-        )
+        body = ";\n".join(filter(None, (other.body, body))) or None
+        problem = other.problem or problem
     making.make(CatalogEntry(name, "function", body=body, problem=problem))

@@ -4,7 +4,8 @@ sqlglot parses queries and expressions. It gives up on a whole DDL statement for
 it does not know, so the outline of DDL is read from the tokens.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 from sqlglot import exp
@@ -47,11 +48,22 @@ class Cursor:
     def word(self) -> str:
         return self.words[self.at] if self.at < len(self.words) else ""
 
+    @property
+    def is_at_name(self) -> bool:
+        """Whether the next token is a name, and no keyword."""
+        return self.tokens[self.at].token_type in (TokenType.VAR, TokenType.IDENTIFIER)
+
     def ahead(self, by: int) -> str:
         return self.words[self.at + by] if 0 <= self.at + by < len(self.words) else ""
 
     def slice(self, start: int, end: int | None = None) -> "Cursor":
         return Cursor(self.grammar, self.sql, self.tokens[start:end], self.words[start:end])
+
+    def rest(self) -> "Cursor":
+        return self.slice(self.at)
+
+    def cut(self, start: int, end: int) -> None:
+        del self.tokens[start:end], self.words[start:end]
 
     def take(self, *phrases: str) -> str:
         """Step over the first of these phrases that comes next, and return it."""
@@ -90,12 +102,23 @@ class Cursor:
             if depth <= 0:
                 return
 
-    def until(self, stops: Collection[str]) -> "Cursor":
+    def until(self, *stops: str) -> "Cursor":
         """Take all before the first of `stops` outside brackets."""
         start = self.at
         while self and self.words[self.at] not in stops:
             self.skip()
         return self.slice(start, self.at)
+
+    def seek(self, *stops: str) -> str:
+        """Step past the first of `stops` outside brackets, and return it if there is one."""
+        self.until(*stops)
+        return self.take(*stops)
+
+    def before(self, stop: str) -> "Cursor":
+        """Take all before a word that must come, and step over that word."""
+        taken = self.until(stop)
+        self.expect(stop)
+        return taken
 
     def group(self) -> "Cursor":
         if self.word != "(":
@@ -147,6 +170,9 @@ class Cursor:
         """A bracketed list, of which each item starts with a column's name."""
         return [item.column() for item in self.group().items()]
 
+    def columns_if_listed(self) -> list[str]:
+        return self.columns() if self.word == "(" else []
+
     def name(self) -> list[str]:
         """A dotted name, folded."""
         parts = [self.identifier()]
@@ -165,11 +191,8 @@ class Cursor:
         parser = self.grammar.sqlglot.parser(max_nodes=5_000 + 20 * len(tokens))
         self.at = len(self.tokens)
         try:
-            trees = (
-                parser.parse_into(into, tokens, self.sql)
-                if into
-                else parser.parse(tokens, self.sql)
-            )
+            parse = partial(parser.parse_into, into) if into else parser.parse
+            trees = parse(tokens, self.sql)
         except ParseError as error:
             if isinstance(error.__cause__, RecursionError):
                 raise UnreadableSql(TOO_DEEP) from None
@@ -209,8 +232,8 @@ class Cursor:
 
     def check_is_one_statement(self) -> None:
         """Where we skip options that we do not know, a second statement could pass for some."""
-        rest = self.slice(self.at)
-        while rest.until(_VERBS) is not None and rest:
+        rest = self.rest()
+        while rest.until(*_VERBS) is not None and rest:
             is_update = rest.word == "UPDATE" and rest.ahead(-1) not in ("ON", "FOR", "KEY")
             if (is_update and rest.has("SET")) or rest.take(*_SECOND_STATEMENTS):
                 raise UnreadableSql("a semicolon is missing between two statements")

@@ -1,11 +1,10 @@
 """Reads the definitions of columns and constraints, for CREATE TABLE and ALTER TABLE alike."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from .catalog import CatalogEntry, Constraint, EntryPart, column, is_made_up
+from .catalog import EVERY_COLUMN, CatalogEntry, Constraint, EntryPart, column, is_made_up
 from .cursor import Cursor, tokenize
-from .footprint import Action, Lock, Rerun
+from .footprint import Action, Lock
 from .tables import TableEditor, index_name
 
 _CONSTRAINTS = {"CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK"}
@@ -47,7 +46,7 @@ def add_column(table: TableEditor, item: Cursor, *, guarded: bool = False) -> No
             reference = _reference(table, item, [name], validates=False)
             _store(table, label, "FOREIGN KEY", reference, guarded=True)
         elif item.take("DEFAULT"):
-            need_called(table, item.until(_AFTER_DEFAULT))
+            need_called(table, item.until(*_AFTER_DEFAULT))
         elif item.take("AS") and item.word == "(":
             _generate(table, name, item.group())
         else:
@@ -59,7 +58,7 @@ def _generate(table: TableEditor, name: str, code: Cursor) -> None:
     names = (fold(token.text, not code.words[at]) for at, token in enumerate(code.tokens))
     inputs = tuple(each for each in names if each in table.entry.columns)
     generated = {**table.entry.generated, name: inputs}
-    table.set(replace(table.entry, generated=generated))
+    table.set(table.entry._replace(generated=generated))
     table.expression(code)
 
 
@@ -86,11 +85,11 @@ def column_type(table: TableEditor, item: Cursor, name: str) -> None:
         return  # a type is optional, and may be any words
     if not item or item.word in ("NOT", "NULL", "DEFAULT", *_CONSTRAINTS):
         raise item.unexpected("a type")
-    is_ours = item.tokens[item.at].token_type.name in ("VAR", "IDENTIFIER")
+    is_ours = item.is_at_name
     parts = item.name()
     kind = table.session.mention(parts, "type") if is_ours else None
     if kind:
-        table.session.catalog.put(replace(kind, holders=(*kind.holders, (table.name, name))))
+        table.session.catalog.put(kind._replace(holders=(*kind.holders, (table.name, name))))
     if item and item.word not in _AFTER_TYPE:
         raise item.unexpected("a constraint after the column's type")
 
@@ -121,7 +120,7 @@ def add_constraint(table: TableEditor, item: Cursor) -> None:
         guarded |= bool(item.take("IF NOT EXISTS"))
         if table.session.grammar.name == "mysql" and item.word not in ("(", "USING"):
             label = label or item.column()
-        item.until(("(",))
+        item.until("(")
         columns = [each.column() for each in item.group().items() if each.word != "("]
         table.use(columns, reads=validates)
         if kind == "FOREIGN KEY":
@@ -138,12 +137,9 @@ def _reference(
 ) -> Constraint:
     session, parts = table.session, item.name()
     is_own = table.is_new and session.new_name(parts) == table.name
-    parent = (
-        table.entry
-        if is_own
-        else session.relation(parts, optional=session.grammar.name == "sqlite")
-    )
-    keys = item.columns() if item.word == "(" else []
+    is_lenient = session.grammar.name == "sqlite"
+    parent = table.entry if is_own else session.relation(parts, optional=is_lenient)
+    keys = item.columns_if_listed()
     if not is_own:
         session.touch(Action.NAMES, parent.name, lock=Lock.SHARE_ROW_EXCLUSIVE)
         TableEditor(session, parent).use(keys, reads=validates)
@@ -154,7 +150,7 @@ def _reference(
                 session.touch(Action.NAMES, index.name)
         session.footprint.related.append((parent.name, table.name))
     cascades = item.has("ON DELETE CASCADE") or item.has("ON DELETE SET")
-    unique = [name for each in parent.constraints() if each.unique for name in each.columns]
+    unique = [name for key in parent.constraints().values() if key.unique for name in key.columns]
     follows = keys or unique if item.has("ON UPDATE CASCADE") or item.has("ON UPDATE SET") else ()
     return Constraint(tuple(columns), False, parent.name, cascades, tuple(follows))
 
@@ -176,7 +172,7 @@ def _store(
         if suffix != "pkey" and not guarded and not table.is_new:
             guarded = True  # the server picks a new name each time
             reason = f"it adds a second, unnamed constraint to {table.name}"
-            table.session.hazard(table.name, Rerun("changes-again", reason))
+            table.session.hazard(table.name, "changes-again", reason)
     lock = Lock.SHARE_ROW_EXCLUSIVE if constraint.references else None
     table.add(EntryPart("constraint", label), constraint, guarded=guarded, lock=lock)
 
@@ -186,10 +182,9 @@ def define(table: TableEditor, elements: Cursor) -> None:
     table.note_calls(elements)
     for item in elements.items():
         if item.take("LIKE"):
+            model = table.session.relation(item.name())
             copy_shape(
-                table,
-                table.session.relation(item.name()),
-                keys=item.has("INCLUDING ALL") or item.has("INCLUDING INDEXES"),
+                table, model, keys=item.has("INCLUDING ALL") or item.has("INCLUDING INDEXES")
             )
         elif starts_constraint(item):
             add_constraint(table, item)
@@ -201,16 +196,15 @@ def define(table: TableEditor, elements: Cursor) -> None:
 
 def copy_shape(table: TableEditor, model: CatalogEntry, *, keys: bool) -> None:
     """Take another table's columns, and perhaps its unique keys."""
-    table.session.touch(Action.NAMES, model.name, column("*"))
-    table.session.footprint.related.append((model.name, table.name))
-    parts = dict(table.entry.parts)
+    session, entry = table.session, table.entry
+    session.touch(Action.NAMES, model.name, EVERY_COLUMN)
+    session.footprint.related.append((model.name, table.name))
     if keys:
-        parts |= {k: v for k, v in model.parts.items() if isinstance(v, Constraint) and v.unique}
-        for index in table.session.catalog.linked("index", model.name):
-            parts[EntryPart("constraint", index.name.name)] = Constraint(
+        copied = {part: key for part, key in model.constraints().items() if key.unique}
+        for index in session.catalog.linked("index", model.name):
+            copied[EntryPart("constraint", index.name.name)] = Constraint(
                 index.columns, index.unique
             )
-    columns = tuple(dict.fromkeys((*table.entry.columns, *model.columns)))
-    table.set(
-        replace(table.entry, columns=columns, parts=parts, open=table.entry.open or model.open)
-    )
+        entry = entry.with_parts(copied)
+    columns = tuple(dict.fromkeys((*entry.columns, *model.columns)))
+    table.set(entry._replace(columns=columns, open=entry.open or model.open))

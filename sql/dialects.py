@@ -1,12 +1,11 @@
 """How each dialect spells and folds names."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from typing import get_args
 
 import sqlglot
-from sqlglot.tokens import Tokenizer
+from sqlglot import exp
 
 from ..spec.dialects import Dialect
 from ..spec.errors import CannotCheck, did_you_mean
@@ -34,13 +33,18 @@ _ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 _POSTGRES_NAME_BYTES = 63
 
 
-@dataclass(frozen=True, slots=True)
 class Grammar:
-    name: str
-    sqlglot: sqlglot.Dialect
-    tokenizer: type[Tokenizer]
-    default_schema: str
-    built_in_columns: frozenset[str]
+    def __init__(self, name: str) -> None:
+        self.name, self.sqlglot = name, sqlglot.Dialect.get_or_raise(name)
+        # By default all that follows VACUUM, CALL and the like becomes one string.
+        self.tokenizer = type("Tokenizer", (self.sqlglot.tokenizer_class,), {"COMMANDS": set()})
+        self.default_schema = _DEFAULT_SCHEMAS.get(name, "")
+        self.built_in_columns = frozenset((_EVERYWHERE + _BUILT_IN_COLUMNS[name]).split())
+        # Elsewhere the connection chooses the schema of a bare name, and we cannot see it.
+        self.knows_its_schema = name in ("postgres", "sqlite", "duckdb")
+        self.views_follow_renames = name in ("postgres", "sqlite")
+        self.enforces_keys = name not in ("snowflake", "bigquery")
+        self.allows_trailing_commas = name in ("duckdb", "snowflake", "bigquery")
 
     def table(self, text: str, quoted: bool = False) -> str:
         """Fold the name of a table or schema."""
@@ -57,37 +61,24 @@ class Grammar:
             return text if quoted else text.upper()
         return text.lower()
 
-    @property
-    def knows_its_schema(self) -> bool:
-        """Elsewhere the connection chooses the schema of a bare name, and we cannot see it."""
-        return self.name in ("postgres", "sqlite", "duckdb")
+    def fold(self, identifier: exp.Expr) -> str:
+        """As `column`, for a name that sqlglot has parsed."""
+        return self.column(identifier.name, bool(identifier.args.get("quoted")))
 
-    @property
-    def views_follow_renames(self) -> bool:
-        return self.name in ("postgres", "sqlite")
-
-    @property
-    def enforces_keys(self) -> bool:
-        return self.name not in ("snowflake", "bigquery")
-
-    @property
-    def allows_trailing_commas(self) -> bool:
-        return self.name in ("duckdb", "snowflake", "bigquery")
+    def parts(self, table: exp.Table) -> list[str]:
+        """As `table`, for a dotted name that sqlglot has parsed."""
+        return [self.table(part.name, bool(part.args.get("quoted"))) for part in table.parts]
 
     def is_system(self, schema: str, table: str) -> bool:
-        if schema.lower() in _SYSTEM_SCHEMAS or (
-            self.name == "mysql" and schema in ("mysql", "sys")
-        ):
-            return True
-        return bool(re.match(_SYSTEM_TABLES[self.name], table.lower()))
+        return (
+            schema.lower() in _SYSTEM_SCHEMAS
+            or (self.name == "mysql" and schema in ("mysql", "sys"))
+            or bool(re.match(_SYSTEM_TABLES[self.name], table.lower()))
+        )
 
 
 @cache
 def grammar(dialect: str) -> Grammar:
     if dialect not in get_args(Dialect):
         raise CannotCheck(f"unknown dialect {dialect!r}{did_you_mean(dialect, get_args(Dialect))}")
-    theirs = sqlglot.Dialect.get_or_raise(dialect)
-    # By default all that follows VACUUM, CALL and the like becomes one string.
-    tokenizer = type("Tokenizer", (theirs.tokenizer_class,), {"COMMANDS": set()})
-    built_in = frozenset((_EVERYWHERE + _BUILT_IN_COLUMNS[dialect]).split())
-    return Grammar(dialect, theirs, tokenizer, _DEFAULT_SCHEMAS.get(dialect, ""), built_in)
+    return Grammar(dialect)

@@ -1,9 +1,7 @@
 """DROP and TRUNCATE, with what they take along."""
 
-from dataclasses import replace
-
 from .calls import fire_triggers
-from .catalog import EVERY_COLUMN, CatalogEntry, Constraint, EntryPart, Name, column, is_made_up
+from .catalog import EVERY_COLUMN, CatalogEntry, EntryPart, Name, column, is_made_up
 from .cursor import Cursor
 from .footprint import Access, Action, Lock
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
@@ -99,19 +97,16 @@ def _drop_relation(
     with session.within("indirect"), session.within("guarded"):
         for each in (*catalog.linked("index", entry.name), *catalog.linked("child", entry.name)):
             _drop_relation(session, each, guarded=True, cascades=cascades)
-        for key in entry.constraints():
+        for key in entry.constraints().values():
             if key.references:
                 session.touch(Action.NAMES, key.references, lock=Lock.ACCESS_EXCLUSIVE)
         if cascades:
             drop_views_on(session, entry.name)
             for child in catalog.linked("referrer", entry.name):
                 session.touch(Action.NAMES, child.name, lock=Lock.ACCESS_EXCLUSIVE)
-                kept = {
-                    part: each
-                    for part, each in child.parts.items()
-                    if not (isinstance(each, Constraint) and each.references == entry.name)
-                }
-                catalog.put(replace(child, parts=kept))
+                keys = child.keys_to(entry.name)
+                kept = {part: each for part, each in child.parts.items() if part not in keys}
+                catalog.put(child._replace(parts=kept))
 
 
 def drop_views_on(session: SqlSession, table: Name, used: str | None = None) -> None:
@@ -129,9 +124,7 @@ def _drop_other(session: SqlSession, parts: list[str], kind: str, guarded: bool)
     if kind in ("schema", "database"):
         session.destroy(name, f"drops the {name}")
         with session.within("indirect"):
-            for entry in [
-                e for e in session.catalog.entries.values() if e.name.schema == name.name
-            ]:
+            for entry in session.catalog.in_schema(name.name):
                 _drop_relation(session, entry, guarded=True, cascades=True)
     return dropped
 

@@ -44,6 +44,12 @@ def conjuncts(*conditions: exp.Expr | None) -> Iterator[exp.Expr]:
             yield node
 
 
+def ctes_around(statement: exp.Expr) -> list[exp.CTE]:
+    """Its own, or else those of the WITH that it stands in."""
+    around = statement.args.get("with_") or statement.find_ancestor(exp.With)
+    return around.expressions if around else []
+
+
 def draws_fresh_values(value: exp.Expr) -> bool:
     return any(function_name(call) in _FRESH_VALUES for call in value.find_all(exp.Func))
 

@@ -68,10 +68,13 @@ class Missing(NamedTuple):
     near: tuple[str, ...] = ()  # the columns that are there
 
 
+RerunVerdict = Literal["same", "changes-again", "error"]
+
+
 class Rerun(NamedTuple):
     """What a second run does."""
 
-    verdict: Literal["same", "changes-again", "error"]
+    verdict: RerunVerdict
     reason: str = ""
 
 

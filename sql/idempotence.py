@@ -175,10 +175,8 @@ def _settles_once(value: exp.Expr, others: list[exp.Expr]) -> bool:
     if function == "splitpart":
         return given[-1:] == [1]
     if function == "dpipe":  # merging an object into jsonb
-        is_object = (
-            isinstance(given[0], str) and given[0].lstrip().startswith("{") and ":" in given[0]
-        )
-        return is_object or "object" in function_name(others[0])
+        text = given[0].lstrip() if isinstance(given[0], str) else ""
+        return (text.startswith("{") and ":" in text) or "object" in function_name(others[0])
     if function == "sub":  # taking a key out of jsonb
         return isinstance(given[0], str) and given[0].isidentifier()
     return function in _SETTLE_FIRST

@@ -1,10 +1,8 @@
 """Renames."""
 
-from dataclasses import replace
-
 from .catalog import CatalogEntry, Name
 from .cursor import Cursor
-from .footprint import Lock, Rerun
+from .footprint import Lock
 from .recomputation import take_place
 from .session import SqlSession
 from .tables import index_name
@@ -14,9 +12,9 @@ def move(session: SqlSession, entry: CatalogEntry, name: Name, *, optional: bool
     """Give an object another name or schema."""
     is_renewed = entry.name in session.reruns.renewed
     with session.within("guarded", optional):
-        session.hazard(entry.name, Rerun("changes-again", f"it renames {entry.name} again"))
+        session.hazard(entry.name, "changes-again", f"it renames {entry.name} again")
         session.remove(entry, how=f"renamed it to {name}")
-        session.make(replace(entry, name=name))
+        session.make(entry._replace(name=name))
     take_place(session, name, session.reruns.recomputed.get(entry.name, set()))
     session.reruns.renewed.discard(entry.name)
     if not is_renewed:
@@ -30,14 +28,17 @@ def move(session: SqlSession, entry: CatalogEntry, name: Name, *, optional: bool
             move(session, index, index_name(session, name, index.name.name), optional=True)
 
 
+def rename(
+    session: SqlSession, entry: CatalogEntry, parts: list[str], *, optional: bool = False
+) -> None:
+    """Under a bare name it stays in its schema."""
+    name = session.new_name(parts) if parts[1:] else entry.name._replace(name=parts[0])
+    move(session, entry, name, optional=optional)
+
+
 def rename_tables(session: SqlSession, code: Cursor) -> None:
     code.expect("TABLE", "TABLES")
     for item in code.items():
         entry = session.relation(item.name())
         item.expect("TO")
-        parts = item.name()
-        move(
-            session,
-            entry,
-            session.new_name(parts) if parts[1:] else entry.name._replace(name=parts[0]),
-        )
+        rename(session, entry, item.name())

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
@@ -30,14 +29,9 @@ class QueryReader:
         change: Callable[["QueryReader", exp.Expr, QueryScope], CatalogEntry],
     ):
         self.session, self._change, self._grammar = session, change, session.grammar
+        self.fold = session.grammar.fold
         self.uses: list[Use] = []
         self.lineage: dict[str, tuple[Use, ...]] = {}
-
-    def fold(self, identifier: exp.Expr) -> str:
-        return self._grammar.column(identifier.name, bool(identifier.args.get("quoted")))
-
-    def parts(self, table: exp.Table) -> list[str]:
-        return [self._grammar.table(p.name, bool(p.args.get("quoted"))) for p in table.parts]
 
     def query(
         self, node: exp.Expr, outer: QueryScope | None = None, *, traced: bool = False
@@ -62,10 +56,10 @@ class QueryReader:
             return self.query(node.this, scope, traced=traced)
         if isinstance(node, exp.Table):
             self.source(node, scope)
-            return self._result(self._star(scope.sources), scope.sources)
+            return _result(self._star(scope.entries()), scope.entries())
         if isinstance(node, exp.Pivot):
             self.source(node.this, scope)
-            self._star(scope.sources)
+            self._star(scope.entries())
         else:
             self.walk(node.iter_expressions(), scope)
         return _UNKNOWN
@@ -80,9 +74,7 @@ class QueryReader:
 
     def _derived(self, result: CatalogEntry, alias: exp.Expr | None) -> CatalogEntry:
         listed = alias.args.get("columns") or () if alias else ()
-        named = [
-            self.fold(each.this if isinstance(each, exp.ColumnDef) else each) for each in listed
-        ]
+        named = [self.fold(c.this if isinstance(c, exp.ColumnDef) else c) for c in listed]
         columns = (*named, *result.columns[len(named) :])
         name = Name("subquery", "", alias.name if alias else "")
         return CatalogEntry(name, columns=columns, open=result.open)
@@ -109,31 +101,26 @@ class QueryReader:
         self, outputs: Sequence[exp.Expr], scope: QueryScope, *, traced: bool = False
     ) -> CatalogEntry:
         columns: list[str] = []
-        starred: list[tuple[str, CatalogEntry]] = []
+        starred: list[CatalogEntry] = []
         for output in outputs:
             star = output.this if isinstance(output, exp.Column) else output
             if isinstance(star, exp.Star):
                 table = output.args.get("table")
-                sources = [s for s in scope.sources if not table or s[0] == self.fold(table)]
+                sources = scope.entries(self.fold(table) if table else None)
                 left_out = {self.fold(each.this) for each in star.args.get("except_") or ()}
                 columns += [each for each in self._star(sources) if each not in left_out]
-                starred += [("", _UNKNOWN)] if star.args.get("rename") or not sources else sources
+                starred += [_UNKNOWN] if star.args.get("rename") or not sources else sources
                 continue
             before = len(self.uses)
             self.walk([output], scope)
             if (name := self._output_name(output)) is None:
-                starred.append(("", _UNKNOWN))
+                starred.append(_UNKNOWN)
             columns.append(name := name or "")
             scope.aliases.add(name)
             if traced and name and isinstance(output.unalias(), exp.Column):
                 self.lineage[name] = tuple(self.uses[before:])
                 del self.uses[before:]
-        return self._result(columns, starred)
-
-    def _result(
-        self, columns: Sequence[str], starred: Sequence[tuple[str, CatalogEntry]]
-    ) -> CatalogEntry:
-        return replace(_UNKNOWN, columns=tuple(columns), open=any(e.open for _, e in starred))
+        return _result(columns, starred)
 
     def _output_name(self, output: exp.Expr) -> str | None:
         while isinstance(output, exp.Cast | exp.Paren):
@@ -144,10 +131,10 @@ class QueryReader:
             return self.fold(output.this)
         return output.key if isinstance(output, _NAMED_AGGREGATES) else None
 
-    def _star(self, sources: Sequence[tuple[str, CatalogEntry]]) -> list[str]:
-        for _, entry in sources:
+    def _star(self, sources: Sequence[CatalogEntry]) -> list[str]:
+        for entry in sources:
             self._use(entry, EVERY_COLUMN.name)
-        return [name for _, entry in sources for name in entry.columns]
+        return [name for entry in sources for name in entry.columns]
 
     def _use(self, entry: CatalogEntry, name: str | None) -> None:
         if entry.name.kind == "relation":
@@ -159,10 +146,10 @@ class QueryReader:
             self.walk([join.args.get("on"), join.args.get("match_condition")], scope)
             for shared in join.args.get("using") or ():
                 name = self.fold(shared.this if isinstance(shared, exp.Column) else shared)
-                self._column_of(scope.sources[-1:], name)
-                self._column_of(scope.sources[:-1], name)
+                self._column_of(scope.entries()[-1:], name)
+                self._column_of(scope.entries()[:-1], name)
             if join.method == "NATURAL":
-                self._star(scope.sources)
+                self._star(scope.entries())
         for lateral in node.args.get("laterals") or ():
             self.source(lateral, scope)
 
@@ -178,7 +165,7 @@ class QueryReader:
                 entry = self._derived(entry, alias)
         elif isinstance(node, exp.Subquery) and _is_bracketed_join(inner):
             self.source(inner, scope)
-            entry = _UNKNOWN if alias else replace(_UNKNOWN, open=False)
+            entry = _UNKNOWN if alias else _UNKNOWN._replace(open=False)
         elif isinstance(node, exp.Subquery | exp.Lateral) and isinstance(inner, exp.Query):
             entry = self._derived(self.query(inner, scope), alias)
         else:  # VALUES, UNNEST or a function
@@ -194,7 +181,7 @@ class QueryReader:
         self.joins(node, scope)
 
     def _table(self, table: exp.Table, scope: QueryScope) -> CatalogEntry:
-        parts, session = self.parts(table), self.session
+        parts, session = self._grammar.parts(table), self.session
         if parts[:-1] in ([], ["recurring"]):  # as DuckDB names a recursive CTE's rows so far
             name = self.fold(table.this)
             for each in scope.chain():
@@ -238,49 +225,47 @@ class QueryReader:
             elif isinstance(node, exp.Query):
                 self.query(node, scope)
             elif isinstance(node, _BINDERS):
-                self._star(scope.sources if isinstance(node, exp.Columns) else ())
+                self._star(scope.entries() if isinstance(node, exp.Columns) else ())
                 self.walk(node.iter_expressions(), QueryScope(scope, [("", _UNKNOWN)]))
             elif isinstance(node, exp.DataType):
                 if isinstance(kind := node.args.get("kind"), exp.Expr):
                     names = [self.fold(each) for each in kind.find_all(exp.Identifier, bfs=False)]
                     self.session.mention(names or [kind.name], "type")
-            elif not isinstance(node, exp.Literal | exp.Identifier | exp.Collate):
+            elif isinstance(node, exp.Collate):
+                pending.append(node.this)
+            elif not isinstance(node, exp.Literal | exp.Identifier):
                 if isinstance(node, exp.Anonymous):
                     call(self.session, node)
                 pending += node.iter_expressions()
-            elif isinstance(node, exp.Collate):
-                pending.append(node.this)
 
     def _column(self, node: exp.Column, scope: QueryScope) -> None:
         names = [self.fold(part) for part in node.parts]
         for each in scope.chain():
             for at in range(len(names) - 1):  # schema.table.column, or table.column.field
-                if sources := [s for s in each.sources if s[0] == names[at]]:
+                if sources := each.entries(names[at]):
                     self._column_of(sources[:1], names[at + 1])
                     return
         name = names[0]
         unsure: list[CatalogEntry] = []
         for each in scope.chain():
-            if owners := [e for _, e in each.sources if self.session.has(e, column(name))]:
+            if owners := [e for e in each.entries() if self.session.has(e, column(name))]:
                 for entry in (*owners, *unsure):
                     self._use(entry, name)
                 return
             if name in each.aliases:
                 return
-            if whole_rows := [s for s in each.sources if s[0] == name]:
+            if whole_rows := each.entries(name):
                 self._star(whole_rows)
                 return
-            unsure += [entry for _, entry in each.sources if entry.open]
+            unsure += [entry for entry in each.entries() if entry.open]
         if not may_be_a_value(node, self._grammar.name):
-            sources = [source for each in scope.chain() for source in each.sources]
+            sources = [source for each in scope.chain() for source in each.entries()]
             is_struct = len(names) > 1 and self._grammar.name != "postgres"
             if not (is_struct and names[-1].lower() in self._grammar.built_in_columns):
                 self._column_of(sources, name, bare=True)
 
-    def _column_of(
-        self, sources: Sequence[tuple[str, CatalogEntry]], name: str, bare: bool = False
-    ) -> None:
-        entries, part = [entry for _, entry in sources], column(name)
+    def _column_of(self, entries: Sequence[CatalogEntry], name: str, bare: bool = False) -> None:
+        part = column(name)
         owners = [entry for entry in entries if name == "*" or self.session.has(entry, part)]
         if not owners:
             if not entries or name.lower() in self._grammar.built_in_columns or name[:1] in "$@":
@@ -288,6 +273,10 @@ class QueryReader:
             self.session.miss(entries, part, certain=not (bare and self.session.has_variables))
         for entry in owners or entries:
             self._use(entry, name)
+
+
+def _result(columns: Sequence[str], starred: Sequence[CatalogEntry]) -> CatalogEntry:
+    return _UNKNOWN._replace(columns=tuple(columns), open=any(each.open for each in starred))
 
 
 def _is_bracketed_join(node: exp.Expr) -> bool:

@@ -5,9 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from sqlglot import exp
 
 from .catalog import CatalogEntry, Name, Use
-from .footprint import Rerun
 from .idempotence import Assignments
-from .reruns import Hazard
 from .session import SqlSession
 
 
@@ -30,23 +28,21 @@ def note_lost_columns(session: SqlSession, table: CatalogEntry, uses: Iterable[U
     read = {used for name, used in uses if name == table.name and used not in (None, "*")}
     if not table.open and (lost := sorted(map(str, read - set(table.columns)))):
         reason = f"it reads {table.name}.{lost[0]}, which is already gone"
-        session.reruns.note_hazard(Hazard(Rerun("error", reason)))
+        session.reruns.note_hazard("error", reason)
 
 
 def take_place(session: SqlSession, name: Name, origins: set[Name]) -> None:
     session.reruns.recomputed[name] = origins
     if name in origins and not session.guarded:
         reason = f"it computes {name} again, from its own new rows"
-        session.reruns.note_hazard(Hazard(Rerun("changes-again", reason)))
+        session.reruns.note_hazard("changes-again", reason)
 
 
 def _differs_again(
     session: SqlSession, source: CatalogEntry, query: exp.Expr, names: Sequence[str]
 ) -> bool:
     """Whether the query, given its own result in place of the source, gives another."""
-
-    def fold(node: exp.Expr) -> str:
-        return session.grammar.column(node.name, bool(node.args.get("quoted")))
+    fold = session.grammar.fold
 
     def own(reference: exp.Column) -> str | None:
         name = fold(reference.this)
@@ -56,9 +52,7 @@ def _differs_again(
         outputs = _outputs(select)
         values = {fold(each.args["alias"]): each.this for each in outputs if each.alias}
         if select is query and not select.is_star:
-            values |= dict(
-                zip(names, (each.unalias() for each in select.expressions), strict=False)
-            )
+            values |= zip(names, (each.unalias() for each in select.expressions), strict=False)
         values = {name: value for name, value in values.items() if not value.find(exp.AggFunc)}
         changing = {name: value for name, value in values.items() if value.find(exp.Column)}
         if Assignments(changing, own).unsettled() or _is_appended_to(select, source):

@@ -1,11 +1,12 @@
 """Works out what a second run of a step's statements would do."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sqlglot import exp
 
 from .catalog import Name, describe
-from .footprint import Access, Action, Footprint, Key, Rerun
+from .footprint import Access, Action, Footprint, Key, Rerun, RerunVerdict
 from .idempotence import same_rows
 
 
@@ -23,8 +24,7 @@ class Hazard:
     """Anything else that goes wrong in a second run."""
 
     rerun: Rerun
-    sources: frozenset[Name] = frozenset()  # the tables that an insert copies from
-    insert: exp.Expr | None = None
+    insert: exp.Expr | None
     excused: bool = False
 
 
@@ -42,9 +42,15 @@ class Reruns:
         self.risks.append(event)
         self.events.setdefault(key, []).append(event)
 
-    def note_hazard(self, hazard: Hazard) -> None:
-        self.risks.append(hazard)
-        for source in hazard.sources:
+    def note_hazard(
+        self,
+        verdict: RerunVerdict,
+        reason: str,
+        insert: exp.Expr | None = None,
+        sources: Iterable[Name] = (),  # the tables that the insert copies from
+    ) -> None:
+        self.risks.append(hazard := Hazard(Rerun(verdict, reason), insert))
+        for source in sources:
             self._copies.setdefault(source, []).append(hazard)
 
     def drain(self, table: Name, where: exp.Expr | None = None) -> None:

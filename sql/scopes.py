@@ -18,6 +18,10 @@ class QueryScope:
     ctes: dict[str, CatalogEntry] = field(default_factory=dict)
     aliases: set[str] = field(default_factory=set)
 
+    def entries(self, alias: str | None = None) -> list[CatalogEntry]:
+        """Its sources, or those that go by that alias."""
+        return [entry for label, entry in self.sources if alias in (None, label)]
+
     def chain(self) -> Iterable["QueryScope"]:
         scope: QueryScope | None = self
         while scope:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Literal
 
 from .catalog import (
@@ -13,6 +12,7 @@ from .catalog import (
     EntryPart,
     Name,
     Removal,
+    Use,
     column,
 )
 from .cursor import Cursor, UnreadableSql
@@ -26,9 +26,9 @@ from .footprint import (
     Lock,
     Missing,
     Presence,
-    Rerun,
+    RerunVerdict,
 )
-from .reruns import Hazard, ObjectChange, Reruns
+from .reruns import ObjectChange, Reruns
 
 _USUAL_LOCKS = {
     Action.NAMES: Lock.ACCESS_SHARE,
@@ -102,11 +102,8 @@ class SqlSession:
             return Name(kind, "", parts[-1])
         if len(parts) == 1:
             return Name(kind, self.search_path[0], parts[0])
-        if (
-            parts[0] == "temp"
-            and self.grammar.name in ("sqlite", "duckdb")
-            and not self.catalog.has_schema("temp")
-        ):
+        has_temp = self.grammar.name in ("sqlite", "duckdb")
+        if parts[0] == "temp" and has_temp and not self.catalog.has_schema("temp"):
             return Name(kind, TEMPORARY, parts[-1])
         schema = "main" if (self.grammar.name, parts[-2]) == ("duckdb", "memory") else parts[-2]
         if len(parts) > 2 and self.catalog.databases.setdefault(schema, parts[-3]) != parts[-3]:
@@ -122,11 +119,8 @@ class SqlSession:
                 schemas += self.catalog.schemas_with(name.name)
             elif not self.catalog.has_schema(name.schema):
                 schemas.append(self.grammar.default_schema)
-        for schema in schemas:
-            candidate = Name(kind, schema, name.name)
-            if self.find(candidate):
-                return candidate
-        return name
+        candidates = (Name(kind, schema, name.name) for schema in schemas)
+        return next(filter(self.find, candidates), name)
 
     def has_happened(self, removal: Removal) -> bool:
         return removal.step in (self.step, -1) or self._waits_on(removal.step)
@@ -210,7 +204,7 @@ class SqlSession:
             pending += [(c.name, read_column, True) for c in self.catalog.linked("child", name)]
         self.indirect = was_indirect
 
-    def behind(self, view: CatalogEntry, wanted: str | None) -> list[tuple[Name, str | None]]:
+    def behind(self, view: CatalogEntry, wanted: str | None) -> list[Use]:
         """What a view reads for one of its columns. Notes whatever has gone from under it."""
         if view.problem:
             raise UnreadableSql(f"the definition of {view.name} cannot be read: {view.problem}")
@@ -222,25 +216,29 @@ class SqlSession:
                 self.need_part(base, column(used))
         return uses
 
-    def hazard(self, table: Name, risk: Rerun | Hazard) -> None:
-        is_fresh = table in self.reruns.renewed or table in self.reruns.emptied
-        if not (self.guarded or is_fresh):
-            self.reruns.note_hazard(risk if isinstance(risk, Hazard) else Hazard(risk))
+    def may_repeat(self, table: Name) -> bool:
+        """Whether a second run comes to this change, and finds the table as the first left it."""
+        return not (self.guarded or table in self.reruns.renewed or table in self.reruns.emptied)
+
+    def hazard(self, table: Name, verdict: RerunVerdict, reason: str) -> None:
+        if self.may_repeat(table):
+            self.reruns.note_hazard(verdict, reason)
 
     def event(
         self, entry: CatalogEntry, part: EntryPart | None, *, makes: bool, guarded: bool
     ) -> None:
-        name, presence = entry.name, self.footprint.presence
+        name, presence, renewed = entry.name, self.footprint.presence, self.reruns.renewed
+        if part is None and entry.kind == "index" and entry.parent in renewed:
+            return  # it comes and goes with its table
+        guarded |= self.guarded
         if (name, part) in presence:
             before = presence[name, part].before
-        elif guarded or self.guarded or self.conditional:
-            before = self._is_there(name, part)
         else:
-            before = not makes
+            before = self._is_there(name, part) if guarded or self.conditional else not makes
         presence[name, part] = Presence(before, makes, None if entry.absent else entry.kind)
-        if part is None or name not in self.reruns.renewed:
-            self.reruns.note_event((name, part), ObjectChange(makes, guarded or self.guarded))
-        if makes and (guarded or self.guarded or self.conditional):
+        if part is None or name not in renewed:
+            self.reruns.note_event((name, part), ObjectChange(makes, guarded))
+        if makes and (guarded or self.conditional):
             self.footprint.ensured.add((name, part))
 
     def _is_there(self, name: Name, part: EntryPart | None) -> bool | None:
@@ -254,8 +252,7 @@ class SqlSession:
         name = entry.name
         existing = self.find(name)
         dropped_here = name in self.catalog.removed and (name, None) in self.reruns.events
-        if entry.kind != "index" or entry.parent not in self.reruns.renewed:
-            self.event(entry, None, makes=True, guarded=if_absent or or_replace)
+        self.event(entry, None, makes=True, guarded=if_absent or or_replace)
         if or_replace and not (existing or self.catalog.complete):
             self.footprint.presence.pop((name, None), None)  # the name may well be there already
         if existing and not or_replace and (if_absent or self.guarded or self.conditional):
@@ -271,7 +268,7 @@ class SqlSession:
         if existing and entry.kind not in ("index", "function"):
             self.touch(Action.REPLACES, name)
         may_differ = if_absent and not dropped_here and not self.catalog.complete
-        entry = replace(entry, planned=self.step >= 0, absent=False, open=entry.open or may_differ)
+        entry = entry._replace(planned=self.step >= 0, absent=False, open=entry.open or may_differ)
         self.footprint.made[name] = entry
         self.catalog.put(entry)
 
@@ -291,8 +288,7 @@ class SqlSession:
     def remove(
         self, entry: CatalogEntry, *, if_present: bool = False, how: str = "dropped it"
     ) -> None:
-        if entry.kind != "index" or entry.parent not in self.reruns.renewed:
-            self.event(entry, None, makes=False, guarded=if_present)
+        self.event(entry, None, makes=False, guarded=if_present)
         if entry.name in self.reruns.renewed:
             self.footprint.scaffolding.add(entry.name)
         self.touch(Action.REMOVES, entry.name)

@@ -1,7 +1,7 @@
 """Sends each statement to what can read it."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from itertools import islice
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
@@ -9,7 +9,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from . import commands, transfers
 from .alter import alter
 from .calls import note_sequence_use
-from .catalog import TEMPORARY, Name
+from .catalog import TEMPORARY
 from .changes import reader
 from .create import create
 from .cursor import TOO_DEEP, Cursor, UnreadableSql, script
@@ -49,7 +49,8 @@ _HANDLERS: dict[str, Callable[[SqlSession, Cursor], None]] = {
     **dict.fromkeys((*_SETTINGS.split(), "UNLOCK TABLES", "BEGIN TRANSACTION"), commands.setting),
 }
 QUERIES = {"SELECT", "WITH", "VALUES", "TABLE", "FROM", "(", "PIVOT", "UNPIVOT"}
-ROW_STATEMENTS = {"INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE"}
+_ROW_STATEMENTS = {"INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE"}
+STATEMENT_STARTS = {*QUERIES, *_ROW_STATEMENTS, *_HANDLERS}
 # DuckDB's ways to say "every column", and how many of the words say enough.
 _SHORTHANDS = (
     (["BY", "POSITION"], 0),
@@ -77,28 +78,23 @@ def analyse(session: SqlSession, sql: str) -> Footprint:
     return footprint
 
 
-def is_statement(code: Cursor) -> bool:
-    return code.word in _HANDLERS or code.word in QUERIES or code.word in ROW_STATEMENTS
-
-
 def run_statement(session: SqlSession, code: Cursor) -> None:
     code.check_brackets()
     code.check_commas()
     note_mentions(session, code)
     note_transaction(session, code)
-    if code.word == "BEGIN" and code.ahead(1) in {*QUERIES, *ROW_STATEMENTS, *_HANDLERS}:
+    if code.word == "BEGIN" and code.ahead(1) in STATEMENT_STARTS:
         code = code.slice(1)  # a block in a BigQuery or Snowflake script
     if handler := _HANDLERS.get(code.word):
         code.skip()
         handler(session, code)
-    elif code.word in QUERIES or code.word in ROW_STATEMENTS:
+    elif code.word in QUERIES or code.word in _ROW_STATEMENTS:
         run_tree(session, parse_rows(code))
     elif code.word == "EXECUTE":
         raise UnreadableSql("it builds SQL as it runs, with EXECUTE")
     else:
-        raise UnreadableSql(
-            f"no statement that plangate knows starts with {code.tokens[0].text[:40]!r}"
-        )
+        first = code.tokens[0].text[:40]
+        raise UnreadableSql(f"no statement that plangate knows starts with {first!r}")
 
 
 def parse_rows(code: Cursor) -> exp.Expr:
@@ -109,14 +105,14 @@ def parse_rows(code: Cursor) -> exp.Expr:
         first = tokens[0]
         tokens[0] = Token(TokenType.INSERT, "INSERT", first.line, first.col, first.start, first.end)
     if words[:2] == ["UPDATE", "OR"]:
-        del tokens[1:3], words[1:3]
+        code.cut(1, 3)
     if "OVERRIDING" in words and words[(at := words.index("OVERRIDING")) + 2 :][:1] == ["VALUE"]:
-        del tokens[at : at + 3], words[at : at + 3]
+        code.cut(at, at + 3)
     for phrase, kept in _SHORTHANDS if code.grammar.name == "duckdb" else ():
         for at in reversed(range(len(words))):
             is_sorting = words[at - 1] in ("ORDER", "GROUP", "PARTITION")  # by a column, position
             if words[at : at + len(phrase)] == phrase and not is_sorting:
-                del tokens[at + kept : at + len(phrase)], words[at + kept : at + len(phrase)]
+                code.cut(at + kept, at + len(phrase))
     tree = code.parse()
     if not isinstance(tree, _ROW_TREES):
         raise UnreadableSql("it is not a query")
@@ -133,19 +129,19 @@ def run_tree(session: SqlSession, tree: exp.Expr) -> None:
     if isinstance(tree, exp.MultitableInserts):
         reading.query(tree.args["source"])
         for insert in tree.find_all(exp.Insert):
-            table = session.relation(reading.parts(next(insert.find_all(exp.Table))))
+            table = session.relation(session.grammar.parts(next(insert.find_all(exp.Table))))
             note_added_rows(session, table, [])
             write(session, table, Action.INSERTS)
     else:
         result = reading.query(tree)
         if (into := tree.args.get("into")) and isinstance(into.this, exp.Table):
-            name = session.new_name(reading.parts(into.this))
+            name = session.new_name(session.grammar.parts(into.this))
             name = name._replace(schema=TEMPORARY) if into.args.get("temporary") else name
-            session.make(replace(result, name=name))
+            session.make(result._replace(name=name))
     if footprint.side_effects and isinstance(tree, exp.Select):
         note_sequence_use(session, tree)
-    added = list(footprint.accesses)[before:] if len(footprint.accesses) > before else []
-    changed: list[Name] = [access.name for access in added if access.action not in PASSIVE]
+    added = islice(footprint.accesses, before, None) if len(footprint.accesses) > before else ()
+    changed = [access.name for access in added if access.action not in PASSIVE]
     for use in reading.uses:
         session.read(*use)
     if changed:

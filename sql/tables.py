@@ -1,7 +1,6 @@
 """Adds, drops and renames the parts of a table."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
@@ -19,7 +18,7 @@ from .catalog import (
 )
 from .changes import reader
 from .cursor import Cursor
-from .footprint import Action, Lock, Rerun
+from .footprint import Action, Lock
 from .scopes import QueryScope
 from .session import SqlSession
 
@@ -65,9 +64,9 @@ class TableEditor:
             session.touch(Action.MAKES, self.name, part, lock)
         removed = {key: each for key, each in entry.removed.items() if key != part}
         if part.kind != "column":
-            self.set(replace(entry, parts={**entry.parts, part: value}, removed=removed))
+            self.set(entry._replace(parts={**entry.parts, part: value}, removed=removed))
         elif part.name not in entry.columns:
-            self.set(replace(entry, columns=(*entry.columns, part.name), removed=removed))
+            self.set(entry._replace(columns=(*entry.columns, part.name), removed=removed))
 
     def drop(self, part: EntryPart, *, guarded: bool = False, how: str = "dropped it") -> None:
         entry, session = self.entry, self.session
@@ -78,28 +77,26 @@ class TableEditor:
         parts = {key: each for key, each in entry.parts.items() if key != part}
         columns = tuple(each for each in entry.columns if column(each) != part)
         removed = {**entry.removed, part: Removal(session.step, how)}
-        self.set(replace(entry, columns=columns, parts=parts, removed=removed))
+        self.set(entry._replace(columns=columns, parts=parts, removed=removed))
 
     def rename(self, part: EntryPart, new: str) -> None:
         before, session = self.entry, self.session
         self.drop(part, how=f"renamed it to {new}")
         self.add(part._replace(name=new), before.parts.get(part))
-        session.hazard(self.name, Rerun("changes-again", f"it renames {part.name} again"))
+        session.hazard(self.name, "changes-again", f"it renames {part.name} again")
         if part.kind == "column" and part.name in before.columns:
-            parts = {
-                key: replace(each, columns=renamed(each.columns, part.name, new))
-                if isinstance(each, Constraint)
-                else each
-                for key, each in before.parts.items()
+            constraints = {
+                key: each._replace(columns=renamed(each.columns, part.name, new))
+                for key, each in before.constraints().items()
             }
             columns = renamed(before.columns, part.name, new)
-            self.set(replace(self.entry, columns=columns, parts=parts))
+            self.set(self.entry._replace(columns=columns).with_parts(constraints))
             views = session.grammar.views_follow_renames
             session.catalog.redirect_column(self.name, part.name, new, views=views)
 
     def note_calls(self, definition: Cursor) -> None:
         if calls := hidden_calls(self.session, definition, "INSERT", "UPDATE"):
-            self.set(replace(self.entry, parts={**self.entry.parts, **calls}))
+            self.set(self.entry.with_parts(calls))
 
     def need(self, part: EntryPart) -> None:
         is_postgres = self.session.grammar.name == "postgres"
@@ -120,8 +117,7 @@ class TableEditor:
         reading = reader(self.session)
         scope = QueryScope(sources=[(self.session.grammar.column(self.name.name), self.entry)])
         reading.walk([code.parse(exp.Condition)], scope)
+        action = Action.READS if reads else Action.NAMES
         for name, used in reading.uses:
-            self.session.touch(
-                Action.READS if reads else Action.NAMES, name, column(used) if used else None
-            )
+            self.session.touch(action, name, column(used) if used else None)
         return [used for name, used in reading.uses if used and name == self.name]

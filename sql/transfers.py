@@ -37,7 +37,7 @@ def copy(session: SqlSession, code: Cursor) -> None:
         _unload(session, code)
         session.touch(Action.MAKES, target)
         return
-    subject = code.until(("FROM", "TO"))
+    subject = code.until("FROM", "TO")
     is_export = code.expect("FROM", "TO") == "TO"
     if code.take("PROGRAM"):
         raise UnreadableSql("it runs a program")
@@ -69,8 +69,7 @@ def load(session: SqlSession, code: Cursor) -> None:
         for path in _paths(code):
             session.touch(Action.READS, path)
     else:
-        code.until(("INFILE",))
-        code.expect("INFILE")
+        code.before("INFILE")
         if source := location(code):
             session.touch(Action.READS, source)
         skips = code.take("REPLACE", "IGNORE")
@@ -80,7 +79,7 @@ def load(session: SqlSession, code: Cursor) -> None:
 
 def export(session: SqlSession, code: Cursor) -> None:
     code.expect("DATA")
-    for path in _paths(code.until(("AS",))):
+    for path in _paths(code.until("AS")):
         session.touch(Action.MAKES, path)
     code.expect("AS")
-    session.run(code.slice(code.at))
+    session.run(code.rest())

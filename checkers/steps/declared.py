@@ -1,7 +1,6 @@
 """The `reads` and `writes` that a step declares."""
 
 import re
-from dataclasses import replace
 
 from ...spec.steps import Step
 from ...sql.catalog import EVERY_COLUMN, CatalogEntry, Name, column
@@ -52,7 +51,7 @@ def _write(session: SqlSession, name: Name, column_name: str | None) -> None:
     elif entry:  # the tool may change its rows, or give it more columns
         session.touch(Action.UPDATES, name, EVERY_COLUMN)
         session.touch(Action.ALTERS if entry.kind == "view" else Action.ANNOTATES, name)
-        session.catalog.put(replace(entry, open=True))
+        session.catalog.put(entry._replace(open=True))
 
 
 def resource(session: SqlSession, text: str) -> tuple[Name, str | None]:

@@ -8,7 +8,7 @@ from ...sql.catalog import EVERY_COLUMN
 from ...sql.cursor import STRINGS, TOO_DEEP, Cursor, UnreadableSql, script
 from ...sql.footprint import ROW_CHANGES, Access, Action, Footprint
 from ...sql.session import SqlSession
-from ...sql.statements import QUERIES, is_statement, parse_rows, run_tree
+from ...sql.statements import QUERIES, STATEMENT_STARTS, parse_rows, run_tree
 from .constants import outcome_is_fixed
 from .inspection import Inspection, inspection_of
 
@@ -52,7 +52,7 @@ def look(session: SqlSession, probe: SqlProbe) -> Sight:
     sight = Sight(session.footprint)
     try:
         found = script(session.grammar, probe.sql)
-        if not found or not is_statement(found[0]):
+        if not found or found[0].word not in STATEMENT_STARTS:
             raise UnreadableSql("it is not a query")
         if other := next((each for each in found if not _only_asks(each)), None):
             sight.writes = f"runs {other.word}"

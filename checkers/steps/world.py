@@ -14,7 +14,7 @@ from ...sql.cursor import TOO_DEEP, Cursor, UnreadableSql, statements, tokenize
 from ...sql.dialects import Grammar, grammar
 from ...sql.footprint import Footprint
 from ...sql.session import SqlSession
-from ...sql.statements import analyse, is_statement, run_statement
+from ...sql.statements import STATEMENT_STARTS, analyse, run_statement
 from .documents import refuse_lfs_pointer
 from .live_schema import definitions
 
@@ -107,7 +107,7 @@ class World:
             for statement in statements(whole):
                 line = statement.tokens[0].line
                 try:
-                    if statement.word in _SHAPING or not is_statement(statement):
+                    if statement.word in _SHAPING or statement.word not in STATEMENT_STARTS:
                         session.run(statement)
                 except (UnreadableSql, RecursionError) as error:
                     if _defines_tables(statement):
@@ -131,4 +131,4 @@ def _defines_tables(statement: Cursor) -> bool:
     if statement.take("CREATE", "ALTER", "DROP"):
         statement.take("OR REPLACE")
         return statement.word not in _NOT_TABLES
-    return not is_statement(statement)
+    return statement.word not in STATEMENT_STARTS
