@@ -207,7 +207,7 @@ class Cursor:
             raise UnreadableSql("part of it is missing")
         return trees[0]
 
-    def check_brackets(self) -> None:
+    def check_punctuation(self) -> None:
         openers: list[str] = []  # the word before each open bracket
         for at, word in enumerate(self.words):
             if word in ("(", "[", "{"):
@@ -222,9 +222,7 @@ class Cursor:
                 openers.pop()
         if openers:
             raise UnreadableSql("a bracket is never closed")
-
-    def check_commas(self) -> None:
-        """sqlglot forgives a comma at the end of a list, and most servers do not."""
+        # sqlglot forgives a comma at the end of a list, and most servers do not.
         if not self.grammar.allows_trailing_commas:
             for word, after in pairwise([*self.words, ")"]):
                 if word == "," and after in (")", "FROM", "WHERE"):

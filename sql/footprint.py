@@ -116,6 +116,14 @@ class Footprint:
         """All that bears on the order of steps."""
         return [*self.accesses, *(Access(Action.MAKES, name) for name in self.results)]
 
+    def opaque_calls(self) -> list[str]:
+        """The unknown calls that may do anything. Beside a read, a bare one is likely built in."""
+        return [
+            call
+            for call in self.unknown_calls
+            if "." in call or all(access.action != Action.READS for access in self.accesses)
+        ]
+
     def changes(self, *, direct: bool = False) -> list[Access]:
         return [
             access

@@ -79,8 +79,7 @@ def analyse(session: SqlSession, sql: str) -> Footprint:
 
 
 def run_statement(session: SqlSession, code: Cursor) -> None:
-    code.check_brackets()
-    code.check_commas()
+    code.check_punctuation()
     note_mentions(session, code)
     note_transaction(session, code)
     if code.word == "BEGIN" and code.ahead(1) in STATEMENT_STARTS:

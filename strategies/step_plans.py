@@ -41,8 +41,8 @@ class _Author:
     def n(self) -> int:
         return len(self.steps) + 1
 
-    def table(self, *, but: str = "") -> str:
-        return self.draw(st.sampled_from([name for name in self.tables if name != but]))
+    def table(self) -> str:
+        return self.draw(st.sampled_from(list(self.tables)))
 
     def source(self, *, but: str = "") -> tuple[str, set[str]]:
         """A sum over some table or view, and the relations behind it."""
@@ -89,12 +89,10 @@ class _Author:
         sql = f"insert into {table} (id, v) values ({mark}, {total} + 1)"
         return self.add(sql, reads, {table}, f"select count(*) from {table} where id = {mark}")
 
-    def update(self, table: str = "") -> _Step:
-        table = table or self.table()
-        column, (total, reads) = (
-            self.draw(st.sampled_from(self.tables[table])),
-            self.source(but=table),
-        )
+    def update(self) -> _Step:
+        table = self.table()
+        column = self.draw(st.sampled_from(self.tables[table]))
+        total, reads = self.source(but=table)
         value = f"{total} + {1000 * self.n}"
         probe = f"select count(*) from {table} where coalesce({column}, -1) <> {value}"
         return self.add(f"update {table} set {column} = {value}", reads, {table}, probe, 0)
@@ -114,9 +112,8 @@ class _Author:
         probe = self.exists(name)
         if self.dialect == "postgres":
             probe = f"select indisvalid::int from pg_index where indexrelid = to_regclass('{name}')"
-        return self.add(
-            f"create index {name} on {table} ({self.tables[table][-1]})", set(), {table}, probe
-        )
+        sql = f"create index {name} on {table} ({self.tables[table][-1]})"
+        return self.add(sql, set(), {table}, probe)
 
     def view(self) -> _Step:
         table, name = self.table(), f"view_{self.n}"
@@ -158,57 +155,57 @@ class _Author:
         return PlanCase({"steps": self.steps}, None if is_unknown else schema, self.dialect, fault)
 
 
-def _with(write: Callable[[_Author], _Step], **keys: Any) -> Callable[[_Author], int]:
+def _with(write: Callable[[_Author], _Step], **keys: Any) -> Callable[[_Author], _Step]:
     """Plant a fault by writing a sound step and then overriding some of its keys."""
 
-    def plant(author: _Author) -> int:
+    def plant(author: _Author) -> _Step:
         step = write(author)
         step |= {key: value(step) if callable(value) else value for key, value in keys.items()}
-        return int(step["n"])
+        return step
 
     return plant
 
 
-def _duplicate(author: _Author) -> int:
-    n = author.add("select 1", set(), set())["n"]
-    author.add("select 2", set(), set())["n"] = n
-    return int(n)
+def _duplicate(author: _Author) -> _Step:
+    first, second = author.add("select 1", set(), set()), author.add("select 2", set(), set())
+    second["n"] = first["n"]
+    return first
 
 
-def _cycle(author: _Author) -> int:
+def _cycle(author: _Author) -> _Step:
     first, second = author.read(), author.read()
     first["depends_on"].append(second["n"])
     second["depends_on"].append(first["n"])
-    return int(first["n"])
+    return first
 
 
-def _unawaited(author: _Author) -> int:
+def _unawaited(author: _Author) -> _Step:
     table = author.table()
     filler = author.insert(table)["n"]
     reader = author.add(f"select sum(v) from {table}", {table}, set())
     reader["depends_on"].remove(filler)
-    return int(reader["n"])
+    return reader
 
 
-def _race(author: _Author) -> int:
+def _race(author: _Author) -> _Step:
     table = author.table()
     reader = author.add(f"select sum(v) from {table}", {table}, set())["n"]
     writer = author.insert(table)
     writer["depends_on"].remove(reader)
-    return int(writer["n"])
+    return writer
 
 
-def _shared(author: _Author) -> int:
+def _shared(author: _Author) -> _Step:
     table = author.table()
     first, second = author.insert(table), author.insert(table)
     second["success"] = first["success"]
-    return int(second["n"])
+    return second
 
 
-def _coarse(author: _Author) -> int:
+def _coarse(author: _Author) -> _Step:
     step = author.create()
     step["args"]["q"] += f"; create table extra_{step['n']} (id int)"
-    return int(step["n"])
+    return step
 
 
 def _flat(author: _Author) -> None:
@@ -218,22 +215,22 @@ def _flat(author: _Author) -> None:
         step["depends_on"] = [step["n"] - 1]
 
 
-def _by_name(author: _Author) -> int:
+def _by_name(author: _Author) -> _Step:
     step = author.index()
     step["success"] = {"sql": author.exists(f"index_{step['n']}"), "equals": 1}
-    return int(step["n"])
+    return step
 
 
-def _into_vault(author: _Author) -> int:
+def _into_vault(author: _Author) -> _Step:
     probe = "select count(*) from vault where v <> 0"
-    return int(author.add("update vault set v = 0", set(), {"vault"}, probe, 0)["n"])
+    return author.add("update vault set v = 0", set(), {"vault"}, probe, 0)
 
 
 def _from_unknown(author: _Author) -> None:
     author.add("select count(*) from vault", set(), set())
 
 
-_PLANTERS: dict[str, Callable[[_Author], int | None]] = {
+_PLANTERS: dict[str, Callable[[_Author], _Step | None]] = {
     "duplicate-step": _duplicate,
     "unknown-dependency": _with(_Author.read, depends_on=lambda step: [*step["depends_on"], 0]),
     "forward-dependency": _with(_Author.read, depends_on=lambda s: [*s["depends_on"], s["n"]]),
@@ -287,4 +284,5 @@ def faulty_plans(
     rule = rule or draw(st.sampled_from(possible))
     author = _Author(draw, dialect)
     author.write_some(max_steps)
-    return author.case((rule, _PLANTERS[rule](author)))
+    step = _PLANTERS[rule](author)
+    return author.case((rule, step["n"] if step else None))

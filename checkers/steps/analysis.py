@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import cached_property, partial
 
 from ...spec.steps import SQL_TOOL, FileProbe, HttpProbe, Probe, SqlProbe, Step, StepPlan
-from ...sql.catalog import Name
+from ...sql.catalog import TEMPORARY, Name
 from ...sql.cursor import UnreadableSql
 from ...sql.files import file_name, folders, overlap
 from ...sql.footprint import Access, Action, Footprint, Missing
@@ -21,13 +21,26 @@ from .world import World
 Seen = tuple[Probe, Sight | None]  # only a SQL probe has a sight
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class Analysed:
     step: Step
     at: int  # its place in the graph's order
     footprint: Footprint
     success: Sequence[Seen]
     recovery: Sequence[Seen]
+
+    @cached_property
+    def changes(self) -> list[Access]:
+        return self.footprint.changes()
+
+    @cached_property
+    def aims(self) -> list[Access]:
+        """The changes that it names itself, and that outlast it."""
+        return [
+            change
+            for change in self.footprint.changes(direct=True)
+            if change.name not in self.footprint.scaffolding and change.name.schema != TEMPORARY
+        ]
 
     @property
     def is_declared(self) -> bool:
@@ -63,20 +76,23 @@ def analyse_plan(plan: StepPlan, graph: Graph, world: World) -> list[Analysed]:
         waits_on = partial(graph.waits, at)
         session = SqlSession(world.grammar, catalog, run_statement, step=at, waits_on=waits_on)
         _run(session, step)
-        sights: dict[tuple[str, bool], Sight] = {}
-        seen: list[Seen] = []
-        for probe in (*step.success, *step.recovery):
-            sight = None
-            if isinstance(probe, SqlProbe):
-                if (key := (probe.sql, probe.compares)) not in sights:
-                    sights[key] = look(session.sibling(), probe)
-                sight = sights[key]
-            seen.append((probe, sight))
-        count = len(step.success)
-        found.append(Analysed(step, at, session.footprint, seen[:count], seen[count:]))
+        found.append(Analysed(step, at, session.footprint, *_probed(session, step)))
     _join_folders(found)
     _join_results(found, graph)
     return found
+
+
+def _probed(session: SqlSession, step: Step) -> tuple[list[Seen], list[Seen]]:
+    sights: dict[tuple[str, bool], Sight] = {}  # one query often serves success and recovery
+
+    def seen(probe: Probe) -> Seen:
+        if not isinstance(probe, SqlProbe):
+            return probe, None
+        if (key := (probe.sql, probe.compares)) not in sights:
+            sights[key] = look(session.sibling(), probe)
+        return probe, sights[key]
+
+    return [*map(seen, step.success)], [*map(seen, step.recovery)]
 
 
 def _run(session: SqlSession, step: Step) -> None:
@@ -84,8 +100,7 @@ def _run(session: SqlSession, step: Step) -> None:
     if step.sql is not None:
         analyse(session, step.sql)
         acts = footprint.changes() or footprint.side_effects
-        reads = any(access.action == Action.READS for access in footprint.accesses)
-        unknown = [call for call in footprint.unknown_calls if "." in call or not reads]
+        unknown = footprint.opaque_calls()
         if unknown and not acts and step.effect != "read" and not footprint.unreadable:
             footprint.unreadable = f"it calls {unknown[0]}, whose body is not known"
     elif step.tool == SQL_TOOL:
@@ -98,7 +113,7 @@ def _run(session: SqlSession, step: Step) -> None:
 
 def _join_folders(steps: Sequence[Analysed]) -> None:
     """Reading a folder reads the files that steps write in it, and the other way round."""
-    written = {c.name for each in steps for c in each.footprint.changes() if c.name.kind == "file"}
+    written = {c.name for each in steps for c in each.changes if c.name.kind == "file"}
     inside: dict[Name, list[Name]] = {}
     for name in sorted(written):
         for folder in folders(name):

@@ -38,7 +38,7 @@ def check_plan(
     root, found = read_plan(plan, name)
     tally, opaque = Tally(), []
     for outline in found:
-        subject = AnalysedPlan(outline, world or World.unknown(), tools, protected)
+        subject = AnalysedPlan(outline, world, tools, protected)
         opaque += [each.step.n for each in subject.steps if each.is_opaque]
         tally.add(root, subject)
     tally.findings.sort(key=lambda each: (each.path, each.line, each.column))

@@ -12,6 +12,7 @@ from ...spec.steps import step_id
 
 MOST_BYTES = 30_000_000
 MOST_DEPTH = 100
+TOO_DEEP = f"nested deeper than the limit of {MOST_DEPTH}"
 
 Pointer = tuple[int | str, ...]
 
@@ -38,17 +39,13 @@ class Document:
         raise NotImplementedError
 
     def place(self, pointer: Pointer) -> tuple["Document", Span]:
-        """The file that a value is in, and where."""
-        return self, self.find(pointer)
-
-    def find(self, pointer: Pointer) -> Span:
-        """The span of the value at `pointer`, or of the nearest value around it that is there."""
+        """The file and span of the value at `pointer`, or of the nearest one round it."""
         span = self.root
         for key in pointer:
             if (child := self.children(span).get(key)) is None:
                 break
             span = child
-        return span
+        return self, span
 
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self.line_starts, offset)
@@ -61,6 +58,10 @@ class Document:
     def error(self, offset: int, message: str) -> CannotCheck:
         line, column = self.position(offset)
         return CannotCheck(f"{self.name}:{line}:{column}: {message}")
+
+    def error_at(self, pointer: Pointer, message: str) -> CannotCheck:
+        file, span = self.place(pointer)
+        return file.error(span.key, message)
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -88,9 +89,8 @@ class PlacedValue:
 
     def __getitem__(self, key: int | str) -> "PlacedValue":
         is_there = isinstance(key, int) if isinstance(self.value, list) else self.has(key)
-        return PlacedValue(
-            self.document, (*self.pointer, key), self.value[key] if is_there else None
-        )
+        value = self.value[key] if is_there else None
+        return PlacedValue(self.document, (*self.pointer, key), value)
 
     def names(self) -> list[str]:
         return list(self.value) if isinstance(self.value, dict) else []
@@ -113,9 +113,7 @@ class PlacedValue:
         return [self[at] for at in range(len(self.value or ()))]
 
     def id(self) -> int | str:
-        if (
-            isinstance(self.value, float) and not self.value.is_integer()
-        ):  # as written: 3.10 is not 3.1
+        if isinstance(self.value, float) and not self.value.is_integer():  # 3.10 is not 3.1
             file, span = self.document.place(self.pointer)
             return file.text[span.start : span.end]
         try:
@@ -127,8 +125,7 @@ class PlacedValue:
         return [item.id() for item in self.items()]
 
     def error(self, message: str) -> CannotCheck:
-        file, span = self.document.place(self.pointer)
-        return file.error(span.key, message)
+        return self.document.error_at(self.pointer, message)
 
 
 def refuse_lfs_pointer(text: str, name: str) -> None:

@@ -8,6 +8,7 @@ from ...spec.errors import did_you_mean
 from ...sql.catalog import EVERY_COLUMN, Name, describe
 from ...sql.footprint import ROW_CHANGES, Access, Action, Key, Missing
 from .analysis import Analysed
+from .documents import Pointer
 from .graph import MOST_HINTED, Graph, PlanFault
 from .world import World
 
@@ -51,9 +52,8 @@ class Existence:
             if (maker := self._next(Action.MAKES, key, at)) is None:
                 maker = self._next(Action.MAKES, (name, None), at)
                 made = None if maker is None else self.steps[maker].footprint.made.get(name)
-                if not (
-                    missing.certain and missing.part and made and missing.part.name in made.columns
-                ):
+                has_part = missing.part and made and missing.part.name in made.columns
+                if not (missing.certain and has_part):
                     continue
             if maker is not None and (missing.certain or self._shows_absence(at, maker, key)):
                 return maker, name
@@ -72,7 +72,7 @@ class Existence:
 
     def _is_a_fault(self, each: Analysed, missing: Missing) -> bool:
         graph, at = self.graph, each.at
-        step, name, part = graph.name(at), missing.names[0], missing.part
+        name, part = missing.names[0], missing.part
         key = ("args", "q") if each.step.sql else ("reads",)
         if not missing.removal and (found := self._later_producer(at, missing)):
             maker, name = found
@@ -90,9 +90,7 @@ class Existence:
         if self._unreadable.get(word, 0) & ~(1 << at) and not missing.removal:
             return False  # a step that we could not read may make it
         self._reported.update((each_name, part) for each_name in missing.names)
-        self.absent.append(
-            PlanFault(at, key, *self._absence(step, missing), about=describe(name, part))
-        )
+        self.absent.append(self._absence(at, key, graph.name(at), missing))
         return True
 
     def _comes_later(self, at: int, maker: int, thing: str, verb: str) -> PlanFault:
@@ -105,46 +103,43 @@ class Existence:
         repair = f"move {later} before {step}, and make {step} depend on it"
         return PlanFault(at, ("depends_on",), message, repair, about=thing)
 
-    def _absence(self, who: str, missing: Missing) -> tuple[str, str]:
-        names, part, removal = missing.names, missing.part, missing.removal
-        thing = " or ".join(describe(name, part) for name in names)
+    def _absence(self, at: int, key: Pointer, who: str, missing: Missing) -> PlanFault:
+        part, removal = missing.part, missing.removal
+        things = [describe(name, part) for name in missing.names]
         if removal:
             remover = self.graph.name(removal.step) if removal.step >= 0 else "the schema file"
+            why = f"but {remover} has {removal.how} by then"
             repair = "use the new name" if "renamed" in removal.how else "do without it"
-            message = f"{who} needs {thing}, but {remover} has {removal.how} by then"
-            return message, f"{repair}, or run before {remover}"
-        self._hints_left -= 1
-        hint = ""
-        if self._hints_left > 0:
-            hint = did_you_mean(part.name, missing.near) if part else self._near_table(names[0])
-        message = f"{who} needs {thing}, which does not exist and which no step makes"
-        if not self.world.catalog.entries:
-            message += " (the schema is empty)"
-        return message, f"add a step that makes it (another tool must list it in `writes`){hint}"
+            repair += f", or run before {remover}"
+        else:
+            why = "which does not exist and which no step makes"
+            why += "" if self.world.catalog.entries else " (the schema is empty)"
+            repair = "add a step that makes it (another tool must list it in `writes`)"
+            repair += self._hint(missing)
+        message = f"{who} needs {' or '.join(things)}, {why}"
+        return PlanFault(at, key, message, repair, about=things[0])
 
-    def _near_table(self, name: Name) -> str:
+    def _hint(self, missing: Missing) -> str:
+        self._hints_left -= 1
+        if self._hints_left <= 0:
+            return ""
+        if missing.part:
+            return did_you_mean(missing.part.name, missing.near)
+        name = missing.names[0]
         made = (key[0] for kind, key in self._places if kind == Action.MAKES)
-        known = (*self.world.catalog.entries, *made)
-        others = [
-            str(n)
-            for n in known
-            if n.kind == name.kind and (n.schema == name.schema or n.name == name.name)
-        ]
+        alike = (n for n in (*self.world.catalog.entries, *made) if n.kind == name.kind)
+        others = [str(n) for n in alike if n.schema == name.schema or n.name == name.name]
         return did_you_mean(str(name), others[:MOST_HINTED])
 
     def _read_while_empty(self) -> Iterator[PlanFault]:
         """A step reads a table or column that the plan made empty and fills only afterwards."""
         empty = {key: each.at for each in self.steps for key in each.footprint.empty}
         for each in self.steps if empty else ():
-            accesses, changes = each.footprint.accesses, each.footprint.changes()
+            accesses, changes = each.footprint.accesses, each.changes
             for (action, name, part), direct in accesses.items():
-                if (
-                    action != Action.READS
-                    or not direct
-                    or empty.get((name, part), each.at) >= each.at
-                ):
+                made = empty.get((name, part), each.at)
+                if action != Action.READS or not direct or made >= each.at:
                     continue
-                made = empty[name, part]
                 keys = [(name, part), (name, None), (name, EVERY_COLUMN)]
                 fillers = [self._next("fills", key, made - 1) for key in keys]
                 filler = min((place for place in fillers if place is not None), default=each.at)
@@ -159,13 +154,11 @@ class Existence:
                     yield self._comes_later(each.at, filler, describe(name, part), "fills")
 
     def _in_probes(self, each: Analysed) -> Iterator[PlanFault]:
-        changes = each.footprint.changes()
         for index, (_, sight) in enumerate(() if each.is_opaque else each.success):
             if sight is None or sight.unreadable or sight.writes:
                 continue
-            if changes and not any(
-                sight.sees(Access(Action.MAKES, change.name)) for change in changes
-            ):
+            remade = (Access(Action.MAKES, change.name) for change in each.changes)
+            if each.changes and not any(map(sight.sees, remade)):
                 continue  # a vacuous probe
             for missing in sight.footprint.missing:
                 keys = {(name, missing.part) for name in missing.names}
@@ -174,6 +167,4 @@ class Existence:
                     continue
                 if missing.removal or not self._later_producer(each.at, missing):
                     who = f"the success probe of {self.graph.name(each.at)}"
-                    message, repair = self._absence(who, missing)
-                    about = describe(missing.names[0], missing.part)
-                    yield PlanFault(each.at, ("success", index), message, repair, about=about)
+                    yield self._absence(each.at, ("success", index), who, missing)

@@ -4,12 +4,13 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ...core.files import read_text, replace_text
 from ...spec.errors import CannotCheck
 from .check import parse_plan, read_plan
-from .documents import MOST_BYTES, Document, Span
+from .documents import MOST_BYTES, Document
 from .graph import Graph
 from .json_documents import JsonDocument
 from .rules import faults
@@ -20,41 +21,34 @@ MOST_INDENT = 200
 
 Edit = tuple[int, int, str]  # replace the text between two offsets
 Edges = Mapping[int, Sequence[int | str]]  # new dependencies, by a step's position in the file
+Added = list[tuple[int | str, int | str]]  # a step, and the step that it now waits on
 
 
 def add_missing_edges(
     text: str, world: World | None = None, *, name: str = "plan"
-) -> tuple[str, list[tuple[int | str, int | str]]]:
-    """Returns the new text, and each edge added as (step, the step that it now waits on).
+) -> tuple[str, Added]:
+    """Returns the new text, and the edges added.
 
     A conflict gets no edge, since either order could be the right one.
     """
-    added: list[tuple[int | str, int | str]] = []
+    added: Added = []
     while True:
         root, (outline, *_) = read_plan(text, name)
-        if outline.plan is None or not (
-            edges := _proven(AnalysedPlan(outline, world or World.unknown()))
-        ):
+        edges = _proven(AnalysedPlan(outline, world)) if outline.plan else {}
+        if not (outline.plan and edges):
             return text, added
-        text = _edited(root.document, edges)
-        wanted = [
-            step.model_copy(
-                update={"depends_on": (*step.depends_on, *edges.get(at, ()))}
-            ).model_dump()
-            for at, step in enumerate(outline.plan.steps)
-        ]
-        try:
-            is_exact = [step.model_dump() for step in parse_plan(text).steps] == wanted
-        except CannotCheck:
-            is_exact = False
-        if not is_exact:
-            raise CannotCheck(
-                f"{name}: cannot add the edges alone; is depends_on shared by a YAML alias?"
-            )
-        added += [(outline.plan.steps[at].n, each) for at, ids in edges.items() for each in ids]
+        text, wanted = _edited(root.document, edges), outline.plan.model_dump()["steps"]
+        for at, ids in edges.items():
+            wanted[at]["depends_on"] += tuple(ids)
+            added += [(wanted[at]["n"], each) for each in ids]
+        with suppress(CannotCheck):
+            if parse_plan(text).model_dump()["steps"] == wanted:
+                continue
+        problem = "cannot add the edges alone; is depends_on shared by a YAML alias?"
+        raise CannotCheck(f"{name}: {problem}")
 
 
-def fix_file(path: Path, world: World) -> list[tuple[int | str, int | str]]:
+def fix_file(path: Path, world: World) -> Added:
     """As `add_missing_edges`, and replaces the file in one move."""
     text = read_text(path, most_bytes=MOST_BYTES)
     fixed, edges = add_missing_edges(text, world, name=str(path))
@@ -102,7 +96,7 @@ def _edited(document: Document, edges: Edges) -> str:
 
 
 def _edit(document: Document, at: int, ids: Sequence[int | str]) -> Edit:
-    text, step = document.text, document.find(("steps", at))
+    text, step = document.text, document.place(("steps", at))[1]
     keys = document.children(step)
     items = [json.dumps(each, ensure_ascii=False) for each in ids]
     listed = ", ".join(items)
@@ -111,13 +105,8 @@ def _edit(document: Document, at: int, ids: Sequence[int | str]) -> Edit:
         key = '"depends_on"' if isinstance(document, JsonDocument) else "depends_on"
         # Before a key that is not the first, so that it can take over that key's indentation.
         spans = list(keys.values())
-        following = keys.get("success") if keys.get("success") != spans[0] else None
-        following = following or spans[-1]
-        return (
-            following.key,
-            following.key,
-            f"{key}: [{listed}]{comma}{_gap(text, following)}",
-        )
+        before = (spans[-1] if keys.get("success") in (None, spans[0]) else keys["success"]).key
+        return before, before, f"{key}: [{listed}]{comma}{_gap(text, before)}"
     existing = list(document.children(old).values())
     if not existing:
         written = text[old.start : old.end]
@@ -126,7 +115,7 @@ def _edit(document: Document, at: int, ids: Sequence[int | str]) -> Edit:
         return old.start, old.end, new if written else f" {new}"
     last = existing[-1]
     if text[old.start] == "[":
-        return last.end, last.end, "".join(f",{_gap(text, last)}{item}" for item in items)
+        return last.end, last.end, "".join(f",{_gap(text, last.key)}{item}" for item in items)
     line = re.compile(r"[^\r\n]*").match(text, last.end)
     end = line.end() if line else last.end
     return end, end, "".join(f"{_line_start(text, last.start)}{item}" for item in items)
@@ -139,7 +128,7 @@ def _line_start(text: str, offset: int) -> str:
     return text[start - 1 if text[start - 1 : start] == "\r" else start : offset]
 
 
-def _gap(text: str, span: Span) -> str:
+def _gap(text: str, offset: int) -> str:
     """A new line at the same indentation if the value begins its line, or else a space."""
-    before = _line_start(text, span.key)
+    before = _line_start(text, offset)
     return before if before.isspace() else " "

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .documents import MOST_DEPTH, Document, Span
+from .documents import MOST_DEPTH, TOO_DEEP, Document, Span
 
 UNFENCED = "text stands beside the JSON; give one plan alone, or put it in a Markdown fence"
 OPENINGS = ("[", "{", "//", "/*", "<<<<<<<")  # of what is meant for JSON, though some are not
@@ -26,7 +26,7 @@ class JsonDocument(Document):
             self.root, self.data = Span(start, -1, end), list(values)
             self._children[self.root.start] = dict(enumerate(spans))
         if text.count("[") + text.count("{") > MOST_DEPTH and _too_deep(self.data):
-            raise self.error(start, f"nested deeper than the limit of {MOST_DEPTH}")
+            raise self.error(start, TOO_DEEP)
         pending = [self.root] if self._repeats_a_key else []
         while pending:  # `children` raises at the repeated key
             pending += self.children(pending.pop()).values()
@@ -44,11 +44,11 @@ class JsonDocument(Document):
             except json.JSONDecodeError as error:
                 raise self.error(error.pos, f"not valid JSON: {_cause(error)}") from None
             except RecursionError:
-                raise self.error(at, f"nested deeper than the limit of {MOST_DEPTH}") from None
+                raise self.error(at, TOO_DEEP) from None
             except ValueError:
                 raise self.error(at, "a number is too long") from None
             yield Span(at, at, end), value
-            at = end if (space := _SPACE.match(text, end)) is None else space.end()
+            at = _past(_SPACE, text, end)
 
     def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         self._repeats_a_key |= len(result := dict(pairs)) < len(pairs)
@@ -57,22 +57,23 @@ class JsonDocument(Document):
     def children(self, span: Span) -> dict[int | str, Span]:
         if span.start not in self._children:
             found = self._children[span.start] = {}
-            opener, at = self.text[span.start], self._skip(span.start + 1)
+            opener, at = self.text[span.start], _past(_BETWEEN, self.text, span.start + 1)
             while opener in "[{" and self.text[at] not in "]}":
                 key: int | str = len(found)
                 start = at
                 if opener == "{":
                     key, after = _DECODER.raw_decode(self.text, at)
-                    start = self._skip(after)
+                    start = _past(_BETWEEN, self.text, after)
                 if key in found:
                     raise self.error(at, f"the key {key!r} is given twice")
                 found[key] = Span(at, start, _DECODER.raw_decode(self.text, start)[1])
-                at = self._skip(found[key].end)
+                at = _past(_BETWEEN, self.text, found[key].end)
         return self._children[span.start]
 
-    def _skip(self, at: int) -> int:
-        found = _BETWEEN.match(self.text, at)
-        return found.end() if found else at
+
+def _past(filler: re.Pattern[str], text: str, at: int) -> int:
+    found = filler.match(text, at)
+    return found.end() if found else at
 
 
 def _cause(error: json.JSONDecodeError) -> str:

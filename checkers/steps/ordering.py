@@ -146,10 +146,8 @@ def _clashes(earlier: Access, later: Access, *manners: _Manner) -> bool:
         if earlier.action == later.action == Action.INDEXES:
             return not first_lock == second_lock == Lock.SHARE
         # Two triggers may append to one log.
-        return (
-            bool(first_direct or second_direct)
-            or not earlier.action == later.action == Action.INSERTS
-        )
+        are_inserts = earlier.action == later.action == Action.INSERTS
+        return first_direct or second_direct or not are_inserts
     change, use = (later, earlier) if earlier.action in QUIET else (earlier, later)
     if change.action in QUIET or not _overlap(change.part, use.part):
         return False

@@ -32,9 +32,7 @@ class Sight:
         return is_listed or self._is_opaque() or self._reads(change)
 
     def _is_opaque(self) -> bool:
-        calls = self.footprint.unknown_calls
-        reads = any(access.action == Action.READS for access in self.footprint.accesses)
-        return any("." in call for call in calls) or bool(calls and not (reads or self.inspection))
+        return any("." in call or not self.inspection for call in self.footprint.opaque_calls())
 
     def _reads(self, change: Access) -> bool:
         accesses, name, part = self.footprint.accesses, change.name, change.part
@@ -56,12 +54,11 @@ def look(session: SqlSession, probe: SqlProbe) -> Sight:
             raise UnreadableSql("it is not a query")
         if other := next((each for each in found if not _only_asks(each)), None):
             sight.writes = f"runs {other.word}"
-        elif len(found) > 1:
-            for each in found:
-                _read(session, each, sight, probe)
+            return sight
+        for each in found:
+            _read(session, each, sight, probe)
+        if len(found) > 1:
             raise UnreadableSql("it holds several statements, and a probe is one query")
-        else:
-            _read(session, found[0], sight, probe)
     except UnreadableSql as error:
         sight.unreadable = str(error)
     except RecursionError:
@@ -74,14 +71,12 @@ def _only_asks(code: Cursor) -> bool:
         is_listed = _READ_ONLY_PRAGMAS.fullmatch(code.ahead(1).lower())
         is_setting = code.ahead(1).endswith(("_VERSION", "_MODE", "_KEYS")) and len(code.words) == 2
         return bool(is_listed) or is_setting
-    return code.word in ("SHOW", "DESCRIBE", *QUERIES) or (
-        code.word == "EXPLAIN" and code.ahead(1) in ("SELECT", "QUERY")
-    )
+    is_explained = code.word == "EXPLAIN" and code.ahead(1) in ("SELECT", "QUERY")
+    return is_explained or code.word in ("SHOW", "DESCRIBE", *QUERIES)
 
 
 def _read(session: SqlSession, code: Cursor, sight: Sight, probe: SqlProbe) -> None:
-    code.check_brackets()
-    code.check_commas()
+    code.check_punctuation()
     footprint = session.footprint
     sight.text = " ".join(
         word.lower() or repr(t.text) for t, word in zip(code.tokens, code.words, strict=True)

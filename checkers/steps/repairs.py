@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Mapping
 
-from ...sql.catalog import TEMPORARY, EntryPart, Name
+from ...sql.catalog import EntryPart, Name
 from ...sql.dialects import grammar
 from ...sql.footprint import ROW_CHANGES, Access, Action, Presence
 from .analysis import Analysed
@@ -19,26 +19,17 @@ _PLAIN_FILE = re.compile(r"[^*]+\.\w+")
 
 
 def probe_advice(each: Analysed, world: World, first_users: Mapping[Name, int]) -> str:
-    footprint = each.footprint
-    changes = [
-        change
-        for change in footprint.changes(direct=True)
-        if change.name not in footprint.scaffolding and change.name.schema != TEMPORARY
-    ]
+    footprint, changes = each.footprint, each.aims
     if not changes:
         return 'probe what it changes, as {"sql": "<a query>", "equals": 0} or {"file": "<a path>"}'
     words = (each.step.sql or "").lower()
     # A guarded statement may find its work done, and then shows nothing of the step's others.
-    is_alone = (
-        sum(change.action != Action.INDEXES for change in footprint.changes(direct=True)) == 1
-    )
+    is_alone = sum(c.action != Action.INDEXES for c in footprint.changes(direct=True)) == 1
     for _, name, part in reversed(changes):
         presence = footprint.presence.get((name, part))
-        if (
-            not presence
-            or presence.before == presence.after
-            or (presence.before is None and not is_alone)
-        ):
+        if not presence or presence.before == presence.after:
+            continue
+        if presence.before is None and not is_alone:
             continue
         if part and (name, None) in footprint.presence:  # its table may be another one by the end
             continue

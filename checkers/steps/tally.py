@@ -47,9 +47,7 @@ class Tally:
     def add(self, root: PlacedValue, plan: AnalysedPlan) -> None:
         for rule, ruling in rulings(plan):
             if isinstance(ruling, Doubt):
-                where = PlacedValue(root.document, _pointer(plan, ruling), None).error(
-                    ruling.message
-                )
+                where = root.document.error_at(_pointer(plan, ruling), ruling.message)
                 self.unchecked[redact(str(where))] = None
                 self.doubted.add(rule)
                 continue

@@ -66,12 +66,9 @@ class World:
             raise CannotCheck(f"{name}: holds no schema: it has no CREATE statement")
         if found := _INCLUDE.search(ddl):
             line = ddl.count("\n", 0, found.start()) + 1
-            raise CannotCheck(
-                f"{name}:{line}: includes another file; put its text here, or use --db"
-            )
-        ddl = _CLIENT_ONLY.sub(
-            lambda found: "\n" * found[0].count("\n"), ddl.removeprefix("\ufeff")
-        )
+            problem = "includes another file; put its text here, or use --db"
+            raise CannotCheck(f"{name}:{line}: {problem}")
+        ddl = _CLIENT_ONLY.sub(lambda cut: "\n" * cut[0].count("\n"), ddl.removeprefix("\ufeff"))
         world._load([_MYSQL_VERSIONED.sub(r"\1", ddl) if dialect == "mysql" else ddl], name)
         return world
 
@@ -79,9 +76,8 @@ class World:
     def from_file(cls, path: Path, dialect: str) -> "World":
         with suppress(OSError):  # `read_text` says what is wrong
             _refuse_binary(path)
-        return cls.from_schema(
-            read_text(path, most_bytes=MOST_SCHEMA_BYTES), dialect, name=str(path)
-        )
+        ddl = read_text(path, most_bytes=MOST_SCHEMA_BYTES)
+        return cls.from_schema(ddl, dialect, name=str(path))
 
     @classmethod
     def from_database(cls, database: Database) -> "World":

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import yaml
 
 from ...spec.errors import CannotCheck
-from .documents import MOST_BYTES, MOST_DEPTH, Document, Span
+from .documents import MOST_BYTES, MOST_DEPTH, TOO_DEEP, Document, Span
 
 _TAG = "tag:yaml.org,2002:"
 _VALUE_COST = 10  # in characters, so that one limit bounds both long text and many values
@@ -47,9 +47,8 @@ class YamlDocument(Document):
         except yaml.MarkedYAMLError as error:
             at = start + (error.problem_mark.index if error.problem_mark else 0)
             if "another document" in str(error.problem):
-                raise self.error(
-                    at, "a second YAML document begins; give each plan a file"
-                ) from None
+                problem = "a second YAML document begins; give each plan a file"
+                raise self.error(at, problem) from None
             raise NotYaml(*self.error(at, f"not valid YAML: {error.problem}").args) from None
         except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:  # a bad !!tag
             raise self.error(start, f"not valid YAML: {str(error).splitlines()[0]}") from None
@@ -84,7 +83,7 @@ class YamlDocument(Document):
             if size > MOST_BYTES:
                 raise self.error(at, f"the YAML expands past the limit of {MOST_BYTES:,} bytes")
             if deepest[-1] > MOST_DEPTH:
-                raise self.error(at, f"nested deeper than the limit of {MOST_DEPTH}")
+                raise self.error(at, TOO_DEEP)
 
     def _index(self, node: Any, key_node: Any, seen: set[int]) -> Span:
         marks = (key_node.start_mark, node.start_mark, node.end_mark)

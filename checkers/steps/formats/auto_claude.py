@@ -15,7 +15,8 @@ def auto_claude(root: PlacedValue) -> Iterator[Outline]:
     phases = root["phases"]
     if not any(each.has(*_SUBTASKS) for each in (root, *phases.objects())):
         return
-    whole = list(_whole_plan(root))
+    ticked = [key for key in ("status", "planStatus") if state_of(root[key].value) == "done"]
+    whole = [PlanTask("plan", (), (key,), "", "", state="done", group="plan") for key in ticked[:1]]
     parents = [each.pointer for each in whole]
     tasks = [replace(task, part_of=parents) for task in _subtasks(root)]
     inside = [(phase, _subtasks(phase)) for phase in phases.items()]
@@ -33,13 +34,6 @@ def auto_claude(root: PlacedValue) -> Iterator[Outline]:
         tasks += [replace(task, part_of=[group.pointer]) for task in subtasks]
         tasks.append(replace(group, id=name, waits_on=[meant.get(n, n) for n in group.waits_on]))
     yield Outline("Auto-Claude", [*tasks, *whole])
-
-
-def _whole_plan(root: PlacedValue) -> Iterator[PlanTask]:
-    for key in ("status", "planStatus"):
-        if state_of(root[key].value) == "done":
-            yield PlanTask("plan", (), (key,), "", "", state="done", group="plan")
-            return
 
 
 def _subtasks(holder: PlacedValue) -> list[PlanTask]:

@@ -62,10 +62,9 @@ def task_of(item: PlacedValue, waits_key: str, id_key: str = "id") -> PlanTask:
     if item[id_key].value is None:
         raise item.error(f"a task is an object with an {id_key!r}")
     title = item[item.first_of("title", "subject", "name", "description")].value
-    task = PlanTask(
-        item[id_key].id(), item[waits_key].ids(), item.pointer, waits_key, str(title or "")
-    )
-    if (status := item["status"].value) is None:
+    own, waits, status = item[id_key].id(), item[waits_key].ids(), item["status"].value
+    task = PlanTask(own, waits, item.pointer, waits_key, str(title or ""))
+    if status is None:
         return task
     state = state_of(status)
     is_optional = item["optional"].value is True and state != "done"

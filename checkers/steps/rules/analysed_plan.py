@@ -19,11 +19,12 @@ class AnalysedPlan:
     def __init__(
         self,
         outline: Outline,
-        world: World,
+        world: World | None,
         tools: Collection[str] | None = None,
         protected: Sequence[str] = (),
     ) -> None:
-        self.outline, self.world, self.tools, self.protected = outline, world, tools, protected
+        self.outline, self.tools, self.protected = outline, tools, protected
+        self.world = world = world or World.unknown()
         self.graph = graph = Graph(outline)
         self.steps = steps = analyse_plan(outline.plan, graph, world) if outline.plan else []
         self.existence = existence = Existence(steps, graph, world)

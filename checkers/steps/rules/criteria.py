@@ -114,7 +114,7 @@ def vacuous_probe(plan: AnalysedPlan) -> Rulings:
                 yield index, f"tells nothing: {sight.fixed}"
         if plan.world.dialect == "postgres" and _index_by_name(each, seen):
             return  # name-only-probe says it better
-        sound, changes = _sound(seen), [] if each.is_opaque else each.footprint.changes()
+        sound, changes = _sound(seen), [] if each.is_opaque else each.changes
         if sound and changes and not any(each.sees(seen[i], c) for i in sound for c in changes):
             changed = ", ".join(dict.fromkeys(describe(c.name, c.part) for c in changes[:3]))
             problem = f"looks at nothing that the step changes ({changed})"
@@ -142,14 +142,9 @@ def _index_by_name(each: Analysed, seen: Sequence[Seen]) -> tuple[int, Name] | N
     """An index that some probe looks up, and that none asks `indisvalid` of."""
     footprint, sound = each.footprint, _sound(seen)
     sights = [(i, sight.inspection) for i in sound if (sight := seen[i][1]) and sight.inspection]
-    tables = {
-        access.name for access in footprint.changes(direct=True) if access.action == Action.INDEXES
-    }
-    built: list[tuple[Name, Name | None]] = [
-        (e.name, e.parent)
-        for e in footprint.made.values()
-        if e.kind == "index" and e.parent in tables
-    ]
+    tables = {c.name for c in footprint.changes(direct=True) if c.action == Action.INDEXES}
+    indexes = [(e.name, e.parent) for e in footprint.made.values() if e.kind == "index"]
+    built: list[tuple[Name, Name | None]] = [pair for pair in indexes if pair[1] in tables]
     if "runs REINDEX" in footprint.side_effects:
         built += [(a.name, None) for a in footprint.accesses if a.action == Action.ALTERS]
     for index, table in built:

@@ -57,15 +57,13 @@ def unordered_conflict(plan: AnalysedPlan) -> Rulings:
             first, second = map(graph.name, places)
             steps = plan.steps[pair.earlier], plan.steps[pair.later]
             outcome = _outcome(*steps, pair.clashes, plan.world.dialect)
-            message = (
-                f"{first} {one} and {second} {other}, and neither waits for the other: {outcome}"
-            )
+            message = f"{first} {one} and {second} {other}, and neither waits for the other: "
             repair = graph.add_edge_advice(pair.later, pair.earlier)
             if one.action == Action.REMOVES and other.action != Action.MAKES and not pair.feeds:
                 repair = f"move {second} before {first}, and make {first} depend on it"
             # The higher id is named, though a forward dependency may have put it first.
             lower, higher = sorted(places, key=graph.ranks.__getitem__)
-            faults.append(PlanFault(higher, _KEY, message, repair, lower))
+            faults.append(PlanFault(higher, _KEY, message + outcome, repair, lower))
     return _by_step(plan, faults)
 
 

@@ -30,7 +30,7 @@ def effect_mismatch(plan: AnalysedPlan) -> Rulings:
         step, footprint = each.step, each.footprint
         does = list(footprint.destroys.values())
         if step.effect == "read":
-            does += [str(each) for each in footprint.changes() if each.name.schema != TEMPORARY]
+            does += [str(change) for change in each.changes if change.name.schema != TEMPORARY]
             does += filter(_LASTS.fullmatch, footprint.side_effects)
         if not does or step.effect == "destructive":
             yield not each.is_opaque

@@ -23,9 +23,7 @@ def done_too_early(plan: AnalysedPlan) -> Rulings:
                 message = f"cannot tell whether the status {status!r} means done"
                 yield Doubt(unclear, ("status",), message)
             else:
-                state = (
-                    f"is open ({other.status})" if other.status not in ("", "open") else "is open"
-                )
-                message = f"{graph.name(at)} is done while {name}, {link}, {state}"
+                status = "" if other.status in ("", "open") else f" ({other.status})"
+                message = f"{graph.name(at)} is done while {name}, {link}, is open{status}"
                 repair = f"finish or cancel {name}, or reopen {graph.name(at)}"
                 yield PlanFault(at, (), message, repair, about=f"before {name}")

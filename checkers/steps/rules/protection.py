@@ -19,7 +19,7 @@ _HARMLESS_TO_COLUMNS = (Action.ANNOTATES, Action.INDEXES, Action.INSERTS, Action
 def protected_target(plan: AnalysedPlan) -> Rulings:
     unmatched = dict.fromkeys(plan.protected)
     for each in plan.steps if plan.protected else ():
-        key, changes = ("args", "q") if each.step.sql else ("writes",), each.footprint.changes()
+        key, changes = ("args", "q") if each.step.sql else ("writes",), each.changes
         if why := _unseen(each) or _under_another_name(plan, each):
             message = f"step {each.step.n} may change what is protected: {why}"
             yield Doubt(each.at, key, message)
@@ -50,25 +50,22 @@ def _unseen(each: Analysed) -> str | None:
 
 def _under_another_name(plan: AnalysedPlan, each: Analysed) -> str | None:
     catalog = plan.world.catalog
-    for _, name, _ in each.footprint.changes():
+    for _, name, _ in each.changes:
         twin = name._replace(schema="main")
-        if name.schema in each.footprint.aliases and (
-            twin in catalog.entries or not catalog.complete
-        ):
+        may_exist = twin in catalog.entries or not catalog.complete
+        if name.schema in each.footprint.aliases and may_exist:
             return f"{name} may be {twin}, attached under a second name"
     return None
 
 
 def _guards_nothing(plan: AnalysedPlan, pattern: str) -> str | None:
     if not plan.world.catalog.complete:
-        changed = {c.name for each in plan.steps for c in each.footprint.changes()}
+        changed = {c.name for each in plan.steps for c in each.changes}
         bare = pattern.lower().replace('"', "").rpartition(".")[2]
-        alike = (
-            name
-            for name in sorted(changed)
-            if name.name.lower() == bare and not (name.schema and "." in pattern)
-        )
-        return next((f"may mean {name}, which the plan changes" for name in alike), None)
+        for name in sorted(changed):
+            if name.name.lower() == bare and not (name.schema and "." in pattern):
+                return f"may mean {name}, which the plan changes"
+        return None
     if any(covers(pattern, access) for access in _everything(plan)):
         return None
     names = [str(n) for n in plan.world.catalog.entries if n.kind == "relation"]

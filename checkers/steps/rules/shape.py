@@ -4,11 +4,13 @@ import json
 from itertools import pairwise
 
 from ....spec.steps import FileProbe, HttpProbe, SqlProbe
-from ....sql.catalog import TEMPORARY, Name
+from ....sql.catalog import Name
 from ....sql.footprint import Action
 from ..analysis import Analysed
 from ..graph import PlanFault
 from .analysed_plan import AnalysedPlan, Rulings, on_step_plan
+
+_STORED = ("relation", "file", "index")  # the kinds of thing whose every use we can see
 
 
 @on_step_plan("shared-probe")
@@ -29,9 +31,8 @@ def shared_probe(plan: AnalysedPlan) -> Rulings:
             f"{graph.name(at)} has the success probe of {graph.name(twin)}, "
             "so it looks done before it has run"
         )
-        yield PlanFault(
-            at, ("success",), message, "merge the two steps, or probe what this one adds"
-        )
+        repair = "merge the two steps, or probe what this one adds"
+        yield PlanFault(at, ("success",), message, repair)
 
 
 def _identities(each: Analysed) -> set[str]:
@@ -63,11 +64,8 @@ def _unprobed(each: Analysed) -> list[Name]:
     footprint = each.footprint
     changes = [
         change
-        for change in footprint.changes(direct=True)
-        if change.name.kind in ("relation", "file", "index")
-        and change.name.schema != TEMPORARY
-        and change.name not in footprint.scaffolding
-        and not (change.action == Action.ANNOTATES and each.step.sql)
+        for change in each.aims
+        if change.name.kind in _STORED and not (change.action == Action.ANNOTATES and each.step.sql)
     ]
     if len({change.name for change in changes}) < 2:
         return []
@@ -78,18 +76,12 @@ def _unprobed(each: Analysed) -> list[Name]:
             leaders[name] = name = leaders.get(up, up)
         return name
 
-    changed = {change.name for change in footprint.changes()}
-    indexes = [
-        (e.parent, e.name) for e in footprint.made.values() if e.kind == "index" and e.parent
-    ]
-    for one, other in (*footprint.related, *indexes):
+    changed = _changed(each)
+    indexes = (entry for entry in footprint.made.values() if entry.kind == "index")
+    for one, other in (*footprint.related, *((e.parent, e.name) for e in indexes if e.parent)):
         if one in changed and other in changed:
             leaders[leader(other)] = leader(one)
-    probed = {
-        leader(change.name)
-        for change in footprint.changes()
-        if any(each.sees(seen, change) for seen in each.success)
-    }
+    probed = {leader(c.name) for c in each.changes if any(each.sees(s, c) for s in each.success)}
     missed = [name for name in dict.fromkeys(leader(c.name) for c in changes) if name not in probed]
     return missed if probed else []
 
@@ -115,7 +107,7 @@ def flat_chain(plan: AnalysedPlan) -> Rulings:
 
 
 def _changed(each: Analysed) -> set[Name]:
-    return {change.name for change in each.footprint.changes()} | {*each.footprint.results}
+    return {change.name for change in each.changes} | {*each.footprint.results}
 
 
 def _are_independent(first: Analysed, second: Analysed) -> bool:
@@ -123,16 +115,14 @@ def _are_independent(first: Analysed, second: Analysed) -> bool:
         return False
     if first.step.effect != "destructive" and second.step.effect == "destructive":
         return False  # it is prudent to clean up last
-    for one, other in ((first, second), (second, first)):
-        changed, footprint = _changed(one), one.footprint
-        # We cannot see all that uses a type, an extension or a setting.
-        is_unseen = any(name.kind not in ("relation", "file", "index") for name in changed)
-        if (
-            is_unseen
-            or (one.step.effect != "read" and not changed)
-            or (footprint.catalogs and _changed(other))
-        ):
-            return False
-        if any(access.name in changed for access in other.footprint.accesses):
-            return False
-    return True
+    return not (_may_affect(first, second) or _may_affect(second, first))
+
+
+def _may_affect(one: Analysed, other: Analysed) -> bool:
+    changed = _changed(one)
+    return (
+        any(name.kind not in _STORED for name in changed)  # such as a type or an extension
+        or (one.step.effect != "read" and not changed)  # such as a setting
+        or bool(changed and other.footprint.catalogs)
+        or any(access.name in changed for access in other.footprint.accesses)
+    )
