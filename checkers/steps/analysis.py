@@ -1,10 +1,14 @@
 """Takes a plan through its steps in order, and notes what each does and what its probes see."""
 
+import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
+from hashlib import sha256
 
+from ...db.urls import redact
 from ...spec.steps import SQL_TOOL, FileProbe, HttpProbe, Probe, SqlProbe, Step, StepPlan
 from ...sql.catalog import TEMPORARY, Name
 from ...sql.cursor import UnreadableSql
@@ -21,7 +25,7 @@ from .world import World
 Seen = tuple[Probe, Sight | None]  # only a SQL probe has a sight
 
 
-@dataclass
+@dataclass(eq=False)
 class Analysed:
     step: Step
     at: int  # its place in the graph's order
@@ -41,6 +45,10 @@ class Analysed:
             for change in self.footprint.changes(direct=True)
             if change.name not in self.footprint.scaffolding and change.name.schema != TEMPORARY
         ]
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.step)
 
     @property
     def is_declared(self) -> bool:
@@ -67,6 +75,13 @@ class Analysed:
         # A tool may leave a marker that it did not declare.
         is_input = Access(Action.READS, path) in self.footprint.accesses
         return not is_input and not self.step.sql and probe.file in self.step.args.values()
+
+
+def digest(step: Step, *also: object) -> str:
+    """Stands for what a step does, however its text is laid out."""
+    content = [step.tool, step.effect, step.args, step.reads, step.writes, *also]
+    text = " ".join(re.sub(r"\\[nrt]", " ", json.dumps(content, default=str)).split())
+    return f"({sha256(redact(text).encode()).hexdigest()[:12]})"
 
 
 def analyse_plan(plan: StepPlan, graph: Graph, world: World) -> list[Analysed]:

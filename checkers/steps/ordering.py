@@ -1,7 +1,9 @@
 """Finds pairs of steps that touch one thing and have no path between them."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ...sql.catalog import EVERY_COLUMN, TEMPORARY, EntryPart, Name
 from ...sql.footprint import PASSIVE, ROW_CHANGES, STRUCTURAL, Access, Action, Lock
@@ -9,7 +11,13 @@ from .analysis import Analysed
 
 QUIET = {*PASSIVE, Action.ANNOTATES}
 _LOSES = {Action.REMOVES, Action.REPLACES, Action.DELETES}
-_Manner = tuple[bool, Lock]  # whether the step names the thing itself, and its strongest lock on it
+_Accesses = tuple[Access, Access]
+
+
+class _Touch(NamedTuple):
+    access: Access
+    is_direct: bool  # the step names the thing itself
+    lock: Lock  # the step's strongest on that thing
 
 
 @dataclass(slots=True)
@@ -19,7 +27,17 @@ class _Ledger:
     everyone: int = 0
     changers: int = 0
     makers: int = 0
-    by_access: dict[tuple[Access, _Manner], int] = field(default_factory=dict)
+    by_touch: dict[_Touch, int] = field(default_factory=dict)
+
+    def enter(self, at: int, touches: Sequence[_Touch]) -> None:
+        bit = 1 << at
+        self.everyone |= bit
+        for touch in touches:
+            self.by_touch[touch] = self.by_touch.get(touch, 0) | bit
+            if touch.access.action not in QUIET:
+                self.changers |= bit
+            if touch.access.action == Action.MAKES:
+                self.makers |= bit
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +46,8 @@ class Pair:
 
     earlier: int
     later: int
-    feeds: tuple[Access, Access] | None  # the earlier makes or fills what the later needs
-    clashes: tuple[Access, Access] | None
+    feeds: _Accesses | None  # the earlier makes or fills what the later needs
+    clashes: _Accesses | None
 
 
 def unordered_pairs(
@@ -39,60 +57,54 @@ def unordered_pairs(
     explained: Collection[tuple[int, Name]] = (),
 ) -> Iterator[Pair]:
     """Each pair is taken as repaired once it is found, so one forgotten edge is one pair."""
-    ledgers: dict[Name, _Ledger] = {}
+    ledgers = defaultdict[Name, _Ledger](_Ledger)
+    touched = [_touches(step) for step in steps]
     # Ancestors, with the edges that data flow proves; and with those that settle conflicts too.
     fed, ordered = list(ancestors), list(ancestors)
     for step in steps:
-        at, own = step.at, _by_name(step, explained)
+        at, own = step.at, _by_name(step, touched[step.at], explained)
         for parent in parents[at]:
             fed[at] |= fed[parent]
             ordered[at] |= ordered[parent]
         feeders = rivals = 0
-        for name, accesses in own.items():
-            ledger = ledgers.setdefault(name, _Ledger())
-            feeding, clashing = _unordered_with(step, accesses, ledger, fed[at])
+        for name, touches in own.items():
+            feeding, clashing = _unordered_with(step, touches, ledgers[name], fed[at])
             feeders, rivals = feeders | feeding, rivals | clashing
-            _enter(step, accesses, ledger)
+            ledgers[name].enter(at, touches)
         while pending := feeders & ~fed[at] or rivals & ~ordered[at]:
             earlier = pending.bit_length() - 1
-            pair = _pair(steps[earlier], step, own)
-            yield pair if feeders >> earlier & 1 else replace(pair, feeds=None)
+            feeds, clashes = _most_telling(touched[earlier], own)
             ordered[at] |= ordered[earlier] | 1 << earlier
-            if feeders >> earlier & 1:
+            if is_feeder := feeders >> earlier & 1:
                 fed[at] |= fed[earlier] | 1 << earlier
+            yield Pair(earlier, at, feeds if is_feeder else None, clashes)
 
 
-def _by_name(step: Analysed, explained: Collection[tuple[int, Name]]) -> dict[Name, list[Access]]:
-    own: dict[Name, list[Access]] = {}
-    for access in step.footprint.ordered_accesses():
-        is_private = access.name.schema == TEMPORARY and access.name in step.footprint.made
-        if not is_private and (step.at, access.name) not in explained:
-            own.setdefault(access.name, []).append(access)
+def _touches(step: Analysed) -> list[_Touch]:
+    accesses, locks = step.footprint.accesses, step.footprint.locks
+    return [
+        _Touch(access, accesses.get(access, True), locks.get(access.name) or Lock.ACCESS_SHARE)
+        for access in step.footprint.ordered_accesses()
+    ]
+
+
+def _by_name(
+    step: Analysed, touches: list[_Touch], explained: Collection[tuple[int, Name]]
+) -> dict[Name, list[_Touch]]:
+    own: dict[Name, list[_Touch]] = {}
+    for touch in touches:
+        name = touch.access.name
+        is_private = name.schema == TEMPORARY and name in step.footprint.made
+        if not is_private and (step.at, name) not in explained:
+            own.setdefault(name, []).append(touch)
     return own
 
 
-def _manner(step: Analysed, access: Access) -> _Manner:
-    footprint = step.footprint
-    return footprint.accesses.get(access, True), footprint.locks.get(access.name, Lock.ACCESS_SHARE)
-
-
-def _enter(step: Analysed, accesses: Sequence[Access], ledger: _Ledger) -> None:
-    bit = 1 << step.at
-    ledger.everyone |= bit
-    for access in accesses:
-        key = (access, _manner(step, access))
-        ledger.by_access[key] = ledger.by_access.get(key, 0) | bit
-        if access.action not in QUIET:
-            ledger.changers |= bit
-        if access.action == Action.MAKES:
-            ledger.makers |= bit
-
-
 def _unordered_with(
-    step: Analysed, accesses: Sequence[Access], ledger: _Ledger, before: int
+    step: Analysed, touches: Sequence[_Touch], ledger: _Ledger, before: int
 ) -> tuple[int, int]:
     """Among the steps not in `before`: those that feed this one, and those that clash with it."""
-    name, actions = accesses[0].name, {access.action for access in accesses}
+    name, actions = touches[0].access.name, {touch.access.action for touch in touches}
     if not (ledger.changers if actions <= QUIET else ledger.everyone) & ~before:
         return 0, 0
     # Several steps may each make sure of a schema or an extension. Any one of them will do.
@@ -101,24 +113,26 @@ def _unordered_with(
     if is_shared and is_there and Action.REMOVES not in actions:
         before |= ledger.makers if Action.MAKES not in actions else ledger.everyone
     feeders = rivals = 0
-    for (other, manner), mask in ledger.by_access.items():
-        for access in accesses if mask & ~before else ():
-            if _feeds(other, access):
+    for other, mask in ledger.by_touch.items():
+        for touch in touches if mask & ~before else ():
+            if _feeds(other.access, touch.access):
                 feeders |= mask
-            if _clashes(other, access, manner, _manner(step, access)):
+            if _clashes(other, touch):
                 rivals |= mask
     return feeders & ~before, rivals & ~before
 
 
-def _pair(earlier: Analysed, later: Analysed, own: dict[Name, list[Access]]) -> Pair:
-    both = [(a, b) for a in earlier.footprint.ordered_accesses() for b in own.get(a.name, ())]
-    feeding = [pair for pair in both if _feeds(*pair)]
-    clashing = [(a, b) for a, b in both if _clashes(a, b, _manner(earlier, a), _manner(later, b))]
+def _most_telling(
+    earlier: list[_Touch], later: dict[Name, list[_Touch]]
+) -> tuple[_Accesses | None, _Accesses | None]:
+    """Of all that two steps share: how the one feeds the other, and how they clash."""
+    both = [(a, b) for a in earlier for b in later.get(a.access.name, ())]
+    feeding = [(a.access, b.access) for a, b in both if _feeds(a.access, b.access)]
+    clashing = [(a.access, b.access) for a, b in both if _clashes(a, b)]
     feeds = min(feeding, key=lambda pair: pair[0].action != Action.MAKES, default=None)
     if feeds and feeds[0].action == Action.MAKES:  # the order is plain, and needs no second word
         clashing = [(a, b) for a, b in clashing if {a.action, b.action} & _LOSES]
-    clashes = max(clashing, key=lambda pair: sum(_weight(each) for each in pair), default=None)
-    return Pair(earlier.at, later.at, feeds, clashes)
+    return feeds, max(clashing, key=lambda pair: sum(map(_weight, pair)), default=None)
 
 
 def _weight(access: Access) -> int:
@@ -140,19 +154,19 @@ def _feeds(earlier: Access, later: Access) -> bool:
     return fills and _overlap(earlier.part, later.part)
 
 
-def _clashes(earlier: Access, later: Access, *manners: _Manner) -> bool:
-    (first_direct, first_lock), (second_direct, second_lock) = manners
+def _clashes(first: _Touch, second: _Touch) -> bool:
+    earlier, later = first.access, second.access
     if earlier.action not in QUIET and later.action not in QUIET:
         if earlier.action == later.action == Action.INDEXES:
-            return not first_lock == second_lock == Lock.SHARE
+            return not first.lock == second.lock == Lock.SHARE
         # Two triggers may append to one log.
         are_inserts = earlier.action == later.action == Action.INSERTS
-        return first_direct or second_direct or not are_inserts
+        return first.is_direct or second.is_direct or not are_inserts
     change, use = (later, earlier) if earlier.action in QUIET else (earlier, later)
     if change.action in QUIET or not _overlap(change.part, use.part):
         return False
     if change.action == Action.ALTERS and change.part is None:
-        lock = second_lock if change is later else first_lock
+        lock = second.lock if change is later else first.lock
         return use.action == Action.READS and lock == Lock.ACCESS_EXCLUSIVE
     if change.action in STRUCTURAL:
         return change is later or change.action != Action.MAKES

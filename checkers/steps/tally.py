@@ -1,17 +1,14 @@
 """Gathers what the rules say into findings and a report."""
 
-import json
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from hashlib import sha256
 
 from ...core.finding import Finding, Report
 from ...core.results import Reasons, Unwitnessed, rule_results
 from ...db.urls import redact
 from ...spec.errors import did_you_mean
-from ...spec.steps import Step
+from .analysis import Analysed, digest
 from .documents import PlacedValue, Pointer
 from .formats.unread import unread_dependencies
 from .graph import Doubt, PlanFault
@@ -111,18 +108,12 @@ def _identity(plan: AnalysedPlan, fault: PlanFault) -> str:
     words = [plan.outline.tag]
     for at in (fault.at, fault.edge_from):
         if at is not None:
-            words += [
-                plan.graph.name(at),
-                _digest(plan.steps[at].step, fault) if plan.steps else "",
-            ]
+            words += [plan.graph.name(at), _digest(plan.steps[at], fault.key) if plan.steps else ""]
     return " ".join(filter(None, [*words, ".".join(map(str, fault.key)), fault.about]))
 
 
-def _digest(step: Step, fault: PlanFault) -> str:
-    content = [step.tool, step.effect, step.args, step.reads, step.writes]
-    if len(fault.key) > 1 and fault.key[0] in ("success", "recovery"):
-        content.append(
-            getattr(step, str(fault.key[0]))[fault.key[1]].model_dump(exclude_defaults=True)
-        )
-    text = re.sub(r"(?:\s|\\[nrt]){2,}|\\[nrt]", " ", json.dumps(content, default=str))
-    return f"({sha256(redact(text).encode()).hexdigest()[:12]})"
+def _digest(each: Analysed, key: Pointer) -> str:
+    if len(key) > 1 and key[0] in ("success", "recovery"):
+        probe = getattr(each.step, str(key[0]))[key[1]]
+        return digest(each.step, probe.model_dump(exclude_defaults=True))
+    return each.digest

@@ -1,15 +1,15 @@
 """What every rule is given, and how a rule is registered."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from ....core.registry import Registry
-from ....sql.catalog import Name
-from ..analysis import analyse_plan
+from ..analysis import Analysed, analyse_plan
 from ..existence import Existence
 from ..formats.outline import Outline
 from ..graph import Doubt, Graph, PlanFault
 from ..ordering import unordered_pairs
+from ..repairs import probe_advice
 from ..world import World
 
 
@@ -31,9 +31,12 @@ class AnalysedPlan:
         self.pairs = [*unordered_pairs(steps, graph.parents, graph.ancestors, existence.explained)]
 
     @cached_property
-    def first_users(self) -> dict[Name, int]:
-        """The place of the first step to touch each thing."""
-        return {use.name: each.at for each in self.steps[::-1] for use in each.footprint.accesses}
+    def advice(self) -> Callable[[Analysed], str]:
+        """The probe to offer for a step. Several rules offer the same."""
+        first_users = {
+            a.name: each.at for each in self.steps[::-1] for a in each.footprint.accesses
+        }
+        return cache(partial(probe_advice, world=self.world, first_users=first_users))
 
 
 # For each occasion: a fault or a doubt; or True, a witness; or False if it was none after all.

@@ -9,7 +9,6 @@ from ....sql.footprint import Access, Action
 from ..analysis import Analysed, Seen
 from ..documents import Pointer
 from ..graph import PlanFault
-from ..repairs import probe_advice
 from .analysed_plan import AnalysedPlan, Rulings, on_step_plan
 
 _RECEIPTS = (JobProbe, ReturnedProbe)
@@ -20,7 +19,7 @@ def _fault(
 ) -> PlanFault:
     who = f"the {key[0]} probe of step" if len(key) > 1 else "step"
     message = f"{who} {each.step.n} {problem}"
-    return PlanFault(each.at, key, message, probe_advice(each, plan.world, plan.first_users) + also)
+    return PlanFault(each.at, key, message, plan.advice(each) + also)
 
 
 @on_step_plan("missing-success")
