@@ -128,9 +128,8 @@ def _probe_kind(probe: Any) -> str | None:
     keys = type(probe).__pydantic_fields__ if isinstance(probe, BaseModel) else probe
     if not isinstance(keys, dict):
         return "prose" if isinstance(probe, str) else None
-    return next(
-        (kind for kind in PROBE_MODELS if kind in keys), "http" if "url" in keys else "prose"
-    )
+    otherwise = "http" if "url" in keys else "prose"
+    return next((kind for kind in PROBE_MODELS if kind in keys), otherwise)
 
 
 Probe = Annotated[

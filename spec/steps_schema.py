@@ -34,11 +34,10 @@ def structured_output_schema(
     steps = []
     for number, (tool, given) in enumerate({SQL_TOOL: _closed(q=_TEXT), **(tools or {})}.items()):
         place = f"#/properties/steps/items/anyOf/{number}/properties/args"
-        args = _embedded(given, f"tool{number}_", place)
+        prefix = f"tool{number}_"
+        args = _embedded(given, prefix, place)
         for key in ("$defs", "definitions"):
-            definitions |= {
-                f"tool{number}_{name}": each for name, each in args.pop(key, {}).items()
-            }
+            definitions |= {prefix + name: each for name, each in args.pop(key, {}).items()}
         steps.append(_step(tool, args))
     return _closed(steps=_list({"anyOf": steps})) | {"$defs": definitions}
 

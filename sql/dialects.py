@@ -29,7 +29,6 @@ _BUILT_IN_COLUMNS = {
     "snowflake": "level nextval metadata$action metadata$isupdate metadata$row_id",
     "bigquery": "_partitiontime _partitiondate _table_suffix _file_name",
 }
-_ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 _POSTGRES_NAME_BYTES = 63
 
 
@@ -53,10 +52,8 @@ class Grammar:
     def column(self, text: str, quoted: bool = False) -> str:
         """Fold the name of a column or alias."""
         if self.name == "postgres":
-            if not text.isascii():
-                text = text if quoted else text.translate(_ASCII_LOWER)
-                return text.encode(errors="replace")[:_POSTGRES_NAME_BYTES].decode(errors="ignore")
-            return (text if quoted else text.lower())[:_POSTGRES_NAME_BYTES]
+            raw = text.encode(errors="replace")  # it folds ASCII alone, and counts bytes
+            return (raw if quoted else raw.lower())[:_POSTGRES_NAME_BYTES].decode(errors="ignore")
         if self.name == "snowflake":
             return text if quoted else text.upper()
         return text.lower()

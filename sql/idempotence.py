@@ -44,6 +44,9 @@ class Assignments:
         node = node.unnest()
         return self.own(node) if isinstance(node, exp.Column) else None
 
+    def _new_value(self, node: exp.Expr) -> exp.Expr | None:
+        return self.values.get(self._named(node) or "")
+
     def _is_steady(self, node: exp.Expr) -> bool:
         return not self.assigned_in(node) and not draws_fresh_values(node)
 
@@ -107,16 +110,15 @@ class Assignments:
         negated ^= bool(test.args.get("negate"))
         if isinstance(test, exp.Coalesce):
             test = test.this
-        if (flag := self._named(test) or "") in self.values:
-            return bool(constant(self.values[flag]) == negated)
+        if flag := self._new_value(test):
+            return bool(constant(flag) == negated)
         if isinstance(test, exp.Is):
-            value = self.values.get(self._named(test.this) or "")
-            if value is None:
+            if (value := self._new_value(test.this)) is None:
                 return not negated and isinstance(test.expression, exp.Null)
             return bool(constant(value) == constant(test.expression)) == negated
         if type(test) in COMPARISONS and not isinstance(test.expression, exp.Any):
             return self._comparison_fails(test, negated)
-        value = self.values.get(self._named(test.this) or "") if isinstance(test, exp.In) else None
+        value = self._new_value(test.this) if isinstance(test, exp.In) else None
         if value is not None and test.expressions and constant(value) is not ...:
             return (constant(value) in map(constant, test.expressions)) == negated
         if isinstance(test, exp.Like | exp.ILike):
@@ -133,7 +135,7 @@ class Assignments:
         if isinstance(sides[1], exp.All):
             return isinstance(test, exp.NEQ)
         sides = [side.this if isinstance(side, exp.Coalesce) else side for side in sides]
-        after = [self.values.get(self._named(side) or "", side) for side in sides]
+        after = [self._new_value(side) or side for side in sides]
         compare = COMPARISONS[type(test)]
         if after[0].unnest() == after[1].unnest():
             return compare(0, 0) == negated
@@ -144,9 +146,8 @@ class Assignments:
             if (left, right) == (..., ...) or negated:
                 return False
             if isinstance(test, exp.EQ) and isinstance(sides[0], exp.Length):
-                lengthened = self.values.get(self._named(sides[0].this) or "")
-                return isinstance(lengthened, exp.DPipe | exp.Concat)
-            if not any(self._named(side) in self.values for side in sides):
+                return isinstance(self._new_value(sides[0].this), exp.DPipe | exp.Concat)
+            if not any(map(self._new_value, sides)):
                 return isinstance(test, exp.NEQ)  # left(sku, 2) <> 'X-': lacks what is then added
             turns_positive = isinstance(after[0], exp.Neg | exp.Abs) and right == 0
             # Or it chose one old value, and writes one computed from that.

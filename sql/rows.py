@@ -95,9 +95,7 @@ def supplies_a_key(session: SqlSession, table: CatalogEntry, columns: Sequence[s
     return any(not columns or set(key.columns) <= set(columns) for key in keys)
 
 
-def unique_keys(session: SqlSession, table: CatalogEntry) -> list[Constraint | CatalogEntry]:
-    keys: list[Constraint | CatalogEntry] = [
-        *table.constraints().values(),
-        *session.catalog.linked("index", table.name),
-    ]
-    return [key for key in keys if key.unique]
+def unique_keys(session: SqlSession, table: CatalogEntry) -> list[Constraint]:
+    indexes = session.catalog.linked("index", table.name)
+    built = [Constraint(e.columns, e.unique, nulls_collide=e.nulls_collide) for e in indexes]
+    return [key for key in (*table.constraints().values(), *built) if key.unique]

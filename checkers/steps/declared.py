@@ -63,9 +63,8 @@ def resource(session: SqlSession, text: str) -> tuple[Name, str | None]:
     def known(count: int) -> CatalogEntry | None:
         # Declared names are not SQL, so `public.User` may well mean the table "User".
         as_written = [piece for piece, _ in pieces[:count]]
-        return session.find(session.resolve(parts[:count])) or session.find(
-            session.resolve(as_written)
-        )
+        names = map(session.resolve, (parts[:count], as_written))
+        return next(filter(None, map(session.find, names)), None)
 
     if re.search(r"[/\\:]|^\.\.?$", text):
         return file_name(text), None

@@ -115,10 +115,8 @@ def _in_running_order(parents: Sequence[Sequence[int]]) -> list[list[int]]:
         return [[rank] for rank in range(len(parents))]
     import networkx  # a tenth of a second, which plans in order never need
 
-    graph: networkx.DiGraph[int] = networkx.DiGraph()
-    graph.add_nodes_from(range(len(parents)))
-    graph.add_edges_from((parent, rank) for rank, each in enumerate(parents) for parent in each)
-    condensed = networkx.condensation(graph)
+    waits: networkx.DiGraph[int] = networkx.DiGraph(dict(enumerate(parents)))
+    condensed = networkx.condensation(waits.reverse(copy=False))
     groups = {node: sorted(condensed.nodes[node]["members"]) for node in condensed}
     order = networkx.lexicographical_topological_sort(condensed, key=lambda node: groups[node][0])
     return [groups[node] for node in order]

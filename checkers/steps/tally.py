@@ -53,10 +53,9 @@ class Tally:
                 self.findings.append(_finding(root, plan, rule, ruling))
         outline = plan.outline
         for key in [] if outline.plan else list(unread_dependencies(root, outline))[:MOST_UNREAD]:
-            message = (
-                f"{key.pointer[-1]!r} looks like a dependency, and {outline.format} has no such key"
-            )
-            hint = did_you_mean(str(key.pointer[-1]), {task.waits_key for task in outline.tasks})
+            name = key.pointer[-1]
+            message = f"{name!r} looks like a dependency, and {outline.format} has no such key"
+            hint = did_you_mean(str(name), {task.waits_key for task in outline.tasks})
             self.unchecked[str(key.error(f"{message}, so it was not read{hint}"))] = None
             self.doubted |= {*outline.rules} - {"duplicate-step", "unknown-tool"}
 
