@@ -7,7 +7,7 @@ from .catalog import CatalogEntry, Constraint, EntryPart, Routine, column
 from .cursor import Cursor
 from .definitions import add_column, add_constraint, column_type, need_called, starts_constraint
 from .drop import drop_index, drop_views_on
-from .footprint import Action, Lock
+from .footprint import Action, LockMode
 from .idempotence import Assignments
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .moves import move, rename
@@ -55,7 +55,7 @@ def _relation(session: SqlSession, code: Cursor, kind: str) -> None:
         raise code.unexpected("a change")
     with session.within("guarded", optional and entry.absent and session.catalog.complete):
         if kind in ("INDEX", "SEQUENCE") and code.word != "RENAME" and not code.has("SET SCHEMA"):
-            session.touch(Action.ALTERS, entry.name, lock=Lock.SHARE_ROW_EXCLUSIVE)
+            session.touch(Action.ALTERS, entry.name, lock=LockMode.SHARE_ROW_EXCLUSIVE)
             if code.has("RESTART"):
                 session.touch(Action.UPDATES, entry.name)
             return
@@ -83,7 +83,7 @@ def _action(table: TableEditor, item: Cursor, previous: str, optional: bool) -> 
     elif verb == "VALIDATE CONSTRAINT":
         part = EntryPart("constraint", item.column())
         table.need(part)
-        session.touch(Action.ALTERS, table.name, part, Lock.SHARE_UPDATE_EXCLUSIVE)
+        session.touch(Action.ALTERS, table.name, part, LockMode.SHARE_UPDATE_EXCLUSIVE)
         session.read(table.name)
         if isinstance(constraint := table.entry.parts.get(part), Constraint):
             table.use(constraint.columns)
@@ -113,12 +113,12 @@ def _action(table: TableEditor, item: Cursor, previous: str, optional: bool) -> 
         for use in table.entry.uses:
             session.read(*use)
     elif item.take("OWNER TO", "COMMENT", "ALGORITHM", "LOCK"):
-        session.touch(Action.ANNOTATES, table.name, lock=Lock.ACCESS_EXCLUSIVE)
+        session.touch(Action.ANNOTATES, table.name, lock=LockMode.ACCESS_EXCLUSIVE)
     elif how := item.take("ENABLE TRIGGER", "DISABLE TRIGGER"):
         _switch_triggers(table, item, enabled=how.startswith("ENABLE"))
     elif item.take(*_SETTINGS):
-        lock = Lock.SHARE_ROW_EXCLUSIVE if item.has("TRIGGER") else Lock.ACCESS_EXCLUSIVE
-        lock = Lock.SHARE_UPDATE_EXCLUSIVE if item.word in ("(", "ON") else lock
+        lock = LockMode.SHARE_ROW_EXCLUSIVE if item.has("TRIGGER") else LockMode.ACCESS_EXCLUSIVE
+        lock = LockMode.SHARE_UPDATE_EXCLUSIVE if item.word in ("(", "ON") else lock
         session.touch(Action.ALTERS, table.name, lock=lock)
     else:
         raise item.unexpected("a change such as ADD, DROP, ALTER or RENAME")
@@ -133,7 +133,7 @@ def _switch_triggers(table: TableEditor, item: Cursor, *, enabled: bool) -> None
         if isinstance(each, Routine) and only in (None, part.name)
     }
     table.set(table.entry.with_parts(switched))
-    table.session.touch(Action.ALTERS, table.name, lock=Lock.SHARE_ROW_EXCLUSIVE)
+    table.session.touch(Action.ALTERS, table.name, lock=LockMode.SHARE_ROW_EXCLUSIVE)
 
 
 def _add(table: TableEditor, item: Cursor) -> None:
@@ -158,7 +158,7 @@ def _drop(table: TableEditor, item: Cursor) -> None:
     if what in ("INDEX", "KEY"):
         drop_index(session, index_name(session, table.name, item.column()), table.entry, guarded)
     elif what == "PARTITION":
-        session.touch(Action.DELETES, table.name, lock=Lock.ACCESS_EXCLUSIVE)
+        session.touch(Action.DELETES, table.name, lock=LockMode.ACCESS_EXCLUSIVE)
         session.destroy(table.name, f"drops a partition of {table.name}")
         session.hazard(table.name, "error", "the partition is already gone")
     elif what in ("CLUSTERING KEY", "SEARCH OPTIMIZATION"):
@@ -174,7 +174,7 @@ def _drop(table: TableEditor, item: Cursor) -> None:
         label = f"{table.name.name}_pkey" if what == "PRIMARY KEY" else item.column()
         part = EntryPart("constraint", label)
         if isinstance(key := table.entry.parts.get(part), Constraint) and key.references:
-            session.touch(Action.NAMES, key.references, lock=Lock.ACCESS_EXCLUSIVE)
+            session.touch(Action.NAMES, key.references, lock=LockMode.ACCESS_EXCLUSIVE)
         table.drop(part, guarded=guarded)
 
 
@@ -195,7 +195,7 @@ def _alter_column(table: TableEditor, item: Cursor, verb: str) -> None:
     if not item or (verb == "ALTER" and session.grammar.name == "postgres"):
         item.rest().expect("TYPE", "SET", "DROP", "ADD", "RESET", "RESTART", "OPTIONS")
     is_light = item.has("SET STATISTICS") or item.ahead(1) == "("
-    lock = Lock.SHARE_UPDATE_EXCLUSIVE if is_light else None
+    lock = LockMode.SHARE_UPDATE_EXCLUSIVE if is_light else None
     session.touch(Action.ALTERS, table.name, part, lock)
     if item.take("SET DEFAULT"):
         need_called(table, item)
@@ -241,7 +241,7 @@ def _rename(table: TableEditor, item: Cursor, optional: bool) -> None:
 
 def _partition(table: TableEditor, child: CatalogEntry, *, attaches: bool) -> None:
     session = table.session
-    lock = Lock.SHARE_UPDATE_EXCLUSIVE if attaches else Lock.ACCESS_EXCLUSIVE
+    lock = LockMode.SHARE_UPDATE_EXCLUSIVE if attaches else LockMode.ACCESS_EXCLUSIVE
     part = EntryPart("partition", child.name.name)
     session.event(table.entry, part, makes=attaches, guarded=False)
     session.touch(Action.MAKES if attaches else Action.REMOVES, table.name, part, lock)

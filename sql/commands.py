@@ -5,7 +5,7 @@ from .calls import fire_triggers, run_body
 from .catalog import EVERY_COLUMN, Name, column
 from .cursor import Cursor, UnreadableSql, tokenize
 from .files import location, may_open
-from .footprint import Action, Lock
+from .footprint import Action, LockMode
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .session import SqlSession
 from .tables import TableEditor, need_index
@@ -13,7 +13,7 @@ from .tables import TableEditor, need_index
 
 def refresh(session: SqlSession, code: Cursor) -> None:
     code.expect("MATERIALIZED VIEW")
-    lock = Lock.EXCLUSIVE if code.take("CONCURRENTLY") else Lock.ACCESS_EXCLUSIVE
+    lock = LockMode.EXCLUSIVE if code.take("CONCURRENTLY") else LockMode.ACCESS_EXCLUSIVE
     view = session.relation(code.name())
     session.touch(Action.REPLACES, view.name, lock=lock)
     with session.within("indirect"):
@@ -46,7 +46,7 @@ def maintain(session: SqlSession, code: Cursor) -> None:
 
 
 def reindex(session: SqlSession, code: Cursor) -> None:
-    lock = Lock.SHARE_UPDATE_EXCLUSIVE if code.has("CONCURRENTLY") else Lock.SHARE
+    lock = LockMode.SHARE_UPDATE_EXCLUSIVE if code.has("CONCURRENTLY") else LockMode.SHARE
     if code.word == "(":
         code.skip()
     kind = code.take("INDEX", "TABLE", "SCHEMA", "DATABASE", "SYSTEM")
@@ -66,12 +66,12 @@ def lock(session: SqlSession, code: Cursor) -> None:
     code.take("TABLE", "TABLES")
     tables = code.until("IN", "NOWAIT")
     mode = "_".join(code.until("MODE").words) if code.take("IN") else "ACCESS_EXCLUSIVE"
-    if mode not in Lock.__members__:
+    if mode not in LockMode.__members__:
         raise UnreadableSql("it names no lock mode")
     session.footprint.side_effects.append("takes a lock")
     for item in tables.items():
         item.take("ONLY")
-        session.touch(Action.NAMES, session.relation(item.name()).name, lock=Lock[mode])
+        session.touch(Action.NAMES, session.relation(item.name()).name, lock=LockMode[mode])
 
 
 def comment(session: SqlSession, code: Cursor) -> None:
@@ -86,20 +86,20 @@ def comment(session: SqlSession, code: Cursor) -> None:
         table.need(column(name))
         session.touch(Action.ANNOTATES, table.name, column(name))
     else:
-        _annotate(session, code.until("IS"), Lock.SHARE_UPDATE_EXCLUSIVE)
+        _annotate(session, code.until("IS"), LockMode.SHARE_UPDATE_EXCLUSIVE)
 
 
 def grant(session: SqlSession, code: Cursor) -> None:
     code.until("ON", "TO", "FROM")
     if code.take("ON"):
-        _annotate(session, code.until("TO", "FROM"), Lock.ACCESS_SHARE)
+        _annotate(session, code.until("TO", "FROM"), LockMode.ACCESS_SHARE)
     code.expect("TO", "FROM")
     code.take("ROLE", "GROUP", "USER")
     session.touch(Action.ANNOTATES, session.resolve(grantee := code.name(), "role"))
     session.mention(grantee, "role")
 
 
-def _annotate(session: SqlSession, objects: Cursor, lock: Lock) -> None:
+def _annotate(session: SqlSession, objects: Cursor, lock: LockMode) -> None:
     if objects.word in ("ALL", "FUTURE") or "*" in objects.words:
         name = Name("schema", "", session.grammar.table(objects.tokens[-1].text))
         session.touch(Action.ANNOTATES, name)

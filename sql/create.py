@@ -9,7 +9,7 @@ from .catalog import EVERY_COLUMN, TEMPORARY, CatalogEntry, EntryPart, Name, Rou
 from .changes import reader
 from .cursor import Cursor, UnreadableSql
 from .definitions import copy_shape, define
-from .footprint import Action, Lock
+from .footprint import Action, LockMode
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .recomputation import note_copy, note_lost_columns
 from .session import SqlSession
@@ -94,7 +94,7 @@ def _table(making: _Create) -> None:
     code.check_is_one_statement()
     table = TableEditor(session, CatalogEntry(making.named()), is_new=True)
     if code.take("PARTITION OF"):
-        _inherit(table, session.relation(code.name()), Lock.ACCESS_EXCLUSIVE)
+        _inherit(table, session.relation(code.name()), LockMode.ACCESS_EXCLUSIVE)
     has_list = code.word == "(" and code.ahead(1) not in _QUERY_STARTS
     if has_list:
         define(table, code.group())
@@ -105,7 +105,7 @@ def _table(making: _Create) -> None:
     options = code.until("AS", "SELECT")
     vanishes = options.has("ON COMMIT DROP")
     for parent in options.group().items() if options.seek("INHERITS") else ():
-        _inherit(table, session.relation(parent.name()), Lock.SHARE_UPDATE_EXCLUSIVE)
+        _inherit(table, session.relation(parent.name()), LockMode.SHARE_UPDATE_EXCLUSIVE)
     entry = table.entry
     if has_list and not (code or making.if_absent or making.modifiers):
         session.footprint.empty.add((entry.name, None))
@@ -131,8 +131,8 @@ def _table(making: _Create) -> None:
         session.until_commit.append(entry.name)
 
 
-def _inherit(table: TableEditor, parent: CatalogEntry, lock: Lock) -> None:
-    copy_shape(table, parent, keys=lock == Lock.ACCESS_EXCLUSIVE)
+def _inherit(table: TableEditor, parent: CatalogEntry, lock: LockMode) -> None:
+    copy_shape(table, parent, keys=lock == LockMode.ACCESS_EXCLUSIVE)
     table.entry = table.entry._replace(parent=parent.name)
     table.session.touch(Action.NAMES, parent.name, lock=lock)
 
@@ -188,7 +188,7 @@ def _view(making: _Create) -> None:
 def _index(making: _Create) -> None:
     session, code = making.session, making.code
     code.check_is_one_statement()
-    lock = Lock.SHARE_UPDATE_EXCLUSIVE if code.take("CONCURRENTLY") else Lock.SHARE
+    lock = LockMode.SHARE_UPDATE_EXCLUSIVE if code.take("CONCURRENTLY") else LockMode.SHARE
     making.if_absent = bool(code.take("IF NOT EXISTS"))
     label = code.name() if code.word != "ON" else []
     if code.take("USING"):
@@ -253,7 +253,7 @@ def _on_table(making: _Create, kind: str) -> None:
         session.mention(code.name(), "function")
         body = f"call {code.slice(start, code.at).text()}()"
     trigger = Routine(body, frozenset(events.words))
-    table.add(part, trigger, guarded=guarded, lock=Lock.SHARE_ROW_EXCLUSIVE)
+    table.add(part, trigger, guarded=guarded, lock=LockMode.SHARE_ROW_EXCLUSIVE)
     if session.grammar.name != "postgres":  # elsewhere DROP TRIGGER does not name the table
         name = session.new_name([part.name], "trigger")
         session.catalog.put(CatalogEntry(name, "trigger", parent=table.name))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .catalog import EVERY_COLUMN, CatalogEntry, Constraint, EntryPart, column, is_made_up
 from .cursor import Cursor, tokenize
-from .footprint import Action, Lock
+from .footprint import Action, LockMode
 from .tables import TableEditor, index_name
 
 _CONSTRAINTS = {"CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK"}
@@ -141,7 +141,7 @@ def _reference(
     parent = table.entry if is_own else session.relation(parts, optional=is_lenient)
     keys = item.columns_if_listed()
     if not is_own:
-        session.touch(Action.NAMES, parent.name, lock=Lock.SHARE_ROW_EXCLUSIVE)
+        session.touch(Action.NAMES, parent.name, lock=LockMode.SHARE_ROW_EXCLUSIVE)
         TableEditor(session, parent).use(keys, reads=validates)
         if validates:
             session.read(parent.name)
@@ -173,7 +173,7 @@ def _store(
             guarded = True  # the server picks a new name each time
             reason = f"it adds a second, unnamed constraint to {table.name}"
             table.session.hazard(table.name, "changes-again", reason)
-    lock = Lock.SHARE_ROW_EXCLUSIVE if constraint.references else None
+    lock = LockMode.SHARE_ROW_EXCLUSIVE if constraint.references else None
     table.add(EntryPart("constraint", label), constraint, guarded=guarded, lock=lock)
 
 

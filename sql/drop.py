@@ -3,7 +3,7 @@
 from .calls import fire_triggers
 from .catalog import EVERY_COLUMN, CatalogEntry, EntryPart, Name, column, is_made_up
 from .cursor import Cursor
-from .footprint import Access, Action, Lock
+from .footprint import Access, Action, LockMode
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .rows import cascade
 from .session import SqlSession
@@ -20,7 +20,7 @@ _ON_TABLES = ("INDEX", "TRIGGER", "POLICY", "RULE")
 def drop(session: SqlSession, code: Cursor) -> None:
     if not (kind := code.take(*ROUTINE_KINDS, *_HOLD_DATA, *_HOLD_NONE, *_ON_TABLES, *OTHER_KINDS)):
         raise code.unexpected("something to drop")
-    lock = Lock.SHARE_UPDATE_EXCLUSIVE if code.take("CONCURRENTLY") else Lock.ACCESS_EXCLUSIVE
+    lock = LockMode.SHARE_UPDATE_EXCLUSIVE if code.take("CONCURRENTLY") else None
     guarded, cascades = bool(code.take("IF EXISTS")), code.has("CASCADE")
     if not code:
         raise code.unexpected("a name")
@@ -57,7 +57,7 @@ def drop_index(
     name: Name,
     table: CatalogEntry | None,
     guarded: bool,
-    lock: Lock = Lock.ACCESS_EXCLUSIVE,
+    lock: LockMode | None = None,
 ) -> None:
     if table and not session.find(name):  # MySQL's, declared with the table
         TableEditor(session, table).drop(EntryPart("constraint", name.name), guarded=guarded)
@@ -65,7 +65,7 @@ def drop_index(
     index = need_index(session, name, optional=guarded)
     session.remove(index, if_present=guarded)
     if index.parent:
-        session.touch(Action.INDEXES, index.parent, lock=lock)
+        session.touch(Action.INDEXES, index.parent, lock=lock or LockMode.ACCESS_EXCLUSIVE)
         session.footprint.related.append((index.parent, name))
 
 
@@ -99,11 +99,11 @@ def _drop_relation(
             _drop_relation(session, each, guarded=True, cascades=cascades)
         for key in entry.constraints().values():
             if key.references:
-                session.touch(Action.NAMES, key.references, lock=Lock.ACCESS_EXCLUSIVE)
+                session.touch(Action.NAMES, key.references, lock=LockMode.ACCESS_EXCLUSIVE)
         if cascades:
             drop_views_on(session, entry.name)
             for child in catalog.linked("referrer", entry.name):
-                session.touch(Action.NAMES, child.name, lock=Lock.ACCESS_EXCLUSIVE)
+                session.touch(Action.NAMES, child.name, lock=LockMode.ACCESS_EXCLUSIVE)
                 keys = child.keys_to(entry.name)
                 kept = {part: each for part, each in child.parts.items() if part not in keys}
                 catalog.put(child._replace(parts=kept))

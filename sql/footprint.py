@@ -28,7 +28,7 @@ ROW_CHANGES = frozenset({Action.INSERTS, Action.UPDATES, Action.DELETES, Action.
 STRUCTURAL = frozenset({Action.MAKES, Action.REMOVES, Action.ALTERS})
 
 
-class Lock(IntEnum):
+class LockMode(IntEnum):
     """PostgreSQL's table locks, weakest first."""
 
     ACCESS_SHARE = 1
@@ -43,7 +43,7 @@ class Lock(IntEnum):
     def __str__(self) -> str:
         return self.name.replace("_", " ")
 
-    def blocks(self, other: "Lock") -> bool:
+    def blocks(self, other: "LockMode") -> bool:
         weaker, stronger = sorted((self, other))
         weakest_blocked = {1: 8, 2: 7, 3: 5, 4: 4, 5: 6}.get(weaker, weaker)
         return stronger >= weakest_blocked
@@ -93,7 +93,7 @@ Key = tuple[Name, EntryPart | None]
 class Footprint:
     # True where the step names the thing itself, not through a view, foreign key or trigger.
     accesses: dict[Access, bool] = field(default_factory=dict)
-    locks: dict[Name, Lock] = field(default_factory=dict)
+    locks: dict[Name, LockMode] = field(default_factory=dict)
     missing: dict[Missing, None] = field(default_factory=dict)
     made: dict[Name, CatalogEntry] = field(default_factory=dict)
     ensured: set[Key] = field(default_factory=set)  # made with IF NOT EXISTS or OR REPLACE

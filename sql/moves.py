@@ -2,7 +2,7 @@
 
 from .catalog import CatalogEntry, Name
 from .cursor import Cursor
-from .footprint import Lock
+from .footprint import LockMode
 from .recomputation import take_place
 from .session import SqlSession
 from .tables import index_name
@@ -20,7 +20,7 @@ def move(session: SqlSession, entry: CatalogEntry, name: Name, *, optional: bool
     if not is_renewed:
         session.reruns.renewed.discard(name)
     if entry.kind == "index":
-        session.footprint.locks[entry.name] = Lock.SHARE_UPDATE_EXCLUSIVE
+        session.footprint.locks[entry.name] = LockMode.SHARE_UPDATE_EXCLUSIVE
     session.footprint.related.append((entry.name, name))
     session.catalog.redirect(entry.name, name, views=session.grammar.views_follow_renames)
     for index in session.catalog.linked("index", name) if name.schema != entry.name.schema else ():

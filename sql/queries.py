@@ -8,7 +8,7 @@ from sqlglot import exp
 from .calls import call, fire_triggers
 from .catalog import EVERY_COLUMN, CatalogEntry, Name, Use, column
 from .files import file_name, looks_like_file
-from .footprint import Action, Lock
+from .footprint import Action, LockMode
 from .scopes import QueryScope, may_be_a_value
 from .session import SqlSession
 
@@ -94,7 +94,7 @@ class QueryReader:
             self.session.footprint.side_effects.append("locks rows")
             for alias, entry in scope.sources:
                 if entry.name.kind == "relation" and (alias in only or not only):
-                    self.session.touch(Action.NAMES, entry.name, lock=Lock.ROW_SHARE)
+                    self.session.touch(Action.NAMES, entry.name, lock=LockMode.ROW_SHARE)
         return result
 
     def project(

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from .calls import fire_triggers
 from .catalog import EVERY_COLUMN, CatalogEntry, Constraint, Name, column
-from .footprint import Action, Lock
+from .footprint import Action, LockMode
 from .session import SqlSession
 
 _EVENTS = {Action.INSERTS: "INSERT", Action.UPDATES: "UPDATE", Action.DELETES: "DELETE"}
@@ -67,7 +67,7 @@ def _follow_keys(
         if key.references and (not columns or set(key.columns) & set(columns)):
             checked.append(key.references)
     for name in checked:
-        session.touch(Action.READS, name, lock=Lock.ROW_SHARE)
+        session.touch(Action.READS, name, lock=LockMode.ROW_SHARE)
     return cascaded
 
 

@@ -23,7 +23,7 @@ from .footprint import (
     Access,
     Action,
     Footprint,
-    Lock,
+    LockMode,
     Missing,
     Presence,
     RerunVerdict,
@@ -31,12 +31,12 @@ from .footprint import (
 from .reruns import ObjectChange, Reruns
 
 _USUAL_LOCKS = {
-    Action.NAMES: Lock.ACCESS_SHARE,
-    Action.READS: Lock.ACCESS_SHARE,
-    Action.ANNOTATES: Lock.SHARE_UPDATE_EXCLUSIVE,
-    Action.INDEXES: Lock.SHARE,
-    **dict.fromkeys(ROW_CHANGES, Lock.ROW_EXCLUSIVE),
-    **dict.fromkeys((*STRUCTURAL, Action.REPLACES), Lock.ACCESS_EXCLUSIVE),
+    Action.NAMES: LockMode.ACCESS_SHARE,
+    Action.READS: LockMode.ACCESS_SHARE,
+    Action.ANNOTATES: LockMode.SHARE_UPDATE_EXCLUSIVE,
+    Action.INDEXES: LockMode.SHARE,
+    **dict.fromkeys(ROW_CHANGES, LockMode.ROW_EXCLUSIVE),
+    **dict.fromkeys((*STRUCTURAL, Action.REPLACES), LockMode.ACCESS_EXCLUSIVE),
 }
 Mode = Literal["guarded", "conditional", "tolerant", "looping", "indirect", "has_variables"]
 
@@ -177,7 +177,11 @@ class SqlSession:
             self.footprint.missing[missing] = None
 
     def touch(
-        self, action: Action, name: Name, part: EntryPart | None = None, lock: Lock | None = None
+        self,
+        action: Action,
+        name: Name,
+        part: EntryPart | None = None,
+        lock: LockMode | None = None,
     ) -> None:
         access, footprint = Access(action, name, part), self.footprint
         if not footprint.accesses.get(access):

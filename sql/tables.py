@@ -18,7 +18,7 @@ from .catalog import (
 )
 from .changes import reader
 from .cursor import Cursor
-from .footprint import Action, Lock
+from .footprint import Action, LockMode
 from .scopes import QueryScope
 from .session import SqlSession
 
@@ -56,7 +56,7 @@ class TableEditor:
         value: Constraint | Routine | None = None,
         *,
         guarded: bool = False,
-        lock: Lock | None = None,
+        lock: LockMode | None = None,
     ) -> None:
         entry, session = self.entry, self.session
         if not self.is_new:

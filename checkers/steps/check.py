@@ -20,7 +20,7 @@ from .graph import Graph
 from .reading import read_document, read_path
 from .rules import RULES, answerable
 from .rules.analysed_plan import AnalysedPlan
-from .tally import CheckedPlan, CheckResult, Tally
+from .tally import CheckedPlan, CheckResult, PlanTally
 from .world import World
 
 Plan = str | Path | Mapping[str, Any] | Sequence[Any] | StepPlan
@@ -36,7 +36,7 @@ def check_plan(
 ) -> Report[CheckResult]:
     """Check a model's reply, a file or folder, or parsed data. Raises `CannotCheck` if no plan."""
     root, found = read_plan(plan, name)
-    tally, opaque = Tally(), []
+    tally, opaque = PlanTally(), []
     for outline in found:
         subject = AnalysedPlan(outline, world, tools, protected)
         opaque += [each.step.n for each in subject.steps if each.is_opaque]
@@ -66,7 +66,7 @@ def merged(found: Sequence[Report[CheckResult]]) -> Report[CheckResult]:
     """One report, in which a rule is unsupported only if no plan could answer it."""
     if len(found) == 1:
         return found[0]
-    tally, unsupported = Tally(), {}
+    tally, unsupported = PlanTally(), {}
     for report in found:
         tally.findings += report.findings
         tally.unchecked |= dict.fromkeys(report.unchecked)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...sql.catalog import EVERY_COLUMN, TEMPORARY, EntryPart, Name
-from ...sql.footprint import PASSIVE, ROW_CHANGES, STRUCTURAL, Access, Action, Lock
+from ...sql.footprint import PASSIVE, ROW_CHANGES, STRUCTURAL, Access, Action, LockMode
 from .analysis import Analysed
 
 QUIET = {*PASSIVE, Action.ANNOTATES}
@@ -17,7 +17,7 @@ _Accesses = tuple[Access, Access]
 class _Touch(NamedTuple):
     access: Access
     is_direct: bool  # the step names the thing itself
-    lock: Lock  # the step's strongest on that thing
+    lock: LockMode  # the step's strongest on that thing
 
 
 @dataclass(slots=True)
@@ -83,7 +83,7 @@ def unordered_pairs(
 def _touches(step: Analysed) -> list[_Touch]:
     accesses, locks = step.footprint.accesses, step.footprint.locks
     return [
-        _Touch(access, accesses.get(access, True), locks.get(access.name) or Lock.ACCESS_SHARE)
+        _Touch(access, accesses.get(access, True), locks.get(access.name) or LockMode.ACCESS_SHARE)
         for access in step.footprint.ordered_accesses()
     ]
 
@@ -158,7 +158,7 @@ def _clashes(first: _Touch, second: _Touch) -> bool:
     earlier, later = first.access, second.access
     if earlier.action not in QUIET and later.action not in QUIET:
         if earlier.action == later.action == Action.INDEXES:
-            return not first.lock == second.lock == Lock.SHARE
+            return not first.lock == second.lock == LockMode.SHARE
         # Two triggers may append to one log.
         are_inserts = earlier.action == later.action == Action.INSERTS
         return first.is_direct or second.is_direct or not are_inserts
@@ -167,7 +167,7 @@ def _clashes(first: _Touch, second: _Touch) -> bool:
         return False
     if change.action == Action.ALTERS and change.part is None:
         lock = second.lock if change is later else first.lock
-        return use.action == Action.READS and lock == Lock.ACCESS_EXCLUSIVE
+        return use.action == Action.READS and lock == LockMode.ACCESS_EXCLUSIVE
     if change.action in STRUCTURAL:
         return change is later or change.action != Action.MAKES
     is_racing = change is later or change.action in _LOSES

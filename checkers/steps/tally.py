@@ -35,7 +35,7 @@ class CheckResult:
 
 
 @dataclass(slots=True)
-class Tally:
+class PlanTally:
     findings: list[Finding] = field(default_factory=list)
     witnesses: Counter[str] = field(default_factory=Counter)
     unchecked: dict[str, None] = field(default_factory=dict)

@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, find, given, settings
 from hypothesis import strategies as st
 
 from plangate.checkers.steps import World, add_missing_edges, check_plan
-from plangate.sql.footprint import Lock
+from plangate.sql.footprint import LockMode
 from plangate.strategies.step_plans import PLAN_FAULTS, faulty_plans, sound_plans
 
 seeded = settings(
@@ -121,7 +121,7 @@ def test_a_sound_plan_is_clean_and_its_probes_turn_true_on_postgres(postgres_url
 def test_the_table_of_lock_conflicts_is_the_servers(postgres_url):
     with psycopg.connect(postgres_url) as holder, psycopg.connect(postgres_url) as waiter:
         holder.execute("create table t ()")
-        for held, wanted in product(Lock, Lock):
+        for held, wanted in product(LockMode, LockMode):
             holder.commit()
             holder.execute(f"lock t in {held} mode")
             waits = True
