@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from .alter_objects import alter_object
 from .catalog import CatalogEntry, Constraint, EntryPart, Routine, column
-from .cursor import Cursor
+from .cursor import TokenCursor
 from .definitions import add_column, add_constraint, column_type, need_called, starts_constraint
 from .drop import drop_index, drop_views_on
 from .footprint import Action, LockMode
@@ -27,7 +27,7 @@ _SETTINGS = (
 )
 
 
-def alter(session: SqlSession, code: Cursor) -> None:
+def alter(session: SqlSession, code: TokenCursor) -> None:
     if kind := code.take(*_RELATIONS):
         _relation(session, code, kind)
     elif kind := code.take("DEFAULT PRIVILEGES", "SYSTEM", "SESSION"):
@@ -42,7 +42,7 @@ def alter(session: SqlSession, code: Cursor) -> None:
         raise code.unexpected("something to alter")
 
 
-def _relation(session: SqlSession, code: Cursor, kind: str) -> None:
+def _relation(session: SqlSession, code: TokenCursor, kind: str) -> None:
     optional = bool(code.take("IF EXISTS"))
     code.take("ONLY")
     code.check_is_one_statement()
@@ -64,7 +64,7 @@ def _relation(session: SqlSession, code: Cursor, kind: str) -> None:
             verb = _action(table, item, verb, optional)
 
 
-def _action(table: TableEditor, item: Cursor, previous: str, optional: bool) -> str:
+def _action(table: TableEditor, item: TokenCursor, previous: str, optional: bool) -> str:
     """Apply one action, and return its verb: Snowflake lets the next one leave that out."""
     session = table.session
     verb = item.take("ADD", "DROP", "ALTER", "MODIFY", "CHANGE", "RENAME", "VALIDATE CONSTRAINT")
@@ -125,7 +125,7 @@ def _action(table: TableEditor, item: Cursor, previous: str, optional: bool) -> 
     return verb
 
 
-def _switch_triggers(table: TableEditor, item: Cursor, *, enabled: bool) -> None:
+def _switch_triggers(table: TableEditor, item: TokenCursor, *, enabled: bool) -> None:
     only = None if item.take("ALL", "USER") else item.column()
     switched = {
         part: each._replace(enabled=enabled)
@@ -136,7 +136,7 @@ def _switch_triggers(table: TableEditor, item: Cursor, *, enabled: bool) -> None
     table.session.touch(Action.ALTERS, table.name, lock=LockMode.SHARE_ROW_EXCLUSIVE)
 
 
-def _add(table: TableEditor, item: Cursor) -> None:
+def _add(table: TableEditor, item: TokenCursor) -> None:
     if starts_constraint(item):
         add_constraint(table, item)
     elif item.take("PARTITION", "SEARCH OPTIMIZATION", "ROW ACCESS POLICY"):
@@ -149,7 +149,7 @@ def _add(table: TableEditor, item: Cursor) -> None:
             add_column(table, each, guarded=guarded)
 
 
-def _drop(table: TableEditor, item: Cursor) -> None:
+def _drop(table: TableEditor, item: TokenCursor) -> None:
     session = table.session
     what = item.take("CONSTRAINT", "FOREIGN KEY", "CHECK", "PRIMARY KEY", "COLUMN")
     if not what and session.grammar.name in ("mysql", "snowflake"):
@@ -178,7 +178,7 @@ def _drop(table: TableEditor, item: Cursor) -> None:
         table.drop(part, guarded=guarded)
 
 
-def _alter_column(table: TableEditor, item: Cursor, verb: str) -> None:
+def _alter_column(table: TableEditor, item: TokenCursor, verb: str) -> None:
     session = table.session
     if item.take("CONSTRAINT", "CHECK") or (session.grammar.name == "mysql" and item.take("INDEX")):
         _part(table, EntryPart("constraint", item.column()), item)
@@ -217,7 +217,7 @@ def _alter_column(table: TableEditor, item: Cursor, verb: str) -> None:
                 session.hazard(table.name, "changes-again", reason)
 
 
-def _part(table: TableEditor, part: EntryPart, code: Cursor) -> None:
+def _part(table: TableEditor, part: EntryPart, code: TokenCursor) -> None:
     if code.take("RENAME TO"):
         table.rename(part, code.column())
     else:
@@ -225,7 +225,7 @@ def _part(table: TableEditor, part: EntryPart, code: Cursor) -> None:
         table.session.touch(Action.ALTERS, table.name, part)
 
 
-def _rename(table: TableEditor, item: Cursor, optional: bool) -> None:
+def _rename(table: TableEditor, item: TokenCursor, optional: bool) -> None:
     session = table.session
     if item.take("TO", "AS") or (session.grammar.name == "mysql" and not item.has("TO")):
         rename(session, table.entry, item.name(), optional=optional)

@@ -1,13 +1,13 @@
 """ALTER, for what is not a table or a part of one."""
 
 from .catalog import CatalogEntry, EntryPart, Name
-from .cursor import Cursor
+from .cursor import TokenCursor
 from .footprint import Action
 from .moves import move
 from .session import SqlSession
 
 
-def alter_object(session: SqlSession, code: Cursor, kind: str) -> None:
+def alter_object(session: SqlSession, code: TokenCursor, kind: str) -> None:
     optional = bool(code.take("IF EXISTS"))
     parts = code.name()
     entry = session.mention(parts, kind) or CatalogEntry(session.resolve(parts, kind), kind)
@@ -33,7 +33,7 @@ def _move_contents(session: SqlSession, old: str, new: str) -> None:
                 move(session, current, entry.name._replace(schema=new), optional=True)
 
 
-def _change(session: SqlSession, code: Cursor, name: Name) -> None:
+def _change(session: SqlSession, code: TokenCursor, name: Name) -> None:
     session.touch(Action.ANNOTATES if code.word == "OWNER" else Action.ALTERS, name)
     verb = code.take("ADD VALUE", "RENAME", "ADD", "DROP")
     if verb and code.word not in ("IF", "DEFAULT", "NOT") and not code.has("IF EXISTS"):

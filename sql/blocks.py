@@ -4,7 +4,15 @@ import re
 from dataclasses import dataclass, field
 
 from .catalog import EVERY_COLUMN
-from .cursor import MOST_NESTING, STRINGS, TOO_DEEP, Cursor, UnreadableSql, statements, tokenize
+from .cursor import (
+    MOST_NESTING,
+    STRINGS,
+    TOO_DEEP,
+    TokenCursor,
+    UnreadableSql,
+    statements,
+    tokenize,
+)
 from .footprint import ROW_CHANGES, Access, Action
 from .session import SqlSession
 
@@ -33,7 +41,7 @@ class _Frame:
         return self.opener in ("IF", "CASE")
 
 
-def run_block(session: SqlSession, block: Cursor) -> None:
+def run_block(session: SqlSession, block: TokenCursor) -> None:
     with session.within("has_variables"):
         _Block(session, catches=block.has("EXCEPTION WHEN")).run(block)
 
@@ -46,7 +54,7 @@ class _Block:
         self.sources: dict[str, set[str]] = {}  # the names behind each variable
         self.declaring = False
 
-    def run(self, block: Cursor) -> None:
+    def run(self, block: TokenCursor) -> None:
         session = self.session
         for statement in statements(block):
             # Elsewhere each variable has a DECLARE of its own.
@@ -65,7 +73,7 @@ class _Block:
             if "old" in frame.words or _is_turned(frame.words, changes):
                 session.reruns.excuse(frame.start, None if frame.leaves else end)
 
-    def _control(self, statement: Cursor, word: str) -> None:
+    def _control(self, statement: TokenCursor, word: str) -> None:
         frames, reruns = self.frames, self.session.reruns
         if word in ("DECLARE", "BEGIN", "BEGIN ATOMIC"):
             self.declaring = word == "DECLARE"
@@ -87,7 +95,7 @@ class _Block:
         elif word == "ELSE":
             frame.tolerant = True
 
-    def _header(self, statement: Cursor, word: str, frame: _Frame) -> None:
+    def _header(self, statement: TokenCursor, word: str, frame: _Frame) -> None:
         """Step over the condition of an IF or a loop, reading any query in it."""
         header = statement.until("THEN", "LOOP", "DO")
         statement.skip()
@@ -102,12 +110,12 @@ class _Block:
         with self.session.within("guarded"):
             _queries_in(self.session, header)
 
-    def _behind(self, code: Cursor) -> set[str]:
+    def _behind(self, code: TokenCursor) -> set[str]:
         """The bare names in some code, and those behind its variables."""
         words = {each.text.lower() for each in code.tokens if each.token_type not in STRINGS}
         return words.union(*(self.sources[word] for word in words & self.sources.keys()))
 
-    def _note_sources(self, statement: Cursor) -> None:
+    def _note_sources(self, statement: TokenCursor) -> None:
         code, words = statement.rest(), self._behind(statement)
         filled = [code.word] if self.declaring or _assigns(code) else []
         if code.word == "GET":  # GET DIAGNOSTICS n = ROW_COUNT
@@ -118,7 +126,7 @@ class _Block:
         for name in (*filled, "FOUND"):
             self.sources[name.lower()] = words
 
-    def _statement(self, statement: Cursor) -> None:
+    def _statement(self, statement: TokenCursor) -> None:
         session, frames = self.session, self.frames
         if frames and frames[-1].is_test and statement.word == "RETURN":
             frames[-1].leaves = True
@@ -145,7 +153,7 @@ def _is_turned(words: set[str], changes: list[Access]) -> bool:
     return False
 
 
-def _queries_in(session: SqlSession, code: Cursor) -> None:
+def _queries_in(session: SqlSession, code: TokenCursor) -> None:
     if code.word == "EXECUTE":
         raise UnreadableSql("it builds SQL as it runs, with EXECUTE")
     if code.word in _STARTS:
@@ -158,7 +166,7 @@ def _queries_in(session: SqlSession, code: Cursor) -> None:
             code.at += 1
 
 
-def _body_statement(session: SqlSession, statement: Cursor) -> None:
+def _body_statement(session: SqlSession, statement: TokenCursor) -> None:
     if statement.take("PERFORM"):
         session.run(tokenize(session.grammar, f"select {statement.text()}"))
     elif statement.take("RETURN QUERY", "RETURN", "ASSERT", "OPEN") or _assigns(statement):
@@ -167,11 +175,11 @@ def _body_statement(session: SqlSession, statement: Cursor) -> None:
         session.run(_without_into(statement.rest()))
 
 
-def _assigns(statement: Cursor) -> bool:
+def _assigns(statement: TokenCursor) -> bool:
     return ":=" in (statement.ahead(1), statement.ahead(3)) or statement.ahead(1) in ("=", ".")
 
 
-def _without_into(statement: Cursor) -> Cursor:
+def _without_into(statement: TokenCursor) -> TokenCursor:
     """Here `SELECT ... INTO x` and `RETURNING ... INTO x` fill variables."""
     while statement.seek("INTO"):
         start = statement.at - 1

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from .blocks import run_block
 from .catalog import CatalogEntry, EntryPart, Routine, describe
-from .cursor import TOO_DEEP, Cursor, UnreadableSql, tokenize
+from .cursor import TOO_DEEP, TokenCursor, UnreadableSql, tokenize
 from .footprint import Action
 from .session import SqlSession
 
@@ -90,7 +90,7 @@ def fire_triggers(session: SqlSession, table: CatalogEntry, event: str, *, again
                     session.footprint.unfollowed.append(describe(table.name, part))
 
 
-def hidden_calls(session: SqlSession, code: Cursor, *events: str) -> dict[EntryPart, Routine]:
+def hidden_calls(session: SqlSession, code: TokenCursor, *events: str) -> dict[EntryPart, Routine]:
     """The schema's functions that a default, a check or a view calls, as if they were triggers."""
     found, code = {}, code.slice(0)
     while code:

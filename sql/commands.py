@@ -3,7 +3,7 @@
 from .blocks import run_block
 from .calls import fire_triggers, run_body
 from .catalog import EVERY_COLUMN, Name, column
-from .cursor import Cursor, UnreadableSql, tokenize
+from .cursor import TokenCursor, UnreadableSql, tokenize
 from .files import location, may_open
 from .footprint import Action, LockMode
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
@@ -11,7 +11,7 @@ from .session import SqlSession
 from .tables import TableEditor, need_index
 
 
-def refresh(session: SqlSession, code: Cursor) -> None:
+def refresh(session: SqlSession, code: TokenCursor) -> None:
     code.expect("MATERIALIZED VIEW")
     lock = LockMode.EXCLUSIVE if code.take("CONCURRENTLY") else LockMode.ACCESS_EXCLUSIVE
     view = session.relation(code.name())
@@ -24,7 +24,7 @@ def refresh(session: SqlSession, code: Cursor) -> None:
     code.end()
 
 
-def maintain(session: SqlSession, code: Cursor) -> None:
+def maintain(session: SqlSession, code: TokenCursor) -> None:
     """VACUUM, ANALYZE, CLUSTER and OPTIMIZE."""
     verb = code.ahead(-1)
     rewrites = verb in ("CLUSTER", "OPTIMIZE") or code.has("FULL")
@@ -45,7 +45,7 @@ def maintain(session: SqlSession, code: Cursor) -> None:
             session.touch(Action.NAMES, table.name._replace(name=item.name()[-1]))
 
 
-def reindex(session: SqlSession, code: Cursor) -> None:
+def reindex(session: SqlSession, code: TokenCursor) -> None:
     lock = LockMode.SHARE_UPDATE_EXCLUSIVE if code.has("CONCURRENTLY") else LockMode.SHARE
     if code.word == "(":
         code.skip()
@@ -62,7 +62,7 @@ def reindex(session: SqlSession, code: Cursor) -> None:
             session.touch(Action.INDEXES, table, lock=lock)
 
 
-def lock(session: SqlSession, code: Cursor) -> None:
+def lock(session: SqlSession, code: TokenCursor) -> None:
     code.take("TABLE", "TABLES")
     tables = code.until("IN", "NOWAIT")
     mode = "_".join(code.until("MODE").words) if code.take("IN") else "ACCESS_EXCLUSIVE"
@@ -74,7 +74,7 @@ def lock(session: SqlSession, code: Cursor) -> None:
         session.touch(Action.NAMES, session.relation(item.name()).name, lock=LockMode[mode])
 
 
-def comment(session: SqlSession, code: Cursor) -> None:
+def comment(session: SqlSession, code: TokenCursor) -> None:
     code.take("IF EXISTS")
     code.expect("ON")
     if code.take("COLUMN"):
@@ -89,7 +89,7 @@ def comment(session: SqlSession, code: Cursor) -> None:
         _annotate(session, code.until("IS"), LockMode.SHARE_UPDATE_EXCLUSIVE)
 
 
-def grant(session: SqlSession, code: Cursor) -> None:
+def grant(session: SqlSession, code: TokenCursor) -> None:
     code.until("ON", "TO", "FROM")
     if code.take("ON"):
         _annotate(session, code.until("TO", "FROM"), LockMode.ACCESS_SHARE)
@@ -99,7 +99,7 @@ def grant(session: SqlSession, code: Cursor) -> None:
     session.mention(grantee, "role")
 
 
-def _annotate(session: SqlSession, objects: Cursor, lock: LockMode) -> None:
+def _annotate(session: SqlSession, objects: TokenCursor, lock: LockMode) -> None:
     if objects.word in ("ALL", "FUTURE") or "*" in objects.words:
         name = Name("schema", "", session.grammar.table(objects.tokens[-1].text))
         session.touch(Action.ANNOTATES, name)
@@ -122,7 +122,7 @@ def _annotate(session: SqlSession, objects: Cursor, lock: LockMode) -> None:
         session.touch(Action.ANNOTATES, name, lock=lock)
 
 
-def call(session: SqlSession, code: Cursor) -> None:
+def call(session: SqlSession, code: TokenCursor) -> None:
     parts = code.name()
     procedure = session.mention(parts, "function")
     if procedure is None or procedure.body is None:
@@ -130,7 +130,7 @@ def call(session: SqlSession, code: Cursor) -> None:
     run_body(session, procedure.body)
 
 
-def do(session: SqlSession, code: Cursor) -> None:
+def do(session: SqlSession, code: TokenCursor) -> None:
     if code.has("LANGUAGE") and not code.has("LANGUAGE PLPGSQL"):
         raise UnreadableSql("its body is not PL/pgSQL")
     code.take("LANGUAGE PLPGSQL")
@@ -139,13 +139,13 @@ def do(session: SqlSession, code: Cursor) -> None:
     run_block(session, tokenize(session.grammar, body))
 
 
-def explain(session: SqlSession, code: Cursor) -> None:
+def explain(session: SqlSession, code: TokenCursor) -> None:
     options = code.until("SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "CREATE")
     if code and ("ANALYZE" in options.words or code.word == "SELECT"):
         session.run(code.rest())
 
 
-def describe(session: SqlSession, code: Cursor) -> None:
+def describe(session: SqlSession, code: TokenCursor) -> None:
     code.take("TABLE", "VIEW")
     if code.word in ("SELECT", "WITH", "FROM"):
         session.run(code.rest())
@@ -153,7 +153,7 @@ def describe(session: SqlSession, code: Cursor) -> None:
         session.touch(Action.NAMES, session.relation(code.name()).name, EVERY_COLUMN)
 
 
-def attach(session: SqlSession, code: Cursor) -> None:
+def attach(session: SqlSession, code: TokenCursor) -> None:
     code.take("DATABASE")
     path = code.string()
     if code.before("AS"):  # an expression
@@ -164,7 +164,7 @@ def attach(session: SqlSession, code: Cursor) -> None:
     setting(session, code)
 
 
-def setting(session: SqlSession, code: Cursor) -> None:
+def setting(session: SqlSession, code: TokenCursor) -> None:
     """What changes only the connection or the transaction."""
     verb = code.words[0]
     if verb == "PRAGMA" and "=" not in code.words:
@@ -188,5 +188,5 @@ def setting(session: SqlSession, code: Cursor) -> None:
         session.has_variables = True
 
 
-def show(session: SqlSession, code: Cursor) -> None:
+def show(session: SqlSession, code: TokenCursor) -> None:
     session.footprint.catalogs.add("show")

@@ -7,7 +7,7 @@ from sqlglot import exp
 from .calls import check_body, hidden_calls
 from .catalog import EVERY_COLUMN, TEMPORARY, CatalogEntry, EntryPart, Name, Routine, Use, column
 from .changes import reader
-from .cursor import Cursor, UnreadableSql
+from .cursor import TokenCursor, UnreadableSql
 from .definitions import copy_shape, define
 from .footprint import Action, LockMode
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
@@ -30,7 +30,7 @@ _QUERY_ENDINGS = (
 @dataclass(slots=True)
 class _Create:
     session: SqlSession
-    code: Cursor
+    code: TokenCursor
     modifiers: set[str]
     or_replace: bool
     if_absent: bool = False
@@ -48,7 +48,7 @@ class _Create:
         self.session.make(entry, if_absent=self.if_absent, or_replace=self.or_replace)
 
 
-def create(session: SqlSession, code: Cursor) -> None:
+def create(session: SqlSession, code: TokenCursor) -> None:
     making = _Create(session, code, set(), bool(code.take("OR REPLACE", "OR ALTER")))
     if code.word in ("ALGORITHM", "DEFINER", "SQL SECURITY", "SQL"):  # as mysqldump writes them
         code.until("VIEW", "TRIGGER", "FUNCTION", "PROCEDURE", "EVENT")
@@ -81,7 +81,7 @@ def create(session: SqlSession, code: Cursor) -> None:
         raise code.unexpected("something to create")
 
 
-def _need_tables_after(session: SqlSession, code: Cursor, *phrases: str) -> None:
+def _need_tables_after(session: SqlSession, code: TokenCursor, *phrases: str) -> None:
     for item in code.items() if code.take(*phrases) else ():
         item.take("TABLE")
         item.take("ONLY")
@@ -138,7 +138,7 @@ def _inherit(table: TableEditor, parent: CatalogEntry, lock: LockMode) -> None:
 
 
 def _query(
-    session: SqlSession, code: Cursor, *, reads: bool, traced: bool = False
+    session: SqlSession, code: TokenCursor, *, reads: bool, traced: bool = False
 ) -> tuple[CatalogEntry, tuple[Use, ...], exp.Expr]:
     """The result of the query after AS, what it uses, and its tree."""
     for ending in _QUERY_ENDINGS:
@@ -218,7 +218,7 @@ def _index(making: _Create) -> None:
     making.make(index._replace(nulls_collide=collide))
 
 
-def _indexed(table: TableEditor, item: Cursor) -> list[str]:
+def _indexed(table: TableEditor, item: TokenCursor) -> list[str]:
     """The columns behind one key of an index, leaving aside its order and operator class."""
     dialect = table.session.grammar.name
     if item.take("ALL COLUMNS"):

@@ -33,7 +33,7 @@ class UnreadableSql(Exception):
     """The SQL cannot be understood. The message is a clause that says why."""
 
 
-class Cursor:
+class TokenCursor:
     """A run of tokens. `words` has each bare token in upper case, and "" for a quoted one."""
 
     __slots__ = ("at", "grammar", "sql", "tokens", "words")
@@ -56,10 +56,10 @@ class Cursor:
     def ahead(self, by: int) -> str:
         return self.words[self.at + by] if 0 <= self.at + by < len(self.words) else ""
 
-    def slice(self, start: int, end: int | None = None) -> "Cursor":
-        return Cursor(self.grammar, self.sql, self.tokens[start:end], self.words[start:end])
+    def slice(self, start: int, end: int | None = None) -> "TokenCursor":
+        return TokenCursor(self.grammar, self.sql, self.tokens[start:end], self.words[start:end])
 
-    def rest(self) -> "Cursor":
+    def rest(self) -> "TokenCursor":
         return self.slice(self.at)
 
     def cut(self, start: int, end: int) -> None:
@@ -102,7 +102,7 @@ class Cursor:
             if depth <= 0:
                 return
 
-    def until(self, *stops: str) -> "Cursor":
+    def until(self, *stops: str) -> "TokenCursor":
         """Take all before the first of `stops` outside brackets."""
         start = self.at
         while self and self.words[self.at] not in stops:
@@ -114,20 +114,20 @@ class Cursor:
         self.until(*stops)
         return self.take(*stops)
 
-    def before(self, stop: str) -> "Cursor":
+    def before(self, stop: str) -> "TokenCursor":
         """Take all before a word that must come, and step over that word."""
         taken = self.until(stop)
         self.expect(stop)
         return taken
 
-    def group(self) -> "Cursor":
+    def group(self) -> "TokenCursor":
         if self.word != "(":
             raise self.unexpected("(")
         start = self.at
         self.skip()
         return self.slice(start + 1, self.at - 1)
 
-    def items(self) -> Iterator["Cursor"]:
+    def items(self) -> Iterator["TokenCursor"]:
         """Take the rest, split at commas. Those in `struct<a int, b int>` do not count."""
         start, angles = self.at, 0
         while self:
@@ -238,16 +238,16 @@ class Cursor:
             rest.skip()
 
 
-def tokenize(grammar: Grammar, sql: str) -> Cursor:
+def tokenize(grammar: Grammar, sql: str) -> TokenCursor:
     try:
         tokens = grammar.tokenizer(grammar.sqlglot).tokenize(sql)
     except SqlglotError:
         raise UnreadableSql("a quote or comment is never closed") from None
     words = ["" if token.token_type in _QUOTED else token.text.upper() for token in tokens]
-    return Cursor(grammar, sql, tokens, words)
+    return TokenCursor(grammar, sql, tokens, words)
 
 
-def statements(whole: Cursor) -> Iterator[Cursor]:
+def statements(whole: TokenCursor) -> Iterator[TokenCursor]:
     """Split at semicolons, other than those in the BEGIN ... END of a trigger or routine."""
     words, start, blocks, brackets, is_routine = whole.words, 0, 0, 0, False
     for at, word in enumerate(words):
@@ -268,7 +268,7 @@ def statements(whole: Cursor) -> Iterator[Cursor]:
         yield whole.slice(start)
 
 
-def script(grammar: Grammar, sql: str) -> list[Cursor]:
+def script(grammar: Grammar, sql: str) -> list[TokenCursor]:
     """The statements of one step or probe."""
     if len(sql) > MOST_CHARACTERS:
         raise UnreadableSql(f"it is longer than the limit of {MOST_CHARACTERS:,} characters")

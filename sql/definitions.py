@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from .catalog import EVERY_COLUMN, CatalogEntry, Constraint, EntryPart, column, is_made_up
-from .cursor import Cursor, tokenize
+from .cursor import TokenCursor, tokenize
 from .footprint import Action, LockMode
 from .tables import TableEditor, index_name
 
@@ -22,13 +22,13 @@ _AFTER_DEFAULT = {*_CONSTRAINTS, "REFERENCES", "AS"}
 _FILLED = {"DEFAULT", "AS", "SERIAL", "BIGSERIAL", "NOT"}  # a new column with one has values
 
 
-def starts_constraint(item: Cursor) -> bool:
+def starts_constraint(item: TokenCursor) -> bool:
     is_index = item.grammar.name == "mysql" and item.word in _MYSQL_INDEXES
     excludes = item.word == "EXCLUDE" and item.ahead(1) in ("USING", "(")
     return item.word in _CONSTRAINTS or is_index or excludes
 
 
-def add_column(table: TableEditor, item: Cursor, *, guarded: bool = False) -> None:
+def add_column(table: TableEditor, item: TokenCursor, *, guarded: bool = False) -> None:
     name = item.column()
     column_type(table, item, name)
     table.add(column(name), guarded=guarded)
@@ -53,7 +53,7 @@ def add_column(table: TableEditor, item: Cursor, *, guarded: bool = False) -> No
             item.skip()
 
 
-def _generate(table: TableEditor, name: str, code: Cursor) -> None:
+def _generate(table: TableEditor, name: str, code: TokenCursor) -> None:
     fold = table.session.grammar.column
     names = (fold(token.text, not code.words[at]) for at, token in enumerate(code.tokens))
     inputs = tuple(each for each in names if each in table.entry.columns)
@@ -62,7 +62,7 @@ def _generate(table: TableEditor, name: str, code: Cursor) -> None:
     table.expression(code)
 
 
-def need_called(table: TableEditor, default: Cursor) -> None:
+def need_called(table: TableEditor, default: TokenCursor) -> None:
     """The functions and sequences that a column's default calls on."""
     session = table.session
     while default:
@@ -79,7 +79,7 @@ def need_called(table: TableEditor, default: Cursor) -> None:
             default.at += 1
 
 
-def column_type(table: TableEditor, item: Cursor, name: str) -> None:
+def column_type(table: TableEditor, item: TokenCursor, name: str) -> None:
     grammar = table.session.grammar.name
     if grammar == "sqlite" or (grammar == "duckdb" and item.word in ("AS", "GENERATED")):
         return  # a type is optional, and may be any words
@@ -94,7 +94,7 @@ def column_type(table: TableEditor, item: Cursor, name: str) -> None:
         raise item.unexpected("a constraint after the column's type")
 
 
-def add_constraint(table: TableEditor, item: Cursor) -> None:
+def add_constraint(table: TableEditor, item: TokenCursor) -> None:
     guarded = False
     label = None
     if item.take("CONSTRAINT") and not starts_constraint(item):
@@ -133,7 +133,7 @@ def add_constraint(table: TableEditor, item: Cursor) -> None:
 
 
 def _reference(
-    table: TableEditor, item: Cursor, columns: Sequence[str], *, validates: bool
+    table: TableEditor, item: TokenCursor, columns: Sequence[str], *, validates: bool
 ) -> Constraint:
     session, parts = table.session, item.name()
     is_own = table.is_new and session.new_name(parts) == table.name
@@ -177,7 +177,7 @@ def _store(
     table.add(EntryPart("constraint", label), constraint, guarded=guarded, lock=lock)
 
 
-def define(table: TableEditor, elements: Cursor) -> None:
+def define(table: TableEditor, elements: TokenCursor) -> None:
     """Read the bracketed list of a CREATE TABLE."""
     table.note_calls(elements)
     for item in elements.items():

@@ -2,7 +2,7 @@
 
 from .calls import fire_triggers
 from .catalog import EVERY_COLUMN, CatalogEntry, EntryPart, Name, column, is_made_up
-from .cursor import Cursor
+from .cursor import TokenCursor
 from .footprint import Access, Action, LockMode
 from .kinds import OTHER_KINDS, ROUTINE_KINDS, other_kind
 from .rows import cascade
@@ -17,7 +17,7 @@ _HOLD_NONE = ("VIEW", "FOREIGN TABLE", "EXTERNAL TABLE", "SEQUENCE", "STREAM")
 _ON_TABLES = ("INDEX", "TRIGGER", "POLICY", "RULE")
 
 
-def drop(session: SqlSession, code: Cursor) -> None:
+def drop(session: SqlSession, code: TokenCursor) -> None:
     if not (kind := code.take(*ROUTINE_KINDS, *_HOLD_DATA, *_HOLD_NONE, *_ON_TABLES, *OTHER_KINDS)):
         raise code.unexpected("something to drop")
     lock = LockMode.SHARE_UPDATE_EXCLUSIVE if code.take("CONCURRENTLY") else None
@@ -129,7 +129,7 @@ def _drop_other(session: SqlSession, parts: list[str], kind: str, guarded: bool)
     return dropped
 
 
-def truncate(session: SqlSession, code: Cursor) -> None:
+def truncate(session: SqlSession, code: TokenCursor) -> None:
     code.take("TABLE")
     optional, cascades = bool(code.take("IF EXISTS")), code.has("CASCADE")
     if not code:

@@ -6,7 +6,7 @@ import re
 from fnmatch import fnmatchcase
 
 from .catalog import Name
-from .cursor import Cursor
+from .cursor import TokenCursor
 
 _EXTENSIONS = """
     arrow avro bak bin bz2 ckpt csv db docx duckdb dump feather gz h5 html ipynb joblib jpeg jpg
@@ -53,7 +53,7 @@ def overlap(path: Name, other: Name) -> bool:
     return is_matched or other in (path, *folders(path)) or path in folders(other)
 
 
-def location(code: Cursor) -> Name | None:
+def location(code: TokenCursor) -> Name | None:
     """A quoted path or a stage, if that is what comes next."""
     if code.word.startswith("@"):
         code.skip()

@@ -1,7 +1,7 @@
 """What a statement needs without saying so: extensions, new enum values and stages."""
 
 from .catalog import EntryPart
-from .cursor import STRINGS, Cursor
+from .cursor import STRINGS, TokenCursor
 from .footprint import Action
 from .session import SqlSession
 
@@ -27,7 +27,7 @@ _BEFORE_COLUMNS = {
 }
 
 
-def note_mentions(session: SqlSession, code: Cursor) -> None:
+def note_mentions(session: SqlSession, code: TokenCursor) -> None:
     if session.step < 0:
         return
     if session.grammar.name == "postgres" and "EXTENSION" not in code.words[:2]:
@@ -44,7 +44,7 @@ def note_mentions(session: SqlSession, code: Cursor) -> None:
         _note_labels(session, code)
 
 
-def _note_labels(session: SqlSession, code: Cursor) -> None:
+def _note_labels(session: SqlSession, code: TokenCursor) -> None:
     """A string is taken for a new enum value beside that type's name, or a column that has it."""
     names = {token.text.lower() for token in code.tokens}
     for token in code.tokens:

@@ -1,7 +1,7 @@
 """Renames."""
 
 from .catalog import CatalogEntry, Name
-from .cursor import Cursor
+from .cursor import TokenCursor
 from .footprint import LockMode
 from .recomputation import take_place
 from .session import SqlSession
@@ -36,7 +36,7 @@ def rename(
     move(session, entry, name, optional=optional)
 
 
-def rename_tables(session: SqlSession, code: Cursor) -> None:
+def rename_tables(session: SqlSession, code: TokenCursor) -> None:
     code.expect("TABLE", "TABLES")
     for item in code.items():
         entry = session.relation(item.name())

@@ -15,7 +15,7 @@ from .catalog import (
     Use,
     column,
 )
-from .cursor import Cursor, UnreadableSql
+from .cursor import TokenCursor, UnreadableSql
 from .dialects import Grammar
 from .footprint import (
     ROW_CHANGES,
@@ -52,7 +52,7 @@ class SqlSession:
         self,
         grammar: Grammar,
         catalog: Catalog,
-        run: Callable[["SqlSession", Cursor], None],
+        run: Callable[["SqlSession", TokenCursor], None],
         *,
         step: int = -1,
         waits_on: Callable[[int], bool] = lambda _: True,
@@ -73,7 +73,7 @@ class SqlSession:
         self.until_commit: list[Name] = []  # tables made with ON COMMIT DROP
         self._read: set[tuple[Name, str | None, bool]] = set()
 
-    def run(self, statement: Cursor) -> None:
+    def run(self, statement: TokenCursor) -> None:
         self._read.clear()
         self._run(self, statement)
 

@@ -12,7 +12,7 @@ from .calls import note_sequence_use
 from .catalog import TEMPORARY
 from .changes import reader
 from .create import create
-from .cursor import TOO_DEEP, Cursor, UnreadableSql, script
+from .cursor import TOO_DEEP, TokenCursor, UnreadableSql, script
 from .drop import drop, truncate
 from .footprint import PASSIVE, Action, Footprint
 from .mentions import note_mentions
@@ -25,7 +25,7 @@ _SETTINGS = (
     "BEGIN START COMMIT END ROLLBACK SAVEPOINT RELEASE SET RESET USE PRAGMA DECLARE DISCARD "
     "CHECKPOINT INSTALL DETACH NOTIFY LISTEN UNLISTEN FLUSH UNLOCK"
 )
-_HANDLERS: dict[str, Callable[[SqlSession, Cursor], None]] = {
+_HANDLERS: dict[str, Callable[[SqlSession, TokenCursor], None]] = {
     "CREATE": create,
     "ALTER": alter,
     "RENAME": rename_tables,
@@ -78,7 +78,7 @@ def analyse(session: SqlSession, sql: str) -> Footprint:
     return footprint
 
 
-def run_statement(session: SqlSession, code: Cursor) -> None:
+def run_statement(session: SqlSession, code: TokenCursor) -> None:
     code.check_punctuation()
     note_mentions(session, code)
     note_transaction(session, code)
@@ -96,7 +96,7 @@ def run_statement(session: SqlSession, code: Cursor) -> None:
         raise UnreadableSql(f"no statement that plangate knows starts with {first!r}")
 
 
-def parse_rows(code: Cursor) -> exp.Expr:
+def parse_rows(code: TokenCursor) -> exp.Expr:
     """Parse a query or a change of rows, leaving out the few words that sqlglot trips on."""
     tokens, words = code.tokens, code.words
     replaces = words[0] == "REPLACE"

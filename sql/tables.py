@@ -17,7 +17,7 @@ from .catalog import (
     renamed,
 )
 from .changes import reader
-from .cursor import Cursor
+from .cursor import TokenCursor
 from .footprint import Action, LockMode
 from .scopes import QueryScope
 from .session import SqlSession
@@ -94,7 +94,7 @@ class TableEditor:
             views = session.grammar.views_follow_renames
             session.catalog.redirect_column(self.name, part.name, new, views=views)
 
-    def note_calls(self, definition: Cursor) -> None:
+    def note_calls(self, definition: TokenCursor) -> None:
         if calls := hidden_calls(self.session, definition, "INSERT", "UPDATE"):
             self.set(self.entry.with_parts(calls))
 
@@ -110,7 +110,7 @@ class TableEditor:
                 self.session.read(self.name, name)
             self.session.touch(Action.NAMES, self.name, column(name))
 
-    def expression(self, code: Cursor, *, reads: bool = True) -> list[str]:
+    def expression(self, code: TokenCursor, *, reads: bool = True) -> list[str]:
         """Resolve an expression over this table's rows. Returns the columns that it uses."""
         if self.is_new or self.session.step < 0:
             return []

@@ -2,7 +2,7 @@
 
 import re
 
-from .cursor import Cursor
+from .cursor import TokenCursor
 from .session import SqlSession
 
 _NEED_AUTOCOMMIT = {
@@ -17,7 +17,7 @@ _NEED_AUTOCOMMIT = {
 _MOST_WORDS = 20
 
 
-def note_transaction(session: SqlSession, code: Cursor) -> None:
+def note_transaction(session: SqlSession, code: TokenCursor) -> None:
     is_in_block = session.has_variables and session.grammar.name == "postgres"
     refused = _NEED_AUTOCOMMIT.get(session.grammar.name)
     is_inside = (session.in_transaction or is_in_block) and refused

@@ -2,7 +2,7 @@
 
 from .catalog import EVERY_COLUMN, CatalogEntry, Name
 from .commands import setting
-from .cursor import Cursor, UnreadableSql
+from .cursor import TokenCursor, UnreadableSql
 from .files import file_name, location
 from .footprint import Action
 from .rows import note_added_rows, write
@@ -19,7 +19,7 @@ def _load(
     write(session, table, Action.INSERTS, columns)
 
 
-def _unload(session: SqlSession, code: Cursor) -> None:
+def _unload(session: SqlSession, code: TokenCursor) -> None:
     if code.word == "(":
         session.run(code.group())
         return
@@ -30,7 +30,7 @@ def _unload(session: SqlSession, code: Cursor) -> None:
         session.read(table.name, EVERY_COLUMN.name)
 
 
-def copy(session: SqlSession, code: Cursor) -> None:
+def copy(session: SqlSession, code: TokenCursor) -> None:
     is_snowflake = bool(code.take("INTO"))
     if is_snowflake and (target := location(code)):
         code.expect("FROM")
@@ -52,11 +52,11 @@ def copy(session: SqlSession, code: Cursor) -> None:
         _load(session, table, subject.columns() if subject else [], repeats=repeats)
 
 
-def _paths(code: Cursor) -> list[Name]:
+def _paths(code: TokenCursor) -> list[Name]:
     return [file_name(t.text) for t in code.tokens if "://" in t.text]
 
 
-def load(session: SqlSession, code: Cursor) -> None:
+def load(session: SqlSession, code: TokenCursor) -> None:
     """MySQL's and BigQuery's LOAD DATA; or else the loading of an extension."""
     if not code.take("DATA"):
         setting(session, code)
@@ -77,7 +77,7 @@ def load(session: SqlSession, code: Cursor) -> None:
         _load(session, session.relation(code.name()), [], repeats=not skips)
 
 
-def export(session: SqlSession, code: Cursor) -> None:
+def export(session: SqlSession, code: TokenCursor) -> None:
     code.expect("DATA")
     for path in _paths(code.until("AS")):
         session.touch(Action.MAKES, path)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...spec.steps import SqlProbe
 from ...sql.catalog import EVERY_COLUMN
-from ...sql.cursor import STRINGS, TOO_DEEP, Cursor, UnreadableSql, script
+from ...sql.cursor import STRINGS, TOO_DEEP, TokenCursor, UnreadableSql, script
 from ...sql.footprint import ROW_CHANGES, Access, Action, Footprint
 from ...sql.session import SqlSession
 from ...sql.statements import QUERIES, STATEMENT_STARTS, parse_rows, run_tree
@@ -66,7 +66,7 @@ def look(session: SqlSession, probe: SqlProbe) -> Sight:
     return sight
 
 
-def _only_asks(code: Cursor) -> bool:
+def _only_asks(code: TokenCursor) -> bool:
     if code.word == "PRAGMA":
         is_listed = _READ_ONLY_PRAGMAS.fullmatch(code.ahead(1).lower())
         is_setting = code.ahead(1).endswith(("_VERSION", "_MODE", "_KEYS")) and len(code.words) == 2
@@ -75,7 +75,7 @@ def _only_asks(code: Cursor) -> bool:
     return is_explained or code.word in ("SHOW", "DESCRIBE", *QUERIES)
 
 
-def _read(session: SqlSession, code: Cursor, sight: Sight, probe: SqlProbe) -> None:
+def _read(session: SqlSession, code: TokenCursor, sight: Sight, probe: SqlProbe) -> None:
     code.check_punctuation()
     footprint = session.footprint
     sight.text = " ".join(

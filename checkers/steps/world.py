@@ -10,7 +10,7 @@ from ...core.files import read_text
 from ...db.urls import Database, redact
 from ...spec.errors import CannotCheck
 from ...sql.catalog import Catalog
-from ...sql.cursor import TOO_DEEP, Cursor, UnreadableSql, statements, tokenize
+from ...sql.cursor import TOO_DEEP, TokenCursor, UnreadableSql, statements, tokenize
 from ...sql.dialects import Grammar, grammar
 from ...sql.footprint import Footprint
 from ...sql.session import SqlSession
@@ -121,7 +121,7 @@ def _refuse_binary(path: Path) -> None:
                 raise CannotCheck(f"{path}: holds no schema as text: it {what}")
 
 
-def _defines_tables(statement: Cursor) -> bool:
+def _defines_tables(statement: TokenCursor) -> bool:
     """Whether failing to read it could hide a table. An operator or a cast cannot."""
     statement.at = 0
     if statement.take("CREATE", "ALTER", "DROP"):
