@@ -8,7 +8,7 @@ from .footprint import Action, LockMode
 from .tables import TableEditor, index_name
 
 _CONSTRAINTS = {"CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK"}
-_MYSQL_INDEXES = {"KEY", "INDEX", "FULLTEXT", "SPATIAL"}
+_MYSQL_INDEXES = ("KEY", "INDEX", "FULLTEXT", "SPATIAL")
 _AFTER_TYPE = {
     *_CONSTRAINTS,
     *("(", "[", "<", "NOT", "NULL", "DEFAULT", "REFERENCES", "GENERATED", "COLLATE", "AS", "ON"),

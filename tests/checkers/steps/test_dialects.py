@@ -245,3 +245,8 @@ def test_a_statement_is_understood(dialect, verdict, sql):
 )
 def test_what_cannot_be_understood_says_so(sql):
     assert world().footprint(sql).unreadable
+
+
+def test_the_kinds_of_constraint_are_listed_in_one_order():
+    why = world().footprint("alter table shop.users add constraint one_email (email)").unreadable
+    assert why.endswith("NOT NULL or KEY or INDEX or FULLTEXT or SPATIAL, found '('")
