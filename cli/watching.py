@@ -22,7 +22,10 @@ from ..watch.recording import Recording
 from .config import Config
 from .render.watch import with_table
 
-_PLAIN_WRITE = re.compile(rb"(?i)\b(?:a?update|execute)\b|^\s*[\w.]+\.\w+ = [\w.'\"]+\s*(?:#|$)")
+# An UPDATE, a bare assignment to any attribute, or any assignment to the column's.
+_PLAIN_WRITE = (
+    r"\b(?:a?update|execute)\b|^\s*[\w.]+\.\w+ *= *[\w.'\"]+\s*(?:#|$)|\.{column}\b[\w., ]*=(?!=)"
+)
 
 
 class Watching:
@@ -61,7 +64,9 @@ def _project(config: Config, job: LintJob, references: References) -> WatchedPro
         read = replace(read, options=options.model_copy(update={"writers": ()}))
         sites = [site for site in declared(read).writes if site.path in modules]
         if options.writers is None:  # nobody has sorted lint's guesses into writes and `readers`
-            sites = [site for site in sites if _is_plain_write(config.root, site)]
+            sites = [
+                site for site in sites if _is_plain_write(config.root, site, options.column or "")
+            ]
         writers = None if options.writers is None else _defined(references, options.writers)
         reopens = _defined(references, options.reopens)
         watched.append(Watched(listed or read.model, writers, reopens, sites))
@@ -79,6 +84,7 @@ def _defined(references: References, names: Sequence[str]) -> list[str]:
     return list(map(defined, names))
 
 
-def _is_plain_write(root: Path, site: WriteSite) -> bool:
+def _is_plain_write(root: Path, site: WriteSite, column: str) -> bool:
     lines = (root / site.path).read_bytes().splitlines()[site.line - 1 : site.end_line]
-    return bool(_PLAIN_WRITE.search(b" ".join(lines)))
+    plain = _PLAIN_WRITE.format(column=re.escape(column.rpartition(".")[2]))
+    return bool(re.search(plain.encode(), b" ".join(lines), re.IGNORECASE))

@@ -6,11 +6,7 @@ from typing import Literal
 
 from sqlglot import exp
 
-from .statements import (
-    columns_in,
-    names_of,
-    pins,
-)
+from .statements import columns_in, names_of, pins, tables_beside
 from .transaction_guards import TransactionGuards
 from .values import Others
 from .writes import StatusWrite
@@ -116,16 +112,25 @@ class _Judge:
     def _tables_in_condition(self) -> set[str]:
         change = self._write.change
         tables = change.condition.find_all(exp.Table) if change.condition else ()
-        joined = (clause := change.node.args.get("from_")) and clause.find_all(exp.Table)
         queries = {each.alias.lower() for each in change.node.find_all(exp.CTE)}
-        names = {each.name.lower() for each in (*tables, *(joined or ()))}
+        names = {each.name.lower() for each in (*tables, *tables_beside(change.node))}
         return names - names_of(change.table) - queries - {""}
 
     def _is_bounded_by(self, rival: StatusWrite) -> bool:
+        """Whether the rival may have moved a column out of bounds, for all that is known."""
+        moved = {
+            name for name, left in rival.leaves.items() if any(v.atom is not None for v in left)
+        }
+        moved -= {self._column.name} if self._column.numbers else set()
         condition = self._write.change.condition
-        bounds = condition.find_all(exp.LT, exp.LTE, exp.GT, exp.GTE) if condition else ()
-        others = rival.leaves.keys() - ({self._column.name} if self._column.numbers else set())
-        return any(columns_in(each) & others for each in bounds)
+        for bound in condition.find_all(exp.LT, exp.LTE, exp.GT, exp.GTE) if condition else ():
+            low, high = bound.left, bound.right
+            if isinstance(bound, exp.GT | exp.GTE) != bool(bound.find_ancestor(exp.Not)):
+                low, high = high, low
+            # What was high enough before a rival raised it still is.
+            if moved & (columns_in(low) | (columns_in(high) - rival.raises)):
+                return True
+        return False
 
     def _lacks_number(self, state: str) -> bool:
         """The WHERE holds a number that may well be this state's."""

@@ -9,6 +9,7 @@ from .records import Slot, slot_at
 from .statements import (
     TRANSPARENT,
     RowChange,
+    listed_as,
     slot_number,
     slots_in,
 )
@@ -40,6 +41,18 @@ _EXTRACTIONS = (
     exp.Bracket,
     exp.Upper,
     exp.Lower,
+)
+_ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div)
+# The functions that may give a value though an argument is NULL.
+_LENIENT = (
+    exp.Coalesce,
+    exp.Case,
+    exp.If,
+    exp.Greatest,
+    exp.Least,
+    exp.Concat,
+    exp.Array,
+    exp.Connector,
 )
 
 
@@ -110,6 +123,10 @@ class SupposedRow:
                 return self._all(node.expressions)
             case exp.Subquery() | exp.Select():
                 return self._selected(node.unnest())
+        if isinstance(node, _ARITHMETIC):
+            operands = {each.kind for each in self._all([node.this, node.expression])}
+            if operands <= {"given", "replaced"}:
+                return [Value("replaced" if "replaced" in operands else "given")]
         if isinstance(node, TRANSPARENT):
             return self.values(node.this)
         if isinstance(node, _EXTRACTIONS):
@@ -129,6 +146,10 @@ class SupposedRow:
 
     def _plain_truth(self, node: exp.Expr) -> Truth:
         """With any negation in the operator left out."""
+        if isinstance(node, (exp.EQ, exp.NEQ, *ORDERS)) and any(
+            map(self._is_null, node.iter_expressions())
+        ):
+            return NULL
         match node:
             case exp.Paren() | exp.Escape():
                 return self._truth(node.this)
@@ -141,12 +162,16 @@ class SupposedRow:
             case exp.In():
                 query = node.args.get("query") or node.args.get("unnest") or node.args.get("field")
                 return self._is_in(node.this, [query] if query else node.expressions)
+            case exp.NEQ(expression=exp.Any()):  # it differs from one unless it equals them all
+                return self._is_in(node.this, [node.expression], of_all=True)
             case exp.EQ() | exp.NEQ():
                 return self._is_in(node.this, [node.expression])
             case exp.Is() | exp.NullSafeEQ() | exp.NullSafeNEQ():
                 return Truth().union(*(self._is(a, b) for a, b in self._pairs(node)))
             case exp.Like() | exp.ILike():
-                return Truth().union(*(likeness(self._column, a, b) for a, b in self._pairs(node)))
+                pairs = self._pairs(node)
+                self.is_unsure |= any(a.kind == "status" and b.atom == "" for a, b in pairs)
+                return Truth().union(*(likeness(self._column, a, b) for a, b in pairs))
             case exp.Between():
                 low = exp.GTE(this=node.this.copy(), expression=node.args["low"].copy())
                 high = exp.LTE(this=node.this.copy(), expression=node.args["high"].copy())
@@ -161,7 +186,7 @@ class SupposedRow:
             *(NULL if a is None else EITHER if isinstance(a, str) else {bool(a)} for a in atoms)
         )
 
-    def _is_in(self, left: exp.Expr, items: list[exp.Expr]) -> Truth:
+    def _is_in(self, left: exp.Expr, items: list[exp.Expr], *, of_all: bool = False) -> Truth:
         if len(items) == 1:
             for a, b in ((left, items[0]), (items[0], left)):
                 if (joined := self._this.compares_key(a.unnest(), b)) is not None:
@@ -169,11 +194,24 @@ class SupposedRow:
         elements = self._all(items)
         # A list holds all of its values at once; a CASE comes to one of them.
         is_list = not any(item.find(exp.Case, exp.Coalesce, exp.Column) for item in items)
+        combined, start = (conjunction, TRUE) if of_all else (disjunction, FALSE)
         found = Truth()
         for value in self.values(left):
             each = [equality(self._column, value, e, is_negated=self._is_negated) for e in elements]
-            found |= reduce(disjunction, each, FALSE) if is_list else Truth().union(*each)
+            found |= reduce(combined, each, start) if is_list else Truth().union(*each)
+            self.is_unsure |= value.kind == "status" and is_list and UNKNOWN in elements
         return found
+
+    def _is_null(self, node: exp.Expr) -> bool:
+        """Whether it is computed from a column that is NULL."""
+        if isinstance(node, exp.Column):
+            return {each.atom for each in self._cell(node)} == {None}
+        is_strict = isinstance(node, (exp.Func, exp.Paren, *_ARITHMETIC))
+        return (
+            is_strict
+            and not isinstance(node, _LENIENT)
+            and any(map(self._is_null, node.iter_expressions()))
+        )
 
     def _is(self, a: Value, b: Value) -> Truth:
         if "unknown" in (a.kind, b.kind) or (a.kind == "part" and b.atom is None):
@@ -226,6 +264,8 @@ class SupposedRow:
             return self._cells.get(name, [UNKNOWN])
         if own := self._this.column_behind(node):
             return self._cells.get(own, [UNKNOWN])
+        if listed := listed_as(node, self._change.node.root()):
+            return self._all(listed)
         is_excluded = table == "excluded" or self._change.node.args.get("conflict")
         return self._inserted(name) if is_excluded else [UNKNOWN]
 

@@ -50,7 +50,7 @@ def parsed(text: str, dialect: str) -> exp.Expr | None:
             tree = sqlglot.parse_one(text, read=reading)
         except (sqlglot.errors.SqlglotError, RecursionError):
             continue
-        return None if isinstance(tree, exp.Command) else tree
+        return None if isinstance(tree, exp.Command) else tree.transform(_by_column)
     return None
 
 
@@ -58,7 +58,7 @@ def parsed(text: str, dialect: str) -> exp.Expr | None:
 def changes_in(text: str, dialect: str) -> tuple[RowChange, ...]:
     tree = parsed(text, dialect)
     nodes = tree.find_all(exp.Update, exp.Insert, exp.Delete) if tree else ()
-    return tuple(filter(None, map(_change, nodes)))
+    return tuple(change for node in nodes for change in _changes(node))
 
 
 def reads_of(table: str, text: str, dialect: str) -> list[tuple[exp.Select, exp.Table]]:
@@ -112,6 +112,12 @@ def sources_of(select: exp.Expr) -> list[exp.Expr]:
     return [clause.this for clause in clauses if clause]
 
 
+def tables_beside(update: exp.Expr) -> list[exp.Table]:
+    """Those of an UPDATE's FROM, or of MySQL's UPDATE ... JOIN."""
+    clauses = filter(None, (update.this, update.args.get("from_")))
+    return [table for clause in clauses for table in clause.find_all(exp.Table)]
+
+
 def names_of(table: exp.Table) -> set[str]:
     return {table.name.lower(), table.alias_or_name.lower()}
 
@@ -123,6 +129,19 @@ def condition_of(node: exp.Expr) -> exp.Expr | None:
 
 def columns_in(node: exp.Expr | None) -> set[str]:
     return {each.name.lower() for each in node.find_all(exp.Column)} if node else set()
+
+
+def listed_as(column: exp.Column, statement: exp.Expr) -> list[exp.Expr]:
+    """What stands for `v.b` in `(VALUES (1, 2)) v(a, b)`, or in such an unnest() or WITH."""
+    for source in statement.find_all(exp.Values, exp.Unnest):
+        # The names may stand on what is wrapped round it.
+        named = source.find_ancestor(exp.CTE) if source.alias == "_values" else source
+        alias = named and (named.args.get("alias") or (named.parent or named).args.get("alias"))
+        if alias and alias.name.lower() == column.table.lower():
+            rows = source.expressions if isinstance(source, exp.Values) else [source]
+            cells = (_paired(alias.columns, row).get(column.name.lower()) for row in rows)
+            return list(filter(None, cells))
+    return []
 
 
 def conjuncts(condition: exp.Expr | None) -> Iterator[exp.Expr]:
@@ -169,14 +188,52 @@ def slot_number(node: exp.Expr) -> int | None:
     return int(found[1]) if found else None
 
 
-def _change(node: exp.Expr) -> RowChange | None:
-    if merge := node.find_ancestor(exp.Merge):
-        return _merge_arm(node, merge)
+def _by_column(test: exp.Expr) -> exp.Expr:
+    """Spells `(a, b) = (1, 2)` as `a = 1 AND b = 2`, and likewise for IN."""
+    if not isinstance(test, exp.EQ | exp.In) or not isinstance(test.this, exp.Tuple):
+        return test
+    if test.arg_key == "expressions":  # an assignment
+        return test
+    rows = []
+    for row in filter(None, (test.expression, test.args.get("query"), *test.expressions)):
+        row = row.unnest()
+        if len(row.expressions) != len(test.this.expressions):
+            return test
+        pairs = zip(test.this.expressions, row.expressions, strict=True)
+        if isinstance(row, exp.Select):
+            rows.append(
+                exp.and_(*(a.isin(query=row.select(b.copy(), append=False)) for a, b in pairs))
+            )
+        else:
+            rows.append(exp.and_(*(a.eq(b) for a, b in pairs)))
+    return exp.paren(exp.or_(*rows)) if rows else test
+
+
+def _changes(node: exp.Expr) -> Iterator[RowChange]:
     table = node.this.this if isinstance(node.this, exp.Schema) else node.this
-    if not isinstance(table, exp.Table):
-        return None
-    if not isinstance(node, exp.Insert):
-        return RowChange(node, table, _assignments(node), condition_of(node))
+    if merge := node.find_ancestor(exp.Merge):
+        yield _merge_arm(node, merge)
+    elif isinstance(table, exp.Table):
+        yield from [_insert(node, table)] if isinstance(node, exp.Insert) else _updates(node, table)
+
+
+def _updates(node: exp.Expr, first: exp.Table) -> Iterator[RowChange]:
+    """MySQL's UPDATE ... JOIN may change any of its tables."""
+    if not (joins := first.args.get("joins")) or isinstance(node, exp.Delete):
+        yield RowChange(node, first, _assignments(node.expressions), condition_of(node))
+        return
+    tests = list(
+        filter(None, [*(j.args.get("on") for j in joins if not j.side), condition_of(node)])
+    )
+    for table in (first, *tables_of(first)):
+        own = [
+            each for each in node.expressions if each.this.table.lower() in {"", *names_of(table)}
+        ]
+        if own:
+            yield RowChange(node, table, _assignments(own), exp.and_(*tests) if tests else None)
+
+
+def _insert(node: exp.Insert, table: exp.Table) -> RowChange:
     columns = node.this.expressions if isinstance(node.this, exp.Schema) else []
     inserted = _inserted(columns, node.expression)
     if str(node.args.get("alternative")).upper() == "REPLACE":
@@ -185,7 +242,9 @@ def _change(node: exp.Expr) -> RowChange | None:
         return RowChange(node, table, unnamed | inserted, condition, inserted, ())
     if conflict := node.args.get("conflict"):
         key = tuple(each.this.name.lower() for each in conflict.args.get("conflict_keys") or ())
-        return RowChange(node, table, _assignments(conflict), condition_of(conflict), inserted, key)
+        return RowChange(
+            node, table, _assignments(conflict.expressions), condition_of(conflict), inserted, key
+        )
     ignores = node.args.get("alternative") or node.args.get("ignore")
     return RowChange(node, table, inserted=inserted, conflict=() if ignores else None)
 
@@ -197,12 +256,14 @@ def _merge_arm(node: exp.Expr, merge: exp.Merge) -> RowChange:
             merge, merge.this, inserted=_inserted(columns, node.expression), conflict=()
         )
     tests = [merge.args.get("on"), node.parent and node.parent.args.get("condition")]
-    return RowChange(merge, merge.this, _assignments(node), exp.and_(*filter(None, tests)))
+    return RowChange(
+        merge, merge.this, _assignments(node.expressions), exp.and_(*filter(None, tests))
+    )
 
 
-def _assignments(node: exp.Expr) -> dict[str, exp.Expr]:
+def _assignments(equations: list[exp.Expr]) -> dict[str, exp.Expr]:
     assigned = {}
-    for each in node.expressions:
+    for each in equations:
         if not isinstance(each.this, exp.Tuple):
             assigned[each.this.unnest().name.lower()] = each.expression
         else:

@@ -14,6 +14,7 @@ from .statements import (
     row_pins,
     slot_number,
     sources_of,
+    tables_of,
 )
 from .values import EITHER, FALSE, TRUE, Column, Truth, conjunction
 
@@ -66,21 +67,29 @@ class ThisRow:
 
     def is_found_by(self, select: exp.Expr) -> Truth:
         """EXISTS, where the subquery is about this very row."""
-        tests = [each for each in select.find_all(exp.EQ) if isinstance(each.this, exp.Column)]
-        names = {each.alias_or_name.lower() for each in sources_of(select)}
-        outer, self.names = self.names, self.names | names
-        is_own = any(self.compares_key(each.this, each.expression) == TRUE for each in tests)
-        self.names = outer
-        return self._keeps_row(select) if is_own and isinstance(select, exp.Select) else EITHER
+        if not isinstance(select, exp.Select):
+            return EITHER
+        queries = filter(None, (self._query_named(each.name) for each in tables_of(select)))
+        is_own = any(map(self._names_row, (select, *queries)))
+        return self._keeps_row(select, is_alone=True) if is_own else EITHER
 
     def column_behind(self, column: exp.Column) -> str | None:
         """The row's own column, where this is one of a query that is joined to it by its key."""
         query = self._query_named(column.table)
         if not isinstance(query, exp.Select) or len(sources := sources_of(query)) != 1:
             return None
-        if sources[0].name.lower() != self._column.table or not self._is_joined(column.table):
+        is_own = self._is_joined(column.table) or self._names_row(query)
+        if sources[0].name.lower() != self._column.table or not is_own:
             return None
         return _selected_column(query, column.name)
+
+    def _names_row(self, select: exp.Expr) -> bool:
+        tests = [each for each in select.find_all(exp.EQ) if isinstance(each.this, exp.Column)]
+        names = {each.alias_or_name.lower() for each in sources_of(select)}
+        outer, self.names = self.names, self.names | names
+        is_own = any(self.compares_key(each.this, each.expression) == TRUE for each in tests)
+        self.names = outer
+        return is_own
 
     def _is_joined(self, alias: str) -> bool:
         joined = set()
@@ -92,8 +101,8 @@ class ThisRow:
                     joined.add(a.name.lower())
         return any(key <= joined for key in self._column.likely_keys)
 
-    def _keeps_row(self, select: exp.Select, depth: int = 0) -> Truth:
-        """Whether this row is among those that a query on its table gives."""
+    def _keeps_row(self, select: exp.Select, depth: int = 0, *, is_alone: bool = False) -> Truth:
+        """Whether a query on its table gives this row. If it `is_alone`, no LIMIT crowds it out."""
         outer, found = self.names, EITHER
         self.names = {*outer}
         for source in sources_of(select):
@@ -107,7 +116,7 @@ class ThisRow:
         if self.names != outer or found == TRUE:
             found = conjunction(found, self._truth(condition_of(select) or exp.true()))
         self.names = outer
-        is_narrowed = select.args.get("limit") or select.args.get("joins")
+        is_narrowed = (select.args.get("limit") and not is_alone) or select.args.get("joins")
         return Truth(map(bool, found)) | (FALSE if is_narrowed else Truth())
 
     def _join_aliases(self, condition: exp.Expr | None) -> None:

@@ -8,7 +8,17 @@ from sqlglot import exp
 
 from .records import Frame, Later, Write
 from .rows import SupposedRow
-from .statements import SLOT, RowChange, changes_in, conjuncts, locked_by, pins, slots_in
+from .statements import (
+    SLOT,
+    RowChange,
+    changes_in,
+    columns_in,
+    conjuncts,
+    locked_by,
+    pins,
+    slot_number,
+    slots_in,
+)
 from .values import Column, Others, Value
 
 _AS_IT_WAS = frozenset({"as it was"})
@@ -63,6 +73,8 @@ class StatusWrite:
         state = next((each for each in live if self.on(each).new_values()), None)
         tested = pins(self.change.condition, self.change.table)
         left = dict(self._required())
+        if self.record.dialect == "postgres":  # which versions each row itself
+            left["xmin"] = [Value("replaced")]
         for name, node in self.change.assigned.items():
             was = Value("given", "", slots[tested[name]].digests if name in tested else _AS_IT_WAS)
             values = self.on(state, {name: [was]}).values(node)
@@ -73,6 +85,20 @@ class StatusWrite:
             elif not may_stay and name not in self.record.unchanged:
                 left[name] = [each._replace(kind="replaced") for each in values]
         return left
+
+    @cached_property
+    def raises(self) -> set[str]:
+        """The counters that it steps, by `n = n + 1` or from a number that the program read."""
+        tested = pins(self.change.condition, self.change.table)
+
+        def is_step(name: str, node: exp.Expr) -> bool:
+            if (slot := slot_number(node)) is None:
+                return isinstance(node.unnest(), exp.Add) and name in columns_in(node)
+            is_counter = name in tested or "version" in name
+            return is_counter and not self.record.slots[slot].is_inline
+
+        steps = {name for name, node in self.change.assigned.items() if is_step(name, node)}
+        return steps - {self.column.name}
 
     def _required(self) -> Iterator[tuple[str, list[Value]]]:
         """A cancel of only those jobs that have no owner leaves a row that has none."""

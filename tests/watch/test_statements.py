@@ -15,6 +15,11 @@ READ = "SELECT status FROM T WHERE id = 1"
 JOINED = (
     "WITH old AS (SELECT *, status AS was FROM T) UPDATE T SET status = 'SUCCESS' FROM old WHERE"
 )
+LISTED = (
+    "WITH v(id, was, new, n) AS (VALUES (1, 'RUNNING', 'SUCCESS', 0), (2, 'PENDING', 'ERROR', 0))"
+    " UPDATE T SET status = v.new FROM v WHERE T.id = v.id AND"
+)
+STEP = CANCEL.replace(" WHERE", ", version = version + 1 WHERE")
 SWAP = "UPDATE T_leases SET holder = 'b' WHERE job = 1 AND holder = 'a'"
 NUMBERS = "values = { PENDING = 0, RUNNING = 1, SUCCESS = 7, ERROR = 8, CANCELLED = 9 }"
 
@@ -52,6 +57,7 @@ CASES = [
     due("WHERE", f"{FINISH} AND status COLLATE nocase <> 'CANCELLED'"),
     due("unguarded", f"{FINISH} AND CAST(status AS text) NOT IN ('ERROR')"),
     due("unreadable", f"{FINISH} AND substr(status, 1, 1) != 'C'"),
+    due("unreadable", f"{FINISH} AND status = substr('RUNNING, really', 1, 7)"),
     # Subqueries.
     due("WHERE", f"{FINISH} AND id IN (SELECT id FROM T WHERE status = 'RUNNING' LIMIT 1)"),
     due("WHERE", f"{FINISH} AND id = (SELECT j.id FROM T j WHERE j.status = 'RUNNING')"),
@@ -75,6 +81,10 @@ CASES = [
     due("unguarded", f"{FINISH} AND EXISTS (SELECT 1 FROM T WHERE id = 2 AND status = 'RUNNING')"),
     due("unguarded", f"{FINISH} AND EXISTS (SELECT 1 FROM T_leases WHERE job = 1)"),
     due("WHERE on T_leases", f"{FINISH} AND id IN (SELECT job FROM T_leases)", f"BEGIN; {SWAP}; {CANCEL}"),
+    due("WHERE", f"{FINISH} AND NOT EXISTS ({READ} AND status = 'CANCELLED' LIMIT 1)"),
+    due("WHERE", f"WITH old AS ({READ}) {FINISH} AND (SELECT status FROM old) = 'RUNNING'"),
+    due("WHERE", f"WITH old AS ({READ}) UPDATE T SET status = 'ERROR' FROM old WHERE id = 1 AND old.status = 'RUNNING'"),
+    due("unguarded", f"WITH old AS ({READ}) UPDATE T SET status = 'ERROR' FROM old WHERE id = 2 AND old.status = 'RUNNING'"),
     # CASE, and upserts.
     due("CASE", "UPDATE T SET status = CASE status WHEN 'RUNNING' THEN 'SUCCESS' ELSE status END"),
     due("CASE", "UPDATE T SET status = iif(status = 'CANCELLED', 'CANCELLED', 'SUCCESS') WHERE status != 'SUCCESS'"),
@@ -95,7 +105,7 @@ CASES = [
     due("unguarded", FINISH, keys='reopens = ["app.jobs"]'),
     due("reopens", "UPDATE T SET status = 'PENDING'", keys='reopens = ["app.jobs"]'),
     # What the rival leaves behind.
-    due("WHERE on version", f"{FINISH} AND version = 0", cancel_and("version = version + 1")),
+    due("WHERE on version", f"{FINISH} AND version = 0", STEP),
     due("WHERE on owner", f"{FINISH} AND owner = 'a'", cancel_and("owner = NULL")),
     due("WHERE on owner", f"{FINISH} AND owner = 'a'", cancel_and("owner = 'b'")),
     due("WHERE on owner", f"{FINISH} AND owner != 'b'", cancel_and("owner = 'b'")),
@@ -110,6 +120,24 @@ CASES = [
     due("WHERE on owner", f"{FINISH} AND owner = 'a'", f"{CANCEL} AND owner IS NULL"),
     due("doubtful", f"{FINISH} AND owner = 'a'", rival=""),
     due("doubtful", f"{FINISH} AND version > 5", cancel_and("version = 2")),
+    due("doubtful", f"{FINISH} AND version < 3", STEP),
+    due("doubtful", f"{FINISH} AND NOT version >= 3", STEP),
+    due("unguarded", f"{FINISH} AND version >= 0", STEP),
+    due("unguarded", f"{FINISH} AND 0 <= version", STEP),
+    due("unguarded", f"{FINISH} AND (owner IS NULL OR owner < 'b')", cancel_and("owner = NULL")),
+    due("WHERE on version", f"{FINISH} AND version = 1 - 1", STEP),
+    due("WHERE on version", f"{FINISH} AND version + 1 = 1", STEP),
+    due("unguarded", f"{FINISH} AND version + 1 = 1"),
+    due("WHERE on owner", f"{FINISH} AND julianday() - julianday(owner) > 1", cancel_and("owner = NULL")),
+    due("unguarded", f"{FINISH} AND lower(coalesce(owner, 'a')) = 'a'", cancel_and("owner = NULL")),
+    # Several columns at once.
+    due("WHERE on version", f"{FINISH} AND (id, version) = (1, 0)", STEP),
+    due("unguarded", f"{FINISH} AND (id, flag) = (1, 0)", STEP),
+    due("WHERE", f"{FINISH} AND (id, status) = (1, 'RUNNING')"),
+    due("WHERE", f"{FINISH} AND (id, flag) IN (SELECT id, flag FROM T WHERE status = 'RUNNING')"),
+    due("WHERE", f"{LISTED} T.status = v.was"),
+    due("WHERE on version", f"{LISTED} T.version = v.n", STEP),
+    due("unguarded", f"{LISTED} T.status != v.was"),
     # The transaction.
     due("unguarded", f"BEGIN; {READ}; {FINISH}"),
     due("unguarded", f"{READ}; BEGIN IMMEDIATE; {FINISH}"),

@@ -65,7 +65,7 @@ def _note(connection: Connection, cursor: Any, sql: Any, rows: Iterable[Any]) ->
     connection.sent(
         text_of(sql, cursor.cursor),
         rows,
-        style="format",
+        style="mysql" if connection.dialect == "mysql" else "format",
         autocommit=database.autocommit or database.in_atomic_block,
         level=database.settings_dict["OPTIONS"].get("isolation_level"),
         generated=partial(generated_keys, cursor.cursor),

@@ -89,6 +89,13 @@ def _connection(database: Any) -> Connection:
     return connection_of(database, _DIALECTS.get(name, name))
 
 
+def _style(dialect: Any) -> str:
+    if dialect.paramstyle in ("qmark", "named", "numeric"):
+        return "qmark"
+    # Only MySQL's dialects have this.
+    return "format" if getattr(dialect, "_server_ansiquotes", True) else "mysql"
+
+
 def _send(name: str, send: Callable[..., Any], cursor: Any, sql: str, *args: Any, **kw: Any) -> Any:
     context = kw.get("context", args[-1] if args else None)
     if (database := getattr(context, "root_connection", None)) is None:
@@ -117,7 +124,7 @@ def _note(connection: Connection, context: Any, cursor: Any, sql: str, rows: Ite
     connection.sent(
         sql,
         rows,
-        style="qmark" if dialect.paramstyle in ("qmark", "named", "numeric") else "format",
+        style=_style(dialect),
         autocommit=level == "AUTOCOMMIT" or not database.in_transaction(),
         level=level,
         generated=tuple if context.executemany else partial(generated_keys, cursor),

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import count
 from typing import NamedTuple, Union
 
@@ -45,11 +45,13 @@ _TOKENS = r"""
   | \$(?P<position>\d+)
 """
 _FLAGS = re.VERBOSE | re.DOTALL | re.IGNORECASE
+_FORMAT = rf"{_TOKENS} | %\((?P<name>[^)]*)\)[sbt] | (?P<next>%[sbt]) | %%"
+# Either quote makes one, and a backslash escapes it.
+_MYSQL_STRING = r"""(?P<escaped>'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*")"""
 _BY_STYLE = {
-    "format": re.compile(rf"{_TOKENS} | %\((?P<name>[^)]*)\)[sbt] | (?P<next>%[sbt]) | %%", _FLAGS),
-    "qmark": re.compile(
-        rf"{_TOKENS} | [?:](?P<nth>\d+) | [:@$](?P<name>\w+) | (?P<next>\?)", _FLAGS
-    ),
+    "format": _FORMAT,
+    "qmark": rf"{_TOKENS} | [?:](?P<nth>\d+) | [:@$](?P<name>\w+) | (?P<next>\?)",
+    "mysql": rf"{_MYSQL_STRING} | {_FORMAT}",
 }
 _VALUE = r"\0(?:::\w+)?"
 _SLOTS = re.compile(
@@ -61,7 +63,7 @@ _SLOTS = re.compile(
 _COMPARED = re.compile(
     r"""(?<!::)\b(?!NOT\b)(?P<column>\w+)["`\]]?
         (?P<wrapping>(?:::\w+|\ AS\ \w+|\ COLLATE\ \S+|\))*)\ ?
-        (?:[=<>!]=?|<>|(?:NOT\ )?(?:I?LIKE|IN\ ?\(|BETWEEN(?:\ '_\d+'\ AND)?))\ ?$""",
+        (?:[=<>!]=?|<>|(?:NOT\ )?(?:I?LIKE(?:\ BINARY)?|IN\ ?\(|BETWEEN(?:\ '_\d+'\ AND)?))\ ?$""",
     _FLAGS,
 )
 _ALIAS = re.compile(r'\b(\w+)["`]? (?:AS )?["`]?(?=(\w+))', re.IGNORECASE)
@@ -112,6 +114,11 @@ def controls_of(sql: str, style: str) -> tuple[Template, ...]:
     return (_UNRELATED_READ,) if is_plain else templates_of(sql, style, False)
 
 
+@cache
+def _tokens(style: str) -> re.Pattern[str]:
+    return re.compile(_BY_STYLE[style], _FLAGS)
+
+
 def _templates(sql: str, style: str, is_meant_to_lock: bool) -> tuple[Template, ...]:
     if sql.startswith("SELECT ") and not is_meant_to_lock:
         lowered = sql.lower()
@@ -122,13 +129,19 @@ def _templates(sql: str, style: str, is_meant_to_lock: bool) -> tuple[Template, 
 
     def replaced(token: re.Match[str]) -> str:
         kind, text = token.lastgroup, token[0]
-        if style == "format" and kind in ("string", "comment"):  # as in interval '%s seconds'
+        if style != "qmark" and kind in (
+            "string",
+            "escaped",
+            "comment",
+        ):  # as in interval '%s seconds'
             for _ in range(text.replace("%%", "").count("%s")):
                 next(positions)
         if kind in ("comment", "kept", None):
             return {"comment": " ", "kept": text, None: "%"}[kind]
         if kind == "string":
             sources.append(text[text.index("'") + 1 : -1].replace("''", "'"))
+        elif kind == "escaped":
+            sources.append(text[1:-1].replace('\\"', '"'))
         elif kind == "quoted":
             sources.append(text[len(token["tag"]) : -len(token["tag"])])
         elif kind == "number":
@@ -139,7 +152,7 @@ def _templates(sql: str, style: str, is_meant_to_lock: bool) -> tuple[Template, 
             sources.append(Bound(next(positions) if kind == "next" else int(text[1:]) - 1))
         return "\0"
 
-    text = " ".join(_BY_STYLE[style].sub(replaced, sql.replace("\0", "")).split())
+    text = " ".join(_tokens(style).sub(replaced, sql.replace("\0", "")).split())
     # A trigger's body is not run now. Its slots stay, to keep the count.
     if "TRIGGER" in text.upper():
         text = _TRIGGER.sub(lambda found: "TRIGGER " + "\0" * found[0].count("\0"), text)

@@ -85,7 +85,10 @@ class Transaction:
         for number, found in enumerate(values):
             _remember(keys, number, found)
         if template.is_insert and caller is not False:
-            _remember(keys, GENERATED, list(filter(row_key, sent.generated())) or [None])
+            generated = list(filter(row_key, sent.generated()))
+            rows = max((len(slot.sources) for slot in template.slots), default=1)
+            # Of several rows' keys, `lastrowid` tells one.
+            _remember(keys, GENERATED, generated if len(generated) >= rows else [None])
 
     def _record(
         self,

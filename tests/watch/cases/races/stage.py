@@ -11,6 +11,10 @@ from app.jobs import FINISH, LOCK, READ, SWAP, UPSERT, cancel, work
 NO_TRANSACTION = {"begin": "SELECT 1"}
 KEPT = "UPDATE {} SET status = CASE status WHEN 'RUNNING' THEN 'SUCCESS' ELSE status END"
 INSERT = "INSERT INTO {} (id, status) VALUES (1, 'RUNNING')"
+LISTED = (
+    "UPDATE {} j SET status = v.new FROM (VALUES (1, 'RUNNING', 'SUCCESS')) v(id, was, new)"
+    " WHERE j.id = v.id AND j.status = v.was"
+)
 ANYWHERE = {
     "read_then_write": (NO_TRANSACTION, {}),
     "where_status": ({**NO_TRANSACTION, "write": FINISH + " AND status = 'RUNNING'"}, {}),
@@ -26,6 +30,10 @@ ANYWHERE = {
         {"also": ", version = version + 1"},
     ),
     "version_left_alone": ({**NO_TRANSACTION, "write": FINISH + " AND version = 0"}, {}),
+    "version_at_least": (
+        {**NO_TRANSACTION, "write": FINISH + " AND version >= 0"},
+        {"also": ", version = version + 1"},
+    ),
     "token": ({**NO_TRANSACTION, "write": FINISH + " AND owner = 'a'"}, {"also": ", owner = NULL"}),
     "swap": ({"first": [SWAP]}, {"first": [SWAP]}),
     "inserted": ({"first": [INSERT]}, {}),
@@ -45,6 +53,9 @@ POSTGRES = {
     "swap_of_one_side": ({"first": [SWAP]}, {}),
     "other_lock": ({"first": [LOCK]}, {"first": [LOCK]}),
     "other_lock_of_one_side": ({"first": [LOCK]}, {}),
+    "not_any": ({"write": FINISH + " AND status <> ANY(ARRAY['CANCELLED', 'ERROR'])"}, {}),
+    "not_all": ({"write": FINISH + " AND status <> ALL(ARRAY['CANCELLED', 'ERROR'])"}, {}),
+    "listed": ({"write": LISTED}, {}),
     "advisory": 2 * ({"first": ["SELECT pg_advisory_xact_lock(1)"]},),
 }
 

@@ -93,6 +93,13 @@ def inserted(job):
     job.save()  # due: unguarded
 
 
+@transaction.atomic
+def inserted_in_bulk(job):
+    for new in Job.objects.bulk_create([Job(), Job()]):
+        new.status = "RUNNING"
+        new.save()  # due: inserted in this transaction
+
+
 def inserted_with_no_transaction(job):
     new = Job.objects.create()
     new.status = "RUNNING"
@@ -141,3 +148,4 @@ def _requeue(job):
 
 def never_run(job):
     Job.objects.filter(pk=job.pk).update(status="SUCCESS")  # due: -; unexecuted-write
+    job.status, job.note = "SUCCESS", ""  # due: -; unexecuted-write
