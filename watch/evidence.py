@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from .changes import changes_in
 from .guards import GuardVerdict, verdict_on
 from .project import Watched, WatchedProject
 from .records import Frame, Recorded, Write
-from .statements import changes_in, keys_of, parsed
+from .statements import keys_of, parsed
 from .values import Column
 from .writes import StatusWrite
 

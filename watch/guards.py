@@ -50,9 +50,8 @@ class _Judge:
         tested = self._tested_beyond_key()
         if self._rivals and not passed:
             changed = {name for _, rival in self._rivals for name in rival.leaves}
-            return GuardVerdict(
-                "guarded", f"WHERE on {', '.join(sorted(tested & changed or tested))}"
-            )
+            named = tested & changed or tested or columns_in(self._write.change.condition)
+            return GuardVerdict("guarded", f"WHERE on {', '.join(sorted(named))}")
         if consulted := transaction.shared(self._tables_in_condition()):
             return GuardVerdict("guarded", f"WHERE on {consulted}")
         state, rival = passed[0] if passed else (self._open[0], None)

@@ -5,14 +5,9 @@ from functools import reduce
 
 from sqlglot import exp
 
+from .changes import RowChange, listed_as
 from .records import Slot, slot_at
-from .statements import (
-    TRANSPARENT,
-    RowChange,
-    listed_as,
-    slot_number,
-    slots_in,
-)
+from .statements import TRANSPARENT, slot_number, slots_in
 from .subqueries import ThisRow
 from .values import (
     EITHER,

@@ -4,14 +4,13 @@ from collections.abc import Callable, Collection, Sequence
 
 from sqlglot import exp
 
+from .changes import RowChange, row_pins
 from .records import Slot, slot_at
 from .statements import (
     TRANSPARENT,
-    RowChange,
     condition_of,
     conjuncts,
     names_of,
-    row_pins,
     slot_number,
     sources_of,
     tables_of,

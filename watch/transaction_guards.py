@@ -4,20 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sqlglot import exp
 
+from .changes import RowChange, changes_in, row_pins
 from .recorder import GENERATED
 from .records import Earlier
 from .rows import SupposedRow
-from .statements import (
-    RowChange,
-    changes_in,
-    columns_in,
-    condition_of,
-    locked_by,
-    parsed,
-    pins,
-    reads_of,
-    row_pins,
-)
+from .statements import columns_in, condition_of, locked_by, parsed, pins, reads_of
 from .values import Others
 from .writes import StatusWrite
 

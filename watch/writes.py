@@ -6,19 +6,10 @@ from functools import cached_property
 
 from sqlglot import exp
 
+from .changes import RowChange, changes_in
 from .records import Frame, Later, Write
 from .rows import SupposedRow
-from .statements import (
-    SLOT,
-    RowChange,
-    changes_in,
-    columns_in,
-    conjuncts,
-    locked_by,
-    pins,
-    slot_number,
-    slots_in,
-)
+from .statements import SLOT, columns_in, conjuncts, locked_by, pins, slot_number, slots_in
 from .values import Column, Others, Value
 
 _AS_IT_WAS = frozenset({"as it was"})
