@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ..names.scopes import leaves
 from ..reading.tree import Node
-from ..writes.follow import Followed, write_from
+from ..writes.expressions import Follower
+from ..writes.follow import Followed
 from ..writes.guards import Condition, conditions, parts_of
 from ..writes.subject import Subject
 from ..writes.worklist import SourceWrite
@@ -32,12 +33,13 @@ class Fallback(NamedTuple):
 
 def fallbacks(subject: Subject, followed: Followed) -> Iterator[Fallback]:
     seen: set[Node] = set()
+    follower = Follower(subject)
     for start in sorted(followed.starts, key=lambda node: (node.module.path, node.index)):
         if start.parent.kind == "compare":
             continue
         cause = cause_of(subject, start)
         found = [(start, cause)] if cause else list(_deciding(subject, start))
-        write = found and write_from(subject, start, followed.starts[start])
+        write = found and follower.write_from(start, followed.starts[start])
         for constant, cause in found:
             if write and constant not in seen:
                 seen.add(constant)

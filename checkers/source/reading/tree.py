@@ -149,8 +149,14 @@ class Module:
 
     def imports_of(self, name: str) -> list[Node]:
         """The aliases of `from ... import name`."""
-        origins = (n for text, ns in self.by_text.items() if text.endswith(f":{name}") for n in ns)
-        return [origin.parent for origin in origins if origin.parent.kind == "alias"]
+        return self._imports.get(name, [])
+
+    @cached_property
+    def _imports(self) -> dict[str, list[Node]]:
+        imports: dict[str, list[Node]] = {}
+        for alias in self.root.of_kind("alias"):
+            imports.setdefault(alias.kids[0].text.partition(":")[2], []).append(alias)
+        return imports
 
     @property
     def comments(self) -> list[int]:

@@ -23,8 +23,8 @@ from .ranking import is_generated, ranked
 from .sources import source_and_exclude
 from .tables import add_tables
 
-# Following a word as common as "success" can take for ever, so each machine has an allowance of
-# steps. A share takes about half as long as parsing the whole project.
+# Following a word as common as "success" can lead through the whole project, so each machine has an
+# allowance of steps. A share takes about half as long as parsing the whole project.
 _LEAST_SHARE = 3_000
 _BYTES_PER_STEP_OF_A_SHARE = 1_000
 _BYTES_PARSED_PER_STEP = 200

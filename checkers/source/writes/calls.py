@@ -1,7 +1,5 @@
 """The state is an argument: finds the parameter or field that receives it."""
 
-from dataclasses import replace
-
 from ..names.indirect import functions_behind
 from ..names.references import is_stub
 from ..names.scopes import annotation_of, bound_to, decorators, parameters, scope_of, value_of
@@ -23,7 +21,7 @@ _LOADERS = ("model_validate", "parse_obj")
 class CallFollower(OutsideCalls):
     def passed(self, fact: Fact, argument: Argument) -> None:
         if fact.taint.is_encoded and self.subject.stores_codes_in(argument.keyword or ""):
-            fact = fact.holding(replace(fact.taint, is_encoded=False))  # it is given as a status
+            fact = fact.holding(fact.taint._replace(is_encoded=False))  # it is given as a status
         call, taint = argument.call, fact.taint
         function = call.kids[0]
         if call.label in ("debug", "info", "warning", "exception", "print"):
@@ -162,7 +160,7 @@ class CallFollower(OutsideCalls):
             held = (taint.as_member() if is_tied else taint).within(
                 Wrap("value" if is_dict else "field", name)
             )
-            held = replace(held, is_sought=is_query_class(owner.text) and subject.is_message(owner))
+            held = held._replace(is_sought=is_query_class(owner.text) and subject.is_message(owner))
             self.move(fact.noting(call, f"held in {owner.text}.{name}"), call, held)
             return True
         return bool(initialisers)

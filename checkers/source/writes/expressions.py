@@ -1,7 +1,6 @@
 """Takes the state from an expression to the one round it, until it is read or written."""
 
 import re
-from collections.abc import Iterable
 
 from ..names.scopes import is_target, parameters
 from ..reading.tree import DISPLAYS, Node
@@ -23,7 +22,8 @@ _TAKES_ONE = ("get", "pop", "popleft", "setdefault", "get_nowait", "__getitem__"
 
 
 class Follower(CallFollower):
-    def follow(self, starts: Iterable[tuple[Node, Taint]]) -> None:
+    def follow(self, starts: list[tuple[Node, Taint]]) -> None:
+        self.visits.allow_for(len(starts))
         for node, taint in starts:
             self.move(Fact(node, taint, ((node, "named here"),), None), node, taint)
         while self.queue:
@@ -31,6 +31,17 @@ class Follower(CallFollower):
             if self.subject.steps_left < 0:
                 raise TooCostly
             self.step(self.queue.popleft())
+
+    def write_from(self, start: Node, taint: Taint) -> SourceWrite | None:
+        """A write that one naming of the state leads to.
+
+        What earlier ones showed is kept: all of each function, and the places that lead nowhere.
+        """
+        if self.writes:
+            self.writes.clear()
+            self.visits.forget(None)
+        self.follow([(start, taint)])
+        return min(self.writes.values(), key=lambda each: not each.is_certain, default=None)
 
     def step(self, fact: Fact) -> None:
         """An expression whose parent has no method here is only read."""

@@ -21,15 +21,8 @@ def find_writes(subject: Subject) -> Followed:
     found = mentions(subject)
     subject.mentions.update(node for node, _ in found)
     follower = Follower(subject)
-    follower.follow(each for each in found if not is_decoded(subject, each[0]))
+    follower.follow([each for each in found if not is_decoded(subject, each[0])])
     follower.follow_factories()
     for write in fired(subject):
         follower.charge(None, write)
-    return Followed([follower.writes[key] for key in sorted(follower.writes)], follower.starts())
-
-
-def write_from(subject: Subject, start: Node, taint: Taint) -> SourceWrite | None:
-    """A write that one naming of the state leads to."""
-    follower = Follower(subject)
-    follower.follow([(start, taint)])
-    return min(follower.writes.values(), key=lambda each: not each.is_certain, default=None)
+    return Followed([follower.writes[key] for key in sorted(follower.writes)], follower.starts)

@@ -1,7 +1,5 @@
 """The state is assigned, returned or passed: to a variable, a field, a container or a caller."""
 
-from dataclasses import replace
-
 from ..names.indirect import arguments_for
 from ..names.scopes import annotation_of, class_of_method, is_property, scope_of, value_of
 from ..names.targets import nodes_among
@@ -49,7 +47,7 @@ class Stores(Worklist):
         if binding.kind != "param" or fact.frame is None:
             fact = fact.noting(binding, f"held in {name}")
         for use in self.references.to(binding):
-            if self.has_seen(fact.frame, use, taint):
+            if self.visits.has(fact.frame, use, taint):
                 continue
             is_local = use.kind == "name" and use.module is binding.module
             if taint.wraps or not is_local or not is_ruled_out(self.subject, use, binding):
@@ -70,7 +68,7 @@ class Stores(Worklist):
             receiver = receiver.kids[-1]
         if names.is_self(receiver):
             is_inherited = any(base.holds(use) for base in [*names.lineage(holder)][1:])
-            return replace(taint, holder=holder) if is_inherited else taint
+            return taint._replace(holder=holder) if is_inherited else taint
         if holder is scope:
             return taint
         named = nodes_among(names.definitions(receiver))
@@ -80,7 +78,7 @@ class Stores(Worklist):
             holder in names.lineage(each) or (not is_exact and each in names.lineage(holder))
             for each in owners
         )
-        return replace(taint, holder=None) if may_be else None
+        return taint._replace(holder=None) if may_be else None
 
     def tied(self, taint: Taint, annotation: Node | None) -> Taint:
         is_tied = taint.form == "bare" and self.subject.ties(annotation, taint)
@@ -150,9 +148,12 @@ class Stores(Worklist):
             taint = taint.within(Wrap("value"))
             receiver = receiver.kids[0] if receiver.kind == "sub" else receiver.kids[0].kids[0]
         for binding in nodes_among(self.names.resolve(receiver), "name", "param", "attr"):
+            if not self.admit(fact.frame, binding, taint):  # many fill it, and many read it
+                continue
             noted = fact.noting(site, f"put in {binding.text}")
+            held = self.tied(taint, annotation_of(binding))
             for use in self.references.to(binding):
-                self.move(noted, use, self.tied(taint, annotation_of(binding)))
+                self.move(noted, use, held)
             if binding.kind == "param" and taint.is_sequence and not fact.frame:
                 for given in arguments_for(self.references, binding):  # the lists that it fills
                     for variable in self.names.bindings(given) if given.kind == "name" else ():

@@ -1,11 +1,8 @@
 """How a value holds the done state."""
 
-from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from ..reading.tree import Node
-
-MOST_WRAPS = 6
 
 
 class Wrap(NamedTuple):
@@ -18,8 +15,7 @@ class Wrap(NamedTuple):
     key: int | str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Taint:
+class Taint(NamedTuple):
     # bare: a string that nothing has tied to the states yet. sql: a string that holds the state.
     form: Literal["member", "bare", "sql"]
     wraps: tuple[Wrap, ...] = ()  # outermost first
@@ -59,24 +55,24 @@ class Taint:
         return key if isinstance(key := self.wraps[0].key, str) else None
 
     def within(self, *wraps: Wrap) -> "Taint":
-        return replace(self, wraps=(*wraps, *self.wraps))
+        return self._replace(wraps=(*wraps, *self.wraps))
 
     def inner(self) -> "Taint":
         is_drawn = self.is_drawn or self.outer in ("choice", "key")
-        return replace(self, wraps=self.wraps[1:], is_drawn=is_drawn)
+        return self._replace(wraps=self.wraps[1:], is_drawn=is_drawn)
 
     def as_dict(self) -> "Taint":
         """The same fields, as keys."""
         return self.inner().within(Wrap("value", self.wraps[0].key))
 
     def as_member(self) -> "Taint":
-        return replace(self, form="member") if self.form == "bare" else self
+        return self._replace(form="member") if self.form == "bare" else self
 
     def encoded(self) -> "Taint | None":
-        return replace(self, is_encoded=True) if self.is_member else None
+        return self._replace(is_encoded=True) if self.is_member else None
 
     def as_bare(self) -> "Taint":
-        return replace(self, form="bare") if self.form == "member" else self
+        return self._replace(form="bare") if self.form == "member" else self
 
     def shuffled(self) -> "Taint":
         """The same collection, with positions forgotten."""

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from ..reading.tree import Node
 from .subject import Subject
-from .taint import MOST_WRAPS, Taint
+from .taint import Taint
+from .visits import Visits
 from .vocabulary import only_tells
 
 Trail = tuple[tuple[Node, str], ...]
@@ -54,24 +55,21 @@ class Worklist:
         self.writes: dict[tuple[str, int], SourceWrite] = {}  # by file and start of statement
         self.queue: deque[Fact] = deque()
         self.frames: dict[tuple[Node, Taint], CallFrame] = {}
-        self._seen: set[tuple[CallFrame | None, Node, Taint]] = set()
+        self.visits = Visits()
+        # The mentions, and the uses of constants that are other names for the state.
+        self.starts: dict[Node, Taint] = {}
 
-    def has_seen(self, frame: CallFrame | None, node: Node, taint: Taint) -> bool:
-        return (frame, node, taint) in self._seen
-
-    def starts(self) -> dict[Node, Taint]:
-        """The mentions, and the uses of constants that are other names for the state."""
-        return {
-            node: taint
-            for frame, node, taint in self._seen
-            if frame is None and not taint.wraps and not taint.is_encoded
-            if node in self.subject.mentions or (node.kind != "call" and node.label.isupper())
-        }
+    def admit(self, frame: CallFrame | None, node: Node, taint: Taint) -> bool:
+        is_in_frame = frame is None or frame.function.holds(node)
+        return self.visits.admit(frame, node, taint, is_in_frame=is_in_frame)
 
     def move(self, fact: Fact, node: Node, taint: Taint | None) -> None:
-        if taint and len(taint.wraps) <= MOST_WRAPS and not self.has_seen(fact.frame, node, taint):
-            self._seen.add((fact.frame, node, taint))
-            self.queue.append(Fact(node, taint, fact.trail, fact.frame))
+        if not (taint and self.admit(fact.frame, node, taint)):
+            return
+        self.queue.append(Fact(node, taint, fact.trail, fact.frame))
+        is_named = node in self.subject.mentions or (node.kind != "call" and node.label.isupper())
+        if is_named and not (fact.frame or taint.wraps or taint.is_encoded):
+            self.starts.setdefault(node, taint)
 
     def write(
         self, fact: Fact, site: Node, note: str, into: str = "", *, is_certain: bool = True
