@@ -58,8 +58,9 @@ class References:
         is_rare = name.isupper() or len(project.holders(name)) <= _FEW_FILES
         clues = [*(c.text for c in self.names.lineage(owner)), owner.module.name.rpartition(".")[2]]
         near = {owner.module.path, *(file.path for clue in clues for file in project.holders(clue))}
-        files = project.having(rf"""[."']\s*{name}\b""", name)
-        for module in project.modules(f for f in files if is_unique or is_rare or f.path in near):
+        likely = (f for f in project.holders(name) if is_unique or is_rare or f.path in near)
+        search = re.compile(rf"""[."']\s*{name}\b""".encode()).search
+        for module in project.modules(file for file in likely if search(project.data(file))):
             readers = _readers(module, name, "attr")
             yield from (node for node in readers if self._may_read(node, owner, name, is_unique))
 
@@ -80,13 +81,13 @@ class References:
 
     def _is_unique(self, owner: Node, name: str) -> bool:
         definers = self.project.having(rf"(?m)(?:def |^[ \t]+|self\.){name}\s*[(:=]", name)
-        rivals = [
+        rivals = (
             node
             for node in owner.module.named(name, "def", "name")
             if scope_of(node).kind == "class" and not owner.holds(node)
             if node.kind == "def" or is_target(node)
-        ]
-        return not rivals and all(file.path == owner.module.path for file in definers)
+        )
+        return not any(rivals) and all(file.path == owner.module.path for file in definers)
 
     @remembered
     def methods(self, name: str) -> Iterator[Node]:

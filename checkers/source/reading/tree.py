@@ -28,10 +28,11 @@
 Operators have the names of their classes in `ast`. An absent part is a node of kind `empty`.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from .limits import STRING_OR_COMMENT
@@ -70,7 +71,12 @@ class Node:
         return [node for node in self.walk() if node.kind in kinds]
 
     def named(self, text: str, *kinds: str) -> list["Node"]:
-        return list(filter(self.holds, self.module.named(text, *kinds)))
+        alike, key = self.module.by_text.get(text, []), attrgetter("index")
+        start, end = (
+            bisect_left(alike, self.first, key=key),
+            bisect_right(alike, self.index, key=key),
+        )
+        return [node for node in alike[start:end] if node.kind in kinds]
 
     def holds(self, other: "Node") -> bool:
         return other.module is self.module and self.first <= other.index <= self.index
