@@ -59,7 +59,7 @@ class References:
         clues = [*(c.text for c in self.names.lineage(owner)), owner.module.name.rpartition(".")[2]]
         near = {owner.module.path, *(file.path for clue in clues for file in project.holders(clue))}
         likely = (f for f in project.holders(name) if is_unique or is_rare or f.path in near)
-        search = re.compile(rf"""[."']\s*{name}\b""".encode()).search
+        search = re.compile(rf"""[."']\s*{re.escape(name)}\b""".encode()).search
         for module in project.modules(file for file in likely if search(project.data(file))):
             readers = _readers(module, name, "attr")
             yield from (node for node in readers if self._may_read(node, owner, name, is_unique))
@@ -80,7 +80,8 @@ class References:
         return False
 
     def _is_unique(self, owner: Node, name: str) -> bool:
-        definers = self.project.having(rf"(?m)(?:def |^[ \t]+|self\.){name}\s*[(:=]", name)
+        defines = rf"(?m)(?:def |^[ \t]+|self\.){re.escape(name)}\s*[(:=]"
+        definers = self.project.having(defines, name)
         rivals = (
             node
             for node in owner.module.named(name, "def", "name")
