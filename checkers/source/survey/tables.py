@@ -113,6 +113,12 @@ def _holder(references: References, call: Node) -> Iterator[Node]:
         yield statement.kids[0]
 
 
+def _named_by(enum: Node) -> Node | None:
+    """Its class, or the `Status` of `Status = Enum("Status", ...)`."""
+    binding = enum if enum.kind == "class" else enum.parent.kids[0]
+    return binding if binding.kind == "class" or is_definition(binding) else None
+
+
 def _attach(references: References, found: list[Candidate], node: Node, table: SourceTable) -> None:
     used = table.states
     owners = [
@@ -123,8 +129,9 @@ def _attach(references: References, found: list[Candidate], node: Node, table: S
     owners.sort(key=lambda each: not (each.states_at or "").startswith(f"{node.module.name}."))
     if not owners:
         name = name_for(node) if node.inside("class") or node.kind == "class" else ""
-        name = used.enum.text if used.enum else name or node.module.name.rpartition(".")[2]
-        states_at = dotted(used.enum) if used.enum else None
+        enum = used.enum and _named_by(used.enum)
+        name = enum.text if enum else name or node.module.name.rpartition(".")[2]
+        states_at = dotted(enum) if enum else None
         found.append(Candidate(name, used, states_at, table, dotted(node)))
         return
     owner = owners[0]

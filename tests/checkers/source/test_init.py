@@ -245,3 +245,10 @@ def test_init_finds_states_that_are_no_enum_of_the_project(tmp_path, plangate, s
     write(tmp_path, {"app.py": f"from argparse import Namespace\n{head}{code}"})
     machine = proposed(plangate)["run"]
     assert (machine["states"], machine["writers"]) == (states, [f"app.to_{names[2]}"])
+
+
+def test_the_enum_of_a_table_may_be_made_by_a_call(tmp_path, plangate):
+    code = "from enum import Enum\nS = Enum('S', 'A B C')\nEDGES = [(S.A, S.B), (S.B, S.C)]\n"
+    write(tmp_path, {"app.py": code})
+    machine = proposed(plangate)["s"]
+    assert (machine["states"], machine["transitions"]) == ("app.S", "app.EDGES")
