@@ -118,11 +118,8 @@ class Footprint:
 
     def opaque_calls(self) -> list[str]:
         """The unknown calls that may do anything. Beside a read, a bare one is likely built in."""
-        return [
-            call
-            for call in self.unknown_calls
-            if "." in call or all(access.action != Action.READS for access in self.accesses)
-        ]
+        reads = any(access.action == Action.READS for access in self.accesses)
+        return [call for call in self.unknown_calls if "." in call or not reads]
 
     def changes(self, *, direct: bool = False) -> list[Access]:
         return [

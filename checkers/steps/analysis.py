@@ -25,7 +25,7 @@ from .world import World
 Seen = tuple[Probe, Sight | None]  # only a SQL probe has a sight
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Analysed:
     step: Step
     at: int  # its place in the graph's order

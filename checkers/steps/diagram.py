@@ -30,9 +30,7 @@ def plan_diagram(plan: Plan, world: World | None = None, *, name: str = "plan") 
         found = faults(subject)
         prefix = f"{outline.tag}, " if outline.tag else ""
         links = list(_links(subject, found))
-        edges += [
-            Edge(f"{prefix}{a}", f"{prefix}{b}", label, style) for a, b, label, style in links
-        ]
+        edges += [Edge(f"{prefix}{a}", f"{prefix}{b}", text, style) for a, b, text, style in links]
         graph, boxes = subject.graph, _boxes(subject.graph, links)
         rules: dict[int | None, dict[str, None]] = {}
         for rule, fault in found:

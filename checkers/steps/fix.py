@@ -4,7 +4,6 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from ...core.files import read_text, replace_text
@@ -41,11 +40,9 @@ def add_missing_edges(
         for at, ids in edges.items():
             wanted[at]["depends_on"] += tuple(ids)
             added += [(wanted[at]["n"], each) for each in ids]
-        with suppress(CannotCheck):
-            if parse_plan(text).model_dump()["steps"] == wanted:
-                continue
-        problem = "cannot add the edges alone; is depends_on shared by a YAML alias?"
-        raise CannotCheck(f"{name}: {problem}")
+        if _steps_in(text) != wanted:
+            problem = "cannot add the edges alone; is depends_on shared by a YAML alias?"
+            raise CannotCheck(f"{name}: {problem}")
 
 
 def fix_file(path: Path, world: World) -> Added:
@@ -56,6 +53,13 @@ def fix_file(path: Path, world: World) -> Added:
         mark = "\ufeff" if path.read_bytes().startswith(BOM_UTF8) else ""
         replace_text(path, mark + fixed)
     return edges
+
+
+def _steps_in(text: str) -> object:
+    try:
+        return parse_plan(text).model_dump()["steps"]
+    except CannotCheck:
+        return None
 
 
 def _proven(plan: AnalysedPlan) -> Edges:

@@ -58,11 +58,10 @@ def unordered_pairs(
 ) -> Iterator[Pair]:
     """Each pair is taken as repaired once it is found, so one forgotten edge is one pair."""
     ledgers = defaultdict[Name, _Ledger](_Ledger)
-    touched = [_touches(step) for step in steps]
     # Ancestors, with the edges that data flow proves; and with those that settle conflicts too.
     fed, ordered = list(ancestors), list(ancestors)
     for step in steps:
-        at, own = step.at, _by_name(step, touched[step.at], explained)
+        at, own = step.at, _by_name(step, explained)
         for parent in parents[at]:
             fed[at] |= fed[parent]
             ordered[at] |= ordered[parent]
@@ -73,7 +72,7 @@ def unordered_pairs(
             ledgers[name].enter(at, touches)
         while pending := feeders & ~fed[at] or rivals & ~ordered[at]:
             earlier = pending.bit_length() - 1
-            feeds, clashes = _most_telling(touched[earlier], own)
+            feeds, clashes = _most_telling(_touches(steps[earlier]), own)
             ordered[at] |= ordered[earlier] | 1 << earlier
             if is_feeder := feeders >> earlier & 1:
                 fed[at] |= fed[earlier] | 1 << earlier
@@ -88,11 +87,9 @@ def _touches(step: Analysed) -> list[_Touch]:
     ]
 
 
-def _by_name(
-    step: Analysed, touches: list[_Touch], explained: Collection[tuple[int, Name]]
-) -> dict[Name, list[_Touch]]:
+def _by_name(step: Analysed, explained: Collection[tuple[int, Name]]) -> dict[Name, list[_Touch]]:
     own: dict[Name, list[_Touch]] = {}
-    for touch in touches:
+    for touch in _touches(step):
         name = touch.access.name
         is_private = name.schema == TEMPORARY and name in step.footprint.made
         if not is_private and (step.at, name) not in explained:

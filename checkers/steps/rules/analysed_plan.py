@@ -33,9 +33,8 @@ class AnalysedPlan:
     @cached_property
     def advice(self) -> Callable[[Analysed], str]:
         """The probe to offer for a step. Several rules offer the same."""
-        first_users = {
-            a.name: each.at for each in self.steps[::-1] for a in each.footprint.accesses
-        }
+        last_first = self.steps[::-1]
+        first_users = {use.name: each.at for each in last_first for use in each.footprint.accesses}
         return cache(partial(probe_advice, world=self.world, first_users=first_users))
 
 
