@@ -1,6 +1,5 @@
 """`plangate lint`."""
 
-import gc
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ...core.finding import Report
+from ..collector import without_collecting
 from ..reporting import baselined, config_option, reports
 from ..selection import selectable
 
@@ -30,12 +30,8 @@ def lint(config_path: Path | None, no_cache: bool) -> Report:
     """
     from ..config import load_config
 
-    gc.disable()
-    try:
+    with without_collecting():
         return run_lint(load_config(config_path), use_cache=not no_cache)
-    finally:
-        gc.freeze()  # or the trees would be swept at once
-        gc.enable()
 
 
 def run_lint(config: "Config", *, use_cache: bool = True) -> Report:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from ..names.scopes import leaves
 from ..reading.tree import Node
-from ..writes.expressions import Follower
-from ..writes.follow import Followed
+from ..writes.follow import Followed, Follower
 from ..writes.guards import Condition, conditions, parts_of
 from ..writes.subject import Subject
 from ..writes.worklist import SourceWrite

@@ -4,7 +4,6 @@ import re
 
 from ..names.scopes import is_target, parameters
 from ..reading.tree import DISPLAYS, Node
-from ..tables.evaluation.values import TooCostly
 from . import sql
 from .arguments import Argument
 from .calls import CallFollower
@@ -13,7 +12,7 @@ from .guards import SAME, holds_done
 from .strings import DONE, Renderer, whole_string
 from .taint import Taint, Wrap
 from .vocabulary import SAME_TEXT
-from .worklist import Fact, SourceWrite
+from .worklist import Fact
 
 _ASSIGNMENT = re.compile(rf"=\s*['\"]?{DONE}")
 _SAME_COLLECTION = ("copy", "union", "difference", "intersection", "model_copy", "format")
@@ -21,28 +20,7 @@ _OPERATORS = ("==", "!=", "in", "$eq", "$ne", "$in", "$nin")  # as keys, in a qu
 _TAKES_ONE = ("get", "pop", "popleft", "setdefault", "get_nowait", "__getitem__")
 
 
-class Follower(CallFollower):
-    def follow(self, starts: list[tuple[Node, Taint]]) -> None:
-        self.visits.allow_for(len(starts))
-        for node, taint in starts:
-            self.move(Fact(node, taint, ((node, "named here"),), None), node, taint)
-        while self.queue:
-            self.subject.steps_left -= 1
-            if self.subject.steps_left < 0:
-                raise TooCostly
-            self.step(self.queue.popleft())
-
-    def write_from(self, start: Node, taint: Taint) -> SourceWrite | None:
-        """A write that one naming of the state leads to.
-
-        What earlier ones showed is kept: all of each function, and the places that lead nowhere.
-        """
-        if self.writes:
-            self.writes.clear()
-            self.visits.forget(None)
-        self.follow([(start, taint)])
-        return min(self.writes.values(), key=lambda each: not each.is_certain, default=None)
-
+class ExpressionFollower(CallFollower):
     def step(self, fact: Fact) -> None:
         """An expression whose parent has no method here is only read."""
         node = fact.node
@@ -51,17 +29,6 @@ class Follower(CallFollower):
                 self.move(fact, whole, _as_text(fact.taint, text))
         elif method := getattr(self, f"_in_{node.parent.kind}", None):
             method(fact, node.parent)
-
-    def follow_factories(self) -> None:
-        """A function that is named for the state and returns a record of it, as `Completed()`
-        does, is another name for the state: each call writes it."""
-        for write in list(self.writes.values()):
-            function = write.site.inside("def") if write.site.parent.kind == "return" else None
-            if function and function.text == self.subject.done.name.title():
-                for use in self.references.to(function):
-                    if use.is_called:
-                        trail = (*write.trail, (use, f"made by {function.text}()"))
-                        self.charge(None, SourceWrite(use, trail, is_certain=True))
 
     def _renderer(self, fact: Fact) -> Renderer:
         return Renderer(self.names, fact.node, fact.taint.sql or DONE)

@@ -7,9 +7,33 @@ from ..reading.tree import Node
 from .arguments import Argument, option_name
 from .stores import ANY_FIELD, Stores
 from .taint import Taint, Wrap
-from .vocabulary import ADDS, COLLECTS, KEEPS, MERGES, PICKS, RELAYS, RUNS, SENDS, is_status
+from .vocabulary import is_status
 from .worklist import Fact
 
+# The result holds the argument as it was given.
+_KEEPS = word_set(
+    "Field Value cast coalesce copy deepcopy dedent cleandoc dumps field literal literal_column "
+    "loads repr str type_coerce bindparam MappingProxyType frozendict ChainMap int Coalesce Cast "
+    "text SQL RawSQL format force_str intern reveal_type encode bytes Name Argument Body Form "
+    "Option Query"
+)
+# These call the function that they are given, and return its result or a future of it.
+_RUNS = word_set(
+    "run_in_executor run_in_threadpool run_sync run_sync_in_worker_thread submit to_thread"
+)
+# These give a function or a future that has the same result.
+_RELAYS = word_set(
+    "as_completed async_to_sync asyncify cache create_task database_sync_to_async "
+    "ensure_future lru_cache partial run_coroutine_threadsafe run_until_complete shield "
+    "sync_to_async wrap_future"
+)
+_COLLECTS = word_set(
+    "chain cycle deque filter frozenset islice iter list reversed set sorted tuple"
+)
+_PICKS = word_set("choice max min next")
+_ADDS = word_set("add append appendleft insert")
+_SENDS = word_set("put put_nowait push")
+_MERGES = word_set("extend update")
 _DEFAULTS = word_set("db_default default default_factory else_ factory server_default then")
 
 
@@ -52,7 +76,7 @@ class LibraryCalls(Stores):
             item = taint.iterated()
             at = 1 if label == "enumerate" else position
             self.move(fact, call, item and item.within(Wrap("item"), Wrap("item", at)))
-        elif label in RUNS and taint.outer == "result":
+        elif label in _RUNS and taint.outer == "result":
             self.move(fact, call, taint.inner())
         elif self._relays(fact, argument):
             self.move(fact, call, taint)
@@ -72,14 +96,14 @@ class LibraryCalls(Stores):
             self.move(fact, call, taint.inner().within(Wrap("item")))
         elif label == "join" and taint.form == "sql":
             self.move(fact, call, taint.iterated())
-        elif label in PICKS and keyword is None:
+        elif label in _PICKS and keyword is None:
             self.move(fact, call, taint.iterated() if taint.wraps else taint)
-        elif label in COLLECTS and not keyword and self._is_function(call):
+        elif label in _COLLECTS and not keyword and self._is_function(call):
             is_of_dict = taint.outer in ("key", "value")
             self.move(fact, call, _listed(taint) if is_of_dict else taint.shuffled())
         elif label in ("case", "Case"):
             self.move(fact, call, Taint(taint.form) if taint.outer != "key" else None)
-        elif label in KEEPS and keyword in (None, "value") and not decorates(call):
+        elif label in _KEEPS and keyword in (None, "value") and not decorates(call):
             self.move(fact, call, taint)
         else:
             return is_method and self._added(fact, argument)
@@ -95,7 +119,7 @@ class LibraryCalls(Stores):
         is_of_asyncio = any(name.startswith("asyncio.") for name in called)
         if call.label in ("run", "wait_for", "create_task"):
             return is_of_asyncio or call.kids[0].walk()[0].text in ("loop", "group", "tg")
-        return call.label in RELAYS
+        return call.label in _RELAYS
 
     def _is_option(self, fact: Fact, call: Node) -> bool:
         """Take the default of a command-line option to where the option is read."""
@@ -121,15 +145,15 @@ class LibraryCalls(Stores):
     def _added(self, fact: Fact, argument: Argument) -> bool:
         call, _, keyword = argument
         receiver, taint = call.kids[0].kids[0], fact.taint
-        is_queued = call.label in SENDS and len(call.kids) == 2 and self._is_own_queue(receiver)
+        is_queued = call.label in _SENDS and len(call.kids) == 2 and self._is_own_queue(receiver)
         # As in session.add(row) and store.insert(key, state).
         is_row = call.label in ("add", "insert") and (taint.name or len(call.kids) > 2)
-        is_kept = call.label in ADDS and (not is_row or self.is_own_container(receiver, call))
+        is_kept = call.label in _ADDS and (not is_row or self.is_own_container(receiver, call))
         if (is_queued or is_kept) and not keyword:
             self.into(fact, receiver, Wrap("item"), call)
         elif call.label == "union":
             self.move(fact, call, taint)
-        elif call.label in MERGES and (taint.is_sequence or self.is_own_container(receiver, call)):
+        elif call.label in _MERGES and (taint.is_sequence or self.is_own_container(receiver, call)):
             self.into(fact, receiver, Wrap("value", keyword) if keyword else None, call)
         else:
             return False

@@ -7,7 +7,7 @@ from ..reading.tree import FUNCTIONS, Node
 from .guards import is_ruled_out
 from .taint import Taint, Wrap
 from .vocabulary import is_criterion, is_plural, is_prose, is_status
-from .worklist import CallFrame, Fact, SourceWrite, Worklist
+from .worklist import CallFrame, Fact, Worklist
 
 ANY_FIELD = "<any>"  # of `setattr` with a name that is not written out
 
@@ -18,7 +18,7 @@ _CONSTRUCTORS = ("__init__", "__post_init__")
 
 class Stores(Worklist):
     def assign(self, fact: Fact, target: Node) -> None:
-        if target.kind in ("name", "param", "capture"):
+        if target.kind == "name":
             self.bind(fact, target)
         elif target.kind == "attr":
             self.set_field(fact, target.kids[0], target.text, target)
@@ -220,7 +220,7 @@ class Stores(Worklist):
             frame = self.frames[parameter, taint] = CallFrame(function)
             self.bind(Fact(parameter, taint, (), frame), parameter)
         frame.callers.append((fact, call))
-        if write := frame.write:
-            self.charge(fact.frame, SourceWrite(call, fact.trail + write.trail, write.is_certain))
+        if frame.write:
+            self.charge_caller(fact, call, frame.write)
         for result, trail in list(frame.results.items()):
             self._resume(fact._replace(trail=fact.trail + trail), call, result)

@@ -4,33 +4,11 @@ import sys
 
 from ..names.words import word_set, words
 
-# The result holds the argument as it was given.
-KEEPS = word_set(
-    "Field Value cast coalesce copy deepcopy dedent cleandoc dumps field literal literal_column "
-    "loads repr str type_coerce bindparam MappingProxyType frozendict OrderedDict ChainMap int "
-    "Case case Coalesce Cast text SQL RawSQL format force_str intern reveal_type encode "
-    "bytes Name Argument Body Form Option Query"
-)
-# These call the function that they are given, and return its result or a future of it.
-RUNS = word_set(
-    "run_in_executor run_in_threadpool run_sync run_sync_in_worker_thread submit to_thread"
-)
-# These call it, and throw its result away.
+# These call the function that they are given, and throw its result away.
 DISCARDS = word_set(
     "Process Thread Timer add_done_callback add_job call_at call_later call_soon "
     "call_soon_threadsafe on_commit start_new_thread start_soon"
 )
-# These give a function or a future that has the same result.
-RELAYS = word_set(
-    "as_completed async_to_sync asyncify cache create_task database_sync_to_async "
-    "ensure_future lru_cache partial run_coroutine_threadsafe run_until_complete shield "
-    "sync_to_async wrap_future"
-)
-COLLECTS = word_set("chain cycle deque filter frozenset islice iter list reversed set sorted tuple")
-PICKS = word_set("choice max min next")
-ADDS = word_set("add append appendleft insert")
-SENDS = word_set("put put_nowait push")
-MERGES = word_set("extend update union")
 SAME_TEXT = word_set("casefold decode encode lower lstrip rstrip strip upper __str__")
 
 # Called by these names, a function only looks, whatever it belongs to.

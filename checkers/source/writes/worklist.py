@@ -89,9 +89,10 @@ class Worklist:
         ):
             frame.write = write
             for caller, call in list(frame.callers):
-                self.charge(
-                    caller.frame, SourceWrite(call, caller.trail + write.trail, write.is_certain)
-                )
+                self.charge_caller(caller, call, write)
+
+    def charge_caller(self, caller: Fact, call: Node, write: SourceWrite) -> None:
+        self.charge(caller.frame, SourceWrite(call, caller.trail + write.trail, write.is_certain))
 
 
 def _is_better(new: SourceWrite, old: SourceWrite | None) -> bool:
