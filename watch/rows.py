@@ -106,6 +106,8 @@ class SupposedRow:
                 return [Value("given", node.this, is_constant=True)]
             case exp.Column():
                 return self._cell(node)
+            case exp.Paren(this=exp.Predicate() | exp.Connector() | exp.Not()):
+                return [Value("given", each) for each in self._truth(node.this)]
             case exp.Case() | exp.If():
                 return self._branches(node)
             case exp.Coalesce():

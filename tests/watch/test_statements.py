@@ -58,6 +58,8 @@ CASES = [
     due("unguarded", f"{FINISH} AND CAST(status AS text) NOT IN ('ERROR')"),
     due("unreadable", f"{FINISH} AND substr(status, 1, 1) != 'C'"),
     due("unreadable", f"{FINISH} AND status = substr('RUNNING, really', 1, 7)"),
+    due("WHERE", f"{FINISH} AND (status = 'RUNNING') IS TRUE"),
+    due("unguarded", f"{FINISH} AND (status IN ('SUCCESS', 'ERROR')) = 0"),
     # Subqueries.
     due("WHERE", f"{FINISH} AND id IN (SELECT id FROM T WHERE status = 'RUNNING' LIMIT 1)"),
     due("WHERE", f"{FINISH} AND id = (SELECT j.id FROM T j WHERE j.status = 'RUNNING')"),

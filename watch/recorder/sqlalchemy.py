@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -108,7 +108,7 @@ def _send(name: str, send: Callable[..., Any], cursor: Any, sql: str, *args: Any
 
 
 @never_raises
-def _note(connection: Connection, context: Any, cursor: Any, sql: str, rows: Iterable[Any]) -> None:
+def _note(connection: Connection, context: Any, cursor: Any, sql: str, rows: Sequence[Any]) -> None:
     database, dialect = context.root_connection, context.dialect
     asked = database.get_execution_options().get("isolation_level")
     level = asked or getattr(dialect, "_on_connect_isolation_level", None)
@@ -127,6 +127,6 @@ def _note(connection: Connection, context: Any, cursor: Any, sql: str, rows: Ite
         style=_style(dialect),
         autocommit=level == "AUTOCOMMIT" or not database.in_transaction(),
         level=level,
-        generated=tuple if context.executemany else partial(generated_keys, cursor),
+        generated=partial(generated_keys, cursor) if len(rows) == 1 else tuple,
     )
     connection.origin = flush

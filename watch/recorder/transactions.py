@@ -53,6 +53,7 @@ class Transaction:
         self._earlier: dict[_Earlier, _Keys] = {}
         self._changes = 0
         self._writes: set[str] = set()
+        self._untold: _Keys | None = None  # of an INSERT that gave the program no keys
 
     def add(self, sent: Sent, parameters: Any) -> None:
         template = sent.template
@@ -85,10 +86,11 @@ class Transaction:
         for number, found in enumerate(values):
             _remember(keys, number, found)
         if template.is_insert and caller is not False:
-            generated = list(filter(row_key, sent.generated()))
-            rows = max((len(slot.sources) for slot in template.slots), default=1)
-            # Of several rows' keys, `lastrowid` tells one.
-            _remember(keys, GENERATED, generated if len(generated) >= rows else [None])
+            generated = _generated(sent)
+            _remember(keys, GENERATED, generated)
+            self._untold = None if generated else keys
+        elif self._untold is not None and template.is_on_table and not template.changes_rows:
+            _remember(self._untold, GENERATED, [None])  # this may be how it learns them
 
     def _record(
         self,
@@ -146,6 +148,17 @@ class Transaction:
             )
             before.append((*earlier[:4], earlier.caller == sender.caller, shared))
         return tuple(before)
+
+
+def _generated(sent: Sent) -> list[Any]:
+    """The keys that an INSERT gave the program. None stands for any."""
+    keys = list(filter(row_key, sent.generated()))
+    if not keys:
+        return [None] if " RETURNING " in sent.template.text.upper() else []
+    if len(keys) == 1 and isinstance(keys[0], int):  # lastrowid: MySQL's first, or SQLite's last
+        rows = max((len(slot.sources) for slot in sent.template.slots), default=1)
+        return [keys[0] + (n if sent.dialect == "mysql" else -n) for n in range(rows)]
+    return keys
 
 
 def _remember(keys: _Keys, slot: int, values: list[Any]) -> None:

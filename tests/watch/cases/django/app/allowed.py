@@ -98,6 +98,8 @@ def inserted_in_bulk(job):
     for new in Job.objects.bulk_create([Job(), Job()]):
         new.status = "RUNNING"
         new.save()  # due: inserted in this transaction
+    job.status = "ERROR"
+    job.save()  # due: unguarded
 
 
 def inserted_with_no_transaction(job):

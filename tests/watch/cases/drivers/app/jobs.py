@@ -24,6 +24,11 @@ def with_sqlite():
         db.execute(SET.format("?"), [new.lastrowid])  # due: inserted in this transaction
     with db:
         db.cursor().execute(SET.format(":id"), {"id": new.lastrowid})  # due: unguarded
+    with db:
+        db.executemany("insert into jobs (status) values (?)", [["PENDING"], ["PENDING"]])
+        db.execute(SET.format("?"), [new.lastrowid])  # due: unguarded
+        (last,) = db.execute("select max(id) from jobs").fetchone()
+        db.execute(SET.format("?"), [last])  # due: inserted in this transaction
     with ThreadPoolExecutor() as pool:
         pool.submit(db.execute, SET.format(1)).result()  # due: unguarded
     live = "update jobs set status = ?, note = ? where status in (?, ?)"

@@ -60,6 +60,16 @@ def inserts(sessions):
         session.get(Job, 1).status = "ERROR"
 
 
+def inserts_several(sessions):
+    with sessions.begin() as session:
+        session.add_all(jobs := [Job(), Job()])
+        session.flush()
+        jobs[0].status = "RUNNING"
+        session.flush()  # due: inserted in this transaction
+        session.get(Job, 1).status = "ERROR"
+        session.flush()  # due: unguarded
+
+
 def in_core(sessions):
     one = update(Job).where(Job.id == 1)
     kept = case((Job.status == "CANCELLED", Job.status), else_="ERROR")
