@@ -54,7 +54,7 @@ def _telling(found: Found) -> list[int]:
     def tells(event: Event) -> bool:
         if not isinstance(event, Point):
             return not _is_mark(event, "start")
-        is_blamed = violation.kind is not None and event.site == violation.site
+        is_blamed = violation.kind is not None and event.site == violation.site and event.stored
         return event.kind == "effect" or id(event) in raced or is_blamed
 
     shown = [at for at, event in enumerate(events) if event.actor >= 0 and tells(event)]

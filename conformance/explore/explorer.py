@@ -9,7 +9,7 @@ from ...core.rules import rule_named
 from ...machine.model import Machine
 from ...spec.errors import CannotCheck
 from .child import Child
-from .records import Execution, Point, Schedule
+from .records import Execution, Point, Schedule, paused_after
 from .rules import JudgedExecution, Violation, judge
 from .search import LIKELIEST, Attempt, Bounds, Search
 from .terms import Terms
@@ -137,6 +137,7 @@ class Explorer:
         for index in reversed(range(len(found.schedule))):
             step = found.schedule[index]
             is_rival = index and found.schedule[index - 1].then == "pause"
+            is_rival = is_rival and len(paused_after(found.schedule[:index])) == 1
             is_needed = index == len(found.schedule) - 1 and (is_rival or not index)
             if self._has_time() and not (step.then or step.resume or is_needed):
                 shorter = found.schedule[:index] + found.schedule[index + 1 :]

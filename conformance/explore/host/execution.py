@@ -110,7 +110,10 @@ class ExecutionRunner:
         for actor in self._actors:
             if not (actor.returned or actor.crashed):
                 self._mark(actor, "stuck", self._where(actor))
-        if self._recording.observer.strands and all(each.returned for each in self._actors):
+        # Behind a deadlock of live actors, the fault is theirs.
+        is_deadlock = not all(each.returned for each in self._actors)
+        has_crash = any(each.crashed for each in self._actors)
+        if self._recording.observer.strands and (has_crash or not is_deadlock):
             site = self._where(self._recording.observer)
             raise CannotCheck(f"status() hung: it waits for ever at {site.path}:{site.line}")
 

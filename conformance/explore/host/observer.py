@@ -8,7 +8,7 @@ from ..records import Point, StatusChange, Statuses
 from . import main_thread
 from .loading import Loaded
 from .points import ExecutionState
-from .strands import Actor, Crashed, StoreCall, Strand, outside_task
+from .strands import Actor, StoreCall, Strand, outside_task
 
 
 class Observer:
@@ -39,10 +39,9 @@ class Observer:
         recording = self._recording
         try:
             statuses = self._loaded.statuses(main_thread.completed(self._loaded.harness.status))
-        except Crashed:
-            return
         except BaseException as error:  # noqa: BLE001 (even an exit is the harness's failure)
-            self.error = main_thread.failure("status()", error)
+            if not recording.observer.crashed:  # or else the execution is over
+                self.error = main_thread.failure("status()", error)
             return
         commits, recording.unseen = recording.unseen, []
         if self.initial is None:

@@ -90,7 +90,8 @@ class Passage(Struct):
         if kind is None:
             return None
         if actor.crashed:
-            if kind == "other":  # it stores nothing, and a shared pool has to stay whole
+            # These store nothing, and a pool that the other actors share has to stay whole.
+            if kind == "other" or (self.outer is not None and self.outer.kind is None):
                 return None
             raise Crashed
         if actor is recording.observer:

@@ -118,6 +118,17 @@ class Asyncpg(RowLock):
         await self.move("cancelled")
 
 
+class SmallPool(Asyncpg):
+    """A crash must not cost the others a connection."""
+
+    async def setup(self):
+        await super().setup()
+        self.pool = await asyncpg.create_pool(URL, min_size=2, max_size=2)
+
+    async def status(self):
+        return await self.pool.fetchval("SELECT status FROM jobs")
+
+
 class AsyncNoLock(Asyncpg):
     read = NoLock.read
 

@@ -96,6 +96,9 @@ def _install_asyncpg(asyncpg: Any) -> None:
     def prepared(it: Any, *values: Any, **_: Any) -> StoreCall | None:
         return statement(it._connection, it._query, *values)
 
+    def copy(connection: Any, table_name: str, **_: Any) -> StoreCall | None:
+        return statement(connection, f"INSERT INTO {table_name}")
+
     server = housekeeping(StoreSession("PostgreSQL", ConnectionError))
     points = ("execute", "executemany", "fetch", "fetchval", "fetchrow", "fetchmany")
     for owner, describe in (
@@ -105,7 +108,8 @@ def _install_asyncpg(asyncpg: Any) -> None:
     ):
         for name, method in list(vars(owner).items()):
             if inspect.iscoroutinefunction(inspect.unwrap(method)):
-                setattr(owner, name, hooked(_async(method), describe if name in points else server))
+                other = copy if name.endswith("_to_table") else server
+                setattr(owner, name, hooked(_async(method), describe if name in points else other))
     hook(asyncpg.connect_utils, "_connect", server)
     execute, send = asyncpg.Connection.execute, hooked(send, server)
 
