@@ -12,7 +12,7 @@ import msgspec
 from ...spec.errors import CannotCheck
 from ..driver.link import EngineBroke
 from ..driver.process import ProcessLink
-from .records import Description, Execution, HostRequest, Schedule
+from .records import Description, Execution, HostRequest, Patience, Schedule
 
 Reply = TypeVar("Reply")
 
@@ -34,7 +34,7 @@ class Child:
         self._link: ProcessLink | None = None
         self.description = self._start()
 
-    def run(self, schedule: Schedule, *, patient: bool) -> Execution:
+    def run(self, schedule: Schedule, *, patient: Patience) -> Execution:
         if self._link is None:
             self._start()
         return self._ask(HostRequest(schedule, patient), Execution)

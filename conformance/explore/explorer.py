@@ -9,7 +9,7 @@ from ...core.rules import rule_named
 from ...machine.model import Machine
 from ...spec.errors import CannotCheck
 from .child import Child
-from .records import Execution, Point, Schedule, paused_after
+from .records import Execution, Patience, Point, Schedule, paused_after
 from .rules import JudgedExecution, Violation, judge
 from .search import LIKELIEST, Attempt, Bounds, Search
 from .terms import Terms
@@ -26,7 +26,7 @@ class Found:
     violation: Violation
     schedule: Schedule
     execution: Execution
-    patient: bool
+    patient: Patience
     # The edges of its line in the likeliest schedules, which every whole run meets.
     edges: set[Edge] = field(default_factory=set)
 
@@ -51,7 +51,8 @@ class Tally:
 
 class Explorer:
     def __init__(self, child: Child, machine: Machine | None) -> None:
-        self._child, self._patient, self._deadline = child, False, 0.0
+        self._child, self._deadline = child, 0.0
+        self._patient: Patience = False
         self.terms = Terms(child.description, machine, {})
         self.tally = Tally()
 
@@ -70,7 +71,7 @@ class Explorer:
         tally.ran_likeliest = not search.has_likeliest_left()
         tally.ran_all = not (search or bounds.quick)
 
-    def replay(self, schedule: Schedule, *, patient: bool) -> Execution:
+    def replay(self, schedule: Schedule, *, patient: Patience) -> Execution:
         execution, judgement = self._run(schedule, patient=patient)
         self._count(schedule, execution, judgement)
         self.tally.mishap = self.tally.hint = None  # one schedule need not reach done
@@ -83,7 +84,7 @@ class Explorer:
     def _has_time(self) -> bool:
         return time.monotonic() < self._deadline
 
-    def _run(self, schedule: Schedule, *, patient: bool) -> tuple[Execution, JudgedExecution]:
+    def _run(self, schedule: Schedule, *, patient: Patience) -> tuple[Execution, JudgedExecution]:
         execution = self._child.run(schedule, patient=patient)
         if execution.members != self.terms.members:
             self.terms = Terms(self.terms.description, self.terms.configured, execution.members)
@@ -92,6 +93,9 @@ class Explorer:
     def _try(self, candidate: Attempt, search: Search) -> None:
         was_patient = self._patient
         execution, judgement = self._run(candidate.schedule, patient=was_patient)
+        if execution.hurried and self._needs_patience_to_end(candidate, judgement):
+            self._patient = "skipping"
+            return self._try(candidate, search)
         for violation in judgement.violations:
             known = self.tally.found.get(violation.key)
             # A line that breaks a rule in several ways is told by the one that ends in done.
@@ -108,6 +112,16 @@ class Explorer:
         search.learn(candidate, execution, min((it.position for it in errors), default=None))
         return None
 
+    def _needs_patience_to_end(self, candidate: Attempt, judgement: JudgedExecution) -> bool:
+        """Whether a sweeper takes every job, only because its worker was not waited for."""
+        done = self.terms.machine.done
+        if self._patient or candidate.disturbances():
+            return False
+        if any(target == done for _, target in (*self.tally.edges, *judgement.edges)):
+            return False
+        _, patient = self._run(candidate.schedule, patient="skipping")
+        return any(target == done for _, target in patient.edges)
+
     def _completes(self, violation: Violation) -> bool:
         return violation.edge is not None and violation.edge[1] == self.terms.machine.done
 
@@ -115,18 +129,21 @@ class Explorer:
         tries = self.tally.unrepeated.get(violation.key, [])
         if len(tries) >= _MOST_REPLAYS:
             return
-        patient = self._patient or (hurried and violation.rule in ABOUT_TIME)
+        patient = (hurried and violation.rule in ABOUT_TIME) or self._patient
         known = self.tally.found.get(violation.key)
         if found := self._shown(violation, schedule, patient=patient):
             self.tally.found[violation.key] = found = self._shortest(found)
             found.edges = known.edges if known else set()
             self.tally.unrepeated.pop(violation.key, None)
-        elif patient and not self._patient:
-            self._patient = True  # this system waits for the wall clock
+        elif patient != self._patient:  # this system needs time to pass
+            needs_real_time = self._patient or self._shown(violation, schedule, patient="skipping")
+            self._patient = True if needs_real_time else "skipping"
         elif known is None:
             self.tally.unrepeated[violation.key] = [*tries, violation]
 
-    def _shown(self, violation: Violation, schedule: Schedule, *, patient: bool) -> Found | None:
+    def _shown(
+        self, violation: Violation, schedule: Schedule, *, patient: Patience
+    ) -> Found | None:
         execution, judgement = self._run(schedule, patient=patient)
         due = (violation.key, violation.edge)
         again = next((each for each in judgement.violations if (each.key, each.edge) == due), None)

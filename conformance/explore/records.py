@@ -10,6 +10,9 @@ Fate = Disturbance | Literal["start", "resume", "refused", "raised", "stuck"]
 # "other" is a statement that stores nothing and takes no fault, such as SAVEPOINT.
 Kind = Literal["read", "write", "begin", "commit", "rollback", "other", "effect", "sleep", "lock"]
 Statuses = dict[str, str | None]  # by job; the key of a lone job is ""
+# A patient execution sees long waits out, and the wall clock counts them. Unless it is "skipping",
+# its first sleeps take their time, for a store with a clock of its own.
+Patience = bool | Literal["skipping"]
 
 BACKGROUND = "(background)"  # the actor that runs the tasks which no action started
 
@@ -114,7 +117,7 @@ class HostRequest(Struct):
     """With no schedule, it asks for the description."""
 
     schedule: Schedule | None = None
-    patient: bool = False  # sleeps take their time
+    patient: Patience = False
 
 
 def paused_after(schedule: Schedule) -> list[str]:

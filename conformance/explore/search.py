@@ -161,9 +161,10 @@ def _disturbances(
     """Each that is possible, and whether it is among the likeliest."""
     calls = [at for at, it in enumerate(points) if it.kind not in _NO_FAULT and not it.inner]
     decisive = {index for index in calls if points[index].decisive}
-    before = {a for a, b in pairwise(calls) if b in decisive}
+    effects = {index for index in calls if points[index].kind == "effect"}
+    before = {a for a, b in pairwise(calls) if b in decisive or b in effects}
     after = {b for a, b in pairwise(calls) if a in decisive}
-    likely = decisive | before | {index for index in calls if points[index].kind == "effect"}
+    likely = decisive | effects | before
     pausable = [index for index, point in enumerate(points) if point.pausable]
     likely_pauses = {max((at for at in pausable if at <= index), default=-1) for index in likely}
     # Under a lock the rival may only wait, so the race is just before it is taken, or

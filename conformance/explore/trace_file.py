@@ -7,7 +7,7 @@ import msgspec
 from ...core.files import read_text
 from ...spec.errors import CannotCheck
 from ..driver.trace_file import MOST_BYTES, write_trace
-from .records import Schedule, paused_after
+from .records import Patience, Schedule, paused_after
 
 VERSION = 1
 
@@ -16,7 +16,7 @@ class SavedSchedule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unkn
     version: int
     harness: str
     schedule: Schedule
-    patient: bool = False  # sleeps take their time
+    patient: Patience = False
 
 
 def save_schedule(folder: Path, rule: str, saved: SavedSchedule) -> Path:

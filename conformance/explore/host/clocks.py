@@ -5,12 +5,12 @@ import gc
 import queue
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
 real_sleep, real_monotonic, _real_time = time.sleep, time.monotonic, time.time
+_READINGS = {name: vars(datetime)[name] for name in ("now", "utcnow")}
 
 
 class VirtualClock:
@@ -18,7 +18,7 @@ class VirtualClock:
 
     now = real_monotonic()
     skipped = 0.0
-    wall_skipped = 0.0  # only after the quiet rounds, so that a wait for a deadline ends
+    wall_skipped = 0.0  # only where a wait for a deadline would not end otherwise
     calls_ended = 0  # a sign of life, and of locks that may have been freed
 
 
@@ -28,16 +28,16 @@ def install() -> None:
     vars(time).update(monotonic=staticmethod(_monotonic), time=staticmethod(_time))
 
 
-@contextmanager
-def skipping_wall_clock() -> Iterator[None]:
-    """Meanwhile `datetime` too counts `wall_skipped`. Afterwards the wall clock is real again."""
-    real = {name: vars(datetime)[name] for name in ("now", "utcnow")}
-    _set_on_datetime({name: _skipping(method) for name, method in real.items()})
-    try:
-        yield
-    finally:
-        _set_on_datetime(real)
-        VirtualClock.wall_skipped = 0
+def skip_wall_clock(seconds: float) -> None:
+    if seconds and not VirtualClock.wall_skipped:
+        _set_on_datetime({name: _skipping(method) for name, method in _READINGS.items()})
+    VirtualClock.wall_skipped += seconds
+
+
+def restore_wall_clock() -> None:
+    if VirtualClock.wall_skipped:
+        _set_on_datetime(_READINGS)
+    VirtualClock.wall_skipped = 0
 
 
 def _monotonic() -> float:

@@ -13,7 +13,7 @@ from msgspec import structs
 from ....spec.errors import CannotCheck
 from ..records import BACKGROUND, Execution, Fate, HostRequest, Mark, ScheduleStep, Site
 from . import main_thread
-from .clocks import skipping_wall_clock
+from .clocks import restore_wall_clock
 from .loading import Loaded
 from .loop import shared_loop
 from .observer import Observer
@@ -100,11 +100,10 @@ class ExecutionRunner:
             for name, options in self._loaded.actions.items():
                 if options.auto and (actor := self._start(name)):
                     self._turn(actor)
-            self._scheduler.horizon = float("inf")
+            self._scheduler.waits_for_all = True
             self._scheduler.turn(None)
-        if any(actor.strands for actor in self._actors):
-            with skipping_wall_clock():
-                self._scheduler.turn(None, is_last=True)
+        self._scheduler.turn(None, is_last=True)
+        restore_wall_clock()
         self._scheduler.await_stragglers()
         self._look()
         for actor in self._actors:

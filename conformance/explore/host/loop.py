@@ -82,6 +82,12 @@ class SharedLoop(asyncio.SelectorEventLoop):
         timer.cancel()
         return ready()
 
+    async def await_turn(self, strand: Strand) -> None:
+        """Two calls at once would end in either order, so each waits unless the last one stalls."""
+        if strand.queued or strand.sessions_in_use():
+            strand.queued.append(turn := self.create_future())
+            await turn
+
     def run_until(self, done: Callable[[], bool]) -> None:
         strand, cancelled = here.strand, False
         self._enter()
@@ -152,6 +158,10 @@ class SharedLoop(asyncio.SelectorEventLoop):
 
     def _idle(self, strand: Strand, done: Callable[[], bool]) -> None:
         if strand.is_expecting() and self._serve_sockets(_QUICK_REPLY):
+            return
+        if strand.queued:
+            if not (turn := strand.queued.popleft()).cancelled():
+                turn.set_result(None)
             return
 
         def has_work() -> bool:

@@ -72,6 +72,8 @@ class Passage(Struct):
             self._record(point)
 
     async def arrive_awaiting(self) -> None:
+        if self.call.session is not None and self.outer is None and is_on_shared_loop():
+            await shared_loop().await_turn(self.strand)
         if point := self._approach(can_await=True):
             if self._disturb(point):  # a task that was cancelled in its pause goes no further
                 await asyncio.tasks.sleep(0)

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from weakref import WeakSet
 
 from ....spec.errors import CannotCheck
-from .clocks import VirtualClock, real_monotonic, real_sleep
+from ..records import Patience
+from .clocks import VirtualClock, real_monotonic, real_sleep, skip_wall_clock
 from .loop import is_in_task
 from .strands import Actor, Strand
 from .waits import parked
@@ -40,8 +41,9 @@ class Scheduler:
     def __init__(self, observer: Actor, between: Callable[[], None], timeout: float) -> None:
         """`between` runs whenever nobody has the baton."""
         self.actors: list[Actor] = []
-        self.patient = self.hurried = False
-        self.horizon = _SOON  # how far time may pass for what an action left behind
+        self.patient: Patience = False
+        self.hurried = False
+        self.waits_for_all = False  # or else what an action left behind wakes only if that is soon
         self._observer, self._between, self._timeout = observer, between, timeout
         self._slept, self._wakes = 0.0, 0
         self._progress, self._since = (-1, 0.0), (0.0, 0.0)
@@ -71,7 +73,7 @@ class Scheduler:
                 self._pass_time(strand)
                 if is_last and not strand.actor.returned:  # it oversleeps, towards any deadline
                     VirtualClock.skipped += _OVERSLEEP
-                    VirtualClock.wall_skipped += _OVERSLEEP
+                    skip_wall_clock(_OVERSLEEP)
             self.give(strand)
 
     def give(self, strand: Strand) -> None:
@@ -157,7 +159,9 @@ class Scheduler:
 
     def _timed(self, running: list[Actor]) -> Iterator[Strand]:
         for actor in running:
-            horizon = min(self.horizon, _NEVER) if actor.returned else _NEVER
+            horizon = (
+                _SOON if actor.returned and not (self.waits_for_all or self.patient) else _NEVER
+            )
             for strand in actor.strands:
                 if strand.away or strand.due is None or strand.due - VirtualClock.now > horizon:
                     continue
@@ -184,7 +188,7 @@ class Scheduler:
 
     def _pass_time(self, strand: Strand) -> None:
         seconds = max(0, (strand.due or 0) - VirtualClock.now)
-        slept = min(seconds, _PATIENT_SECONDS - self._slept) if self.patient else 0
+        slept = min(seconds, _PATIENT_SECONDS - self._slept) if self.patient is True else 0
         if slept > 0:
             real_sleep(slept)
         self._slept += slept
@@ -192,6 +196,8 @@ class Scheduler:
         self.hurried = True
         VirtualClock.now = max(VirtualClock.now, strand.due or 0)
         VirtualClock.skipped += seconds - slept
+        if self.patient:
+            skip_wall_clock(seconds - slept)
         for actor in self.actors:
             actor.overslept |= actor.paused
         kinds = {call.kind for call in strand.calls}

@@ -6,6 +6,7 @@ An actor is one run of an action. Its strands are its own thread, and those that
 import asyncio
 import threading
 from _thread import allocate_lock
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
@@ -116,6 +117,7 @@ class Strand:
         self.due: float | None = None  # when its wait times out
         self.last_resort = False  # that wait is for another actor, so it outlasts any pause
         self.calls: list[StoreCall] = []  # under way
+        self.queued: deque[asyncio.Future[None]] = deque()  # its tasks that wait to make a call
         self.awaits_socket = False
         self.away = False  # it lost the baton while it was blocked outside Python
         self.is_adopted = self.has_begun = self.done = self.set_free = False

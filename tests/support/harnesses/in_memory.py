@@ -4,6 +4,7 @@ import asyncio
 import enum
 import logging
 import threading
+import time
 
 from plangate import Harness, action, aeffect, calls, effect
 
@@ -187,6 +188,27 @@ class NoFaults(SweeperRace):
         super().work()
 
 
+class LongBody(Locked):
+    """The sweeper takes any running job, so the worker has to be waited for."""
+
+    def work(self):
+        if self.store.swap([State.QUEUED], State.RUNNING):
+            until = time.time() + 90
+            while time.time() < until:
+                time.sleep(1)
+            effect("work")
+            self.store.swap([State.RUNNING], State.DONE)
+
+    @action(auto=True)
+    def sweep(self):
+        self.store.swap([State.RUNNING], State.QUEUED)
+
+
+class LongBodyOrGivenUp(LongBody):
+    def sweep(self):
+        self.store.swap([State.RUNNING], State.CANCELLED)
+
+
 class TwoJobs(Harness):
     terminal = ("done",)
     done = "done"
@@ -282,6 +304,21 @@ class InTask(AsyncLocked):
         if await self.move("running"):
             await aeffect("work")
             await self.store.save("done")  # InTask: terminal-has-exit
+
+
+class InLateTask(AsyncLocked):
+    async def work(self):
+        if await self.move("running"):
+            self.task = asyncio.create_task(self.finish())
+
+    async def finish(self):
+        await asyncio.sleep(30)
+        await aeffect("work")
+        await self.move("done")
+
+    @action(auto=True)
+    async def sweep(self):
+        await self.move("cancelled")
 
 
 class CancelsTask(InTask):
