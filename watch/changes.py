@@ -73,14 +73,11 @@ def _updates(node: exp.Expr, first: exp.Table) -> Iterator[RowChange]:
     if not (joins := first.args.get("joins")) or isinstance(node, exp.Delete):
         yield RowChange(node, first, _assignments(node.expressions), condition_of(node))
         return
-    tests = list(
-        filter(None, [*(j.args.get("on") for j in joins if not j.side), condition_of(node)])
-    )
+    inner = [join.args.get("on") for join in joins if not join.side]
+    tests = [each for each in (*inner, condition_of(node)) if each]
     for table in (first, *tables_of(first)):
-        own = [
-            each for each in node.expressions if each.this.table.lower() in {"", *names_of(table)}
-        ]
-        if own:
+        names = {"", *names_of(table)}
+        if own := [each for each in node.expressions if each.this.table.lower() in names]:
             yield RowChange(node, table, _assignments(own), exp.and_(*tests) if tests else None)
 
 

@@ -143,9 +143,7 @@ class SupposedRow:
 
     def _plain_truth(self, node: exp.Expr) -> Truth:
         """With any negation in the operator left out."""
-        if isinstance(node, (exp.EQ, exp.NEQ, *ORDERS)) and any(
-            map(self._is_null, node.iter_expressions())
-        ):
+        if isinstance(node, (exp.EQ, exp.NEQ, *ORDERS)) and self._has_null(node):
             return NULL
         match node:
             case exp.Paren() | exp.Escape():
@@ -199,16 +197,15 @@ class SupposedRow:
             self.is_unsure |= value.kind == "status" and is_list and UNKNOWN in elements
         return found
 
-    def _is_null(self, node: exp.Expr) -> bool:
-        """Whether it is computed from a column that is NULL."""
-        if isinstance(node, exp.Column):
-            return {each.atom for each in self._cell(node)} == {None}
-        is_strict = isinstance(node, (exp.Func, exp.Paren, *_ARITHMETIC))
-        return (
-            is_strict
-            and not isinstance(node, _LENIENT)
-            and any(map(self._is_null, node.iter_expressions()))
-        )
+    def _has_null(self, node: exp.Expr) -> bool:
+        """Whether an operand is a column that is NULL, or is computed from one."""
+        for each in node.iter_expressions():
+            if isinstance(each, exp.Column) and {v.atom for v in self._cell(each)} == {None}:
+                return True
+            is_strict = isinstance(each, (exp.Func, exp.Paren, *_ARITHMETIC))
+            if is_strict and not isinstance(each, _LENIENT) and self._has_null(each):
+                return True
+        return False
 
     def _is(self, a: Value, b: Value) -> Truth:
         if "unknown" in (a.kind, b.kind) or (a.kind == "part" and b.atom is None):

@@ -30,7 +30,7 @@ def parsed(text: str, dialect: str) -> exp.Expr | None:
             tree = sqlglot.parse_one(text, read=reading)
         except (sqlglot.errors.SqlglotError, RecursionError):
             continue
-        return None if isinstance(tree, exp.Command) else tree.transform(_by_column)
+        return None if isinstance(tree, exp.Command) else tree.transform(_by_column, copy=False)
     return None
 
 

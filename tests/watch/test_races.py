@@ -8,7 +8,7 @@ import pytest
 from watching import CASES, case, watch
 
 
-@pytest.mark.parametrize(("database", "count"), [("sqlite", 14), ("postgres", 26)])
+@pytest.mark.parametrize(("database", "count"), [("sqlite", 14), ("postgres", 27)])
 def test_a_write_is_unguarded_just_if_it_overwrites_the_cancel(database, count, tmp_path, request):
     url = request.getfixturevalue("postgres_url") if database == "postgres" else ""
     tables = re.findall(r'(?m)^    "(\w+)": ', (CASES / "races/stage.py").read_text())

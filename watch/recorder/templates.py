@@ -56,7 +56,7 @@ _BY_STYLE = {
 _VALUE = r"\0(?:::\w+)?"
 _SLOTS = re.compile(
     rf"""(?P<head>\bIN\ ?)(?:\(\ ?{_VALUE}(?:\ ?,\ ?{_VALUE})*\ ?\)|\0)
-       | (?P<values>\bVALUES\ ?)(?P<row>\((?:[^()]|\([^()]*\))*\))(?:\ ?,\ ?(?P=row))+
+       | (?P<values>\bVALUES\ ?|\bIN\ ?\()(?P<row>\((?:[^()]|\([^()]*\))*\))(?:\ ?,\ ?(?P=row))+
        | \0""",
     _FLAGS,
 )
@@ -129,11 +129,8 @@ def _templates(sql: str, style: str, is_meant_to_lock: bool) -> tuple[Template, 
 
     def replaced(token: re.Match[str]) -> str:
         kind, text = token.lastgroup, token[0]
-        if style != "qmark" and kind in (
-            "string",
-            "escaped",
-            "comment",
-        ):  # as in interval '%s seconds'
+        if style != "qmark" and kind in ("string", "escaped", "comment"):
+            # The driver fills these in too, as in interval '%s seconds'.
             for _ in range(text.replace("%%", "").count("%s")):
                 next(positions)
         if kind in ("comment", "kept", None):

@@ -154,7 +154,7 @@ def _generated(sent: Sent) -> list[Any]:
     """The keys that an INSERT gave the program. None stands for any."""
     keys = list(filter(row_key, sent.generated()))
     if not keys:
-        return [None] if " RETURNING " in sent.template.text.upper() else []
+        return [None] if re.search(r"(?i)\b(?:RETURNING|OUTPUT)\b", sent.template.text) else []
     if len(keys) == 1 and isinstance(keys[0], int):  # lastrowid: MySQL's first, or SQLite's last
         rows = max((len(slot.sources) for slot in sent.template.slots), default=1)
         return [keys[0] + (n if sent.dialect == "mysql" else -n) for n in range(rows)]

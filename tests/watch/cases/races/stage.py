@@ -55,6 +55,7 @@ POSTGRES = {
     "other_lock_of_one_side": ({"first": [LOCK]}, {}),
     "not_any": ({"write": FINISH + " AND status <> ANY(ARRAY['CANCELLED', 'ERROR'])"}, {}),
     "not_all": ({"write": FINISH + " AND status <> ALL(ARRAY['CANCELLED', 'ERROR'])"}, {}),
+    "pairs": ({"write": FINISH + " AND (id, status) IN ((1, 'RUNNING'), (2, 'PENDING'))"}, {}),
     "listed": ({"write": LISTED}, {}),
     "advisory": 2 * ({"first": ["SELECT pg_advisory_xact_lock(1)"]},),
 }
