@@ -6,7 +6,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class DiagramNode:
     """`key` may be any text; renderers make their own identifiers from the order of nodes."""
 
     key: str
@@ -17,7 +17,7 @@ class Node:
 
 
 @dataclass(frozen=True, slots=True)
-class Edge:
+class Arrow:
     source: str  # the key of a node
     target: str
     label: str = ""
@@ -26,5 +26,5 @@ class Edge:
 
 @dataclass(frozen=True, slots=True)
 class Diagram:
-    nodes: Sequence[Node]
-    edges: Sequence[Edge]
+    nodes: Sequence[DiagramNode]
+    edges: Sequence[Arrow]

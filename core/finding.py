@@ -11,7 +11,7 @@ from typing_extensions import TypeVar
 from .diagram import Diagram
 from .rules import Severity, rule_named
 
-Result = Literal["pass", "fail", "inconclusive", "unsupported", "known-failure", "waived"]
+RuleStatus = Literal["pass", "fail", "inconclusive", "unsupported", "known-failure", "waived"]
 OwnResult = TypeVar("OwnResult", default=Any)
 
 
@@ -58,7 +58,7 @@ class RuleResult:
     """How one rule fared. Witnesses are the times that it had something to judge."""
 
     rule: str
-    result: Result
+    result: RuleStatus
     witnesses: int | None = None
     reason: str | None = None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Literal
 
-from .finding import Result, RuleResult
+from .finding import RuleResult, RuleStatus
 
 Reasons = Mapping[str, str]  # by rule
 _NONE: Reasons = MappingProxyType({})
@@ -18,7 +18,7 @@ class Breach:
 
 
 # A breach; or True if the rule had an occasion to fire and did not, which is a witness; or False.
-Ruling = Breach | bool
+Result = Breach | bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ def rule_results(
     known: Reasons = _NONE,
 ) -> list[RuleResult]:
     """The one place where a rule passes. The first that applies of the arguments decides."""
-    exceptions: dict[Result, Reasons] = {
+    exceptions: dict[RuleStatus, Reasons] = {
         "waived": waived,
         "unsupported": unsupported,
         "inconclusive": inconclusive,

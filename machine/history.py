@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ..core.registry import Registry
-from ..core.results import Breach, Ruling
+from ..core.results import Breach, Result
 from .model import Machine, Transition
 
-on_history: Registry[Callable[[Machine, Transition], Ruling]] = Registry()
+on_history: Registry[Callable[[Machine, Transition], Result]] = Registry()
 
 
 class Occasion(NamedTuple):
@@ -26,8 +26,8 @@ def check_history(machine: Machine, transitions: Iterable[Transition]) -> Iterat
     for position, change in enumerate(transitions):
         if change.source != change.target:
             for rule, check in on_history.items():
-                if ruling := check(machine, change):
-                    yield Occasion(position, rule, None if ruling is True else ruling)
+                if result := check(machine, change):
+                    yield Occasion(position, rule, None if result is True else result)
 
 
 def told(source: str | None, target: str) -> str:
@@ -35,7 +35,7 @@ def told(source: str | None, target: str) -> str:
 
 
 @on_history("forbidden-edge")
-def forbidden_edge(machine: Machine, change: Transition) -> Ruling:
+def forbidden_edge(machine: Machine, change: Transition) -> Result:
     source, target, _ = change
     if source is None:
         if not machine.initial or target in machine.initial:
@@ -51,7 +51,7 @@ def forbidden_edge(machine: Machine, change: Transition) -> Ruling:
 
 
 @on_history("single-predecessor")
-def single_predecessor(machine: Machine, change: Transition) -> Ruling:
+def single_predecessor(machine: Machine, change: Transition) -> Result:
     if machine.done_from is None or not machine.completes(change):
         return False
     if change.source in machine.done_from:
@@ -62,7 +62,7 @@ def single_predecessor(machine: Machine, change: Transition) -> Ruling:
 
 
 @on_history("terminal-has-exit")
-def terminal_has_exit(machine: Machine, change: Transition) -> Ruling:
+def terminal_has_exit(machine: Machine, change: Transition) -> Result:
     if machine.terminal is None:
         return False
     if change.source in machine.terminal:

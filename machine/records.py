@@ -7,7 +7,7 @@ What a hop did is told without a subject ("went from A to B"), for the caller to
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..core.results import Breach, Ruling
+from ..core.results import Breach, Result
 from .history import told
 
 # What is left to say of a round whose report `falls_short`.
@@ -51,7 +51,7 @@ def loose_end(reached: str | None, status: str | None) -> Breach | None:
     return Breach("a row for every hop", f"is {status or 'gone'}, but {rows}")
 
 
-def sole_writer(actor: str | None, allowed: Sequence[str]) -> Ruling:
+def sole_writer(actor: str | None, allowed: Sequence[str]) -> Result:
     """Judges the actor of a plan's hop to COMPLETED."""
     if actor in allowed:
         return True
@@ -59,7 +59,7 @@ def sole_writer(actor: str | None, allowed: Sequence[str]) -> Ruling:
     return Breach("only the evaluate stage completes a plan", happened)
 
 
-def missing_verdict(has_criteria: bool, first: Iterable[Stored], stored_later: bool) -> Ruling:
+def missing_verdict(has_criteria: bool, first: Iterable[Stored], stored_later: bool) -> Result:
     """Judges a completion."""
     if not has_criteria:
         return Breach("it parks in EVALUATING", "it went to COMPLETED with no criteria to judge")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ..core.registry import Registry
-from ..core.results import Ruling
+from ..core.results import Result
 from . import history
 from .model import Edge, Machine, Transition
 
@@ -39,8 +39,8 @@ def reachable(machine: Machine) -> set[str]:
 def forbidden_edge(machine: Machine) -> Iterator[Judged]:
     if machine.forbidden is not None:
         for edge in _edges(machine):
-            ruling = history.forbidden_edge(machine, Transition(*edge))
-            yield Judged(*edge, None if isinstance(ruling, bool) else ruling.due)
+            result = history.forbidden_edge(machine, Transition(*edge))
+            yield Judged(*edge, None if isinstance(result, bool) else result.due)
 
 
 @on_table("single-predecessor")
@@ -79,11 +79,11 @@ def _edges(machine: Machine) -> list[Edge]:
 
 
 def _as_changes(
-    machine: Machine, rule: Callable[[Machine, Transition], Ruling]
+    machine: Machine, rule: Callable[[Machine, Transition], Result]
 ) -> Iterator[Judged]:
     for source, target in _edges(machine):
-        ruling = source != target and rule(machine, Transition(source, target))
-        fault = None if isinstance(ruling, bool) else f"{source} -> {target}, but {ruling.due}"
+        result = source != target and rule(machine, Transition(source, target))
+        fault = None if isinstance(result, bool) else f"{source} -> {target}, but {result.due}"
         yield Judged(source, target, fault)
 
 

@@ -70,11 +70,11 @@ def _faults(course: Course) -> tuple[list[RowFault], set[str]]:
             if breach and rule == "terminal-has-exit":
                 faults.append(RowFault(rule, breach, event, leap))
     for rule, check in on_course.items():
-        for ruling, event in check(course):
-            if ruling:
+        for result, event in check(course):
+            if result:
                 witnessed.add(rule)
-            if isinstance(ruling, Breach):
-                faults.append(RowFault(rule, ruling, event))
+            if isinstance(result, Breach):
+                faults.append(RowFault(rule, result, event))
     return faults, witnessed
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from ...core.registry import Registry
-from ...core.results import Breach, Ruling
+from ...core.results import Breach, Result
 from ...machine import records
 from ...machine.verdicts import malformation_of
 from ..model.history import History
@@ -13,7 +13,7 @@ from .course import Course, Event
 
 _SEQ, _ATTEMPT = attrgetter("seq"), attrgetter("attempt")
 
-Rulings = Iterator[tuple[Ruling, Event]]
+Rulings = Iterator[tuple[Result, Event]]
 Breaches = Iterator[tuple[Breach, Event]]
 
 # Judged once for all the histories of one shape.
@@ -36,10 +36,10 @@ def ledger_gap(course: Course) -> Rulings:
 def sole_writer(course: Course) -> Rulings:
     for at, (source, target, actor) in course.hops if course.standard.actors else ():
         if course.states.completes(source, target):
-            ruling = records.sole_writer(actor, course.standard.actors)
-            if isinstance(ruling, Breach) and not course.standard.is_ledger:
-                ruling = Breach(f"only those in `actors` store {target}", ruling.happened)
-            yield ruling, at
+            result = records.sole_writer(actor, course.standard.actors)
+            if isinstance(result, Breach) and not course.standard.is_ledger:
+                result = Breach(f"only those in `actors` store {target}", result.happened)
+            yield result, at
 
 
 @on_course("missing-verdict")

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...core.registry import Registry
-from ...core.results import Breach, Ruling
+from ...core.results import Breach, Result
 from ...core.words import counted
 from ..model.history import UNREADABLE, History, Instant
 from ..model.states import StateNames
@@ -51,11 +51,11 @@ class Stay(NamedTuple):
     allowance: Allowance
 
 
-on_stay: Registry[Callable[[Stay], Ruling]] = Registry()
+on_stay: Registry[Callable[[Stay], Result]] = Registry()
 
 
 @on_stay("stuck")
-def stuck(stay: Stay) -> Ruling:
+def stuck(stay: Stay) -> Result:
     _, state, entered, clock, (seconds, peers, longest) = stay
     if clock - entered <= seconds:
         return True

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ...core.diagram import Diagram, Edge, Node
+from ...core.diagram import Arrow, Diagram, DiagramNode
 from ...machine.table import starts
 from ...spec.errors import CannotCheck, did_you_mean
 from .job import LintJob, open_project
@@ -38,18 +38,18 @@ def diagram_of(machine: SourceMachine) -> Diagram:
             broken.setdefault((each.state, each.target), []).append(rule)
     first, ends = starts(model), model.ends()
 
-    def node(state: str) -> Node:
+    def node(state: str) -> DiagramNode:
         shape: Shape = "start" if state in first else "end" if state in ends else "box"
         rules = broken.get((state, None), ())
-        return Node(f"{model.name} {state}", state, model.name, shape, rules)
-        return Node(
+        return DiagramNode(f"{model.name} {state}", state, model.name, shape, rules)
+        return DiagramNode(
             f"{model.name} {state}", state, model.name, shape, broken.get((state, None), ())
         )
 
-    def edge(source: str, target: str) -> Edge:
+    def edge(source: str, target: str) -> Arrow:
         is_certain = all((source, target) in (each.edges or ()) for each in machine.variants)
         rules = ", ".join(broken.get((source, target), ()))
         style: Style = "faulty" if rules else "solid" if is_certain else "dotted"
-        return Edge(f"{model.name} {source}", f"{model.name} {target}", rules, style)
+        return Arrow(f"{model.name} {source}", f"{model.name} {target}", rules, style)
 
     return Diagram(list(map(node, model.states)), [edge(*e) for e in sorted(model.edges or ())])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textwrap import shorten
 from typing import Literal
 
-from ...core.diagram import Diagram, Edge, Node
+from ...core.diagram import Arrow, Diagram, DiagramNode
 from ...db.urls import redact
 from ...sql.catalog import describe
 from .check import Plan, read_plan
@@ -23,14 +23,14 @@ _Link = tuple[int, int, str, _Style]  # an edge between places in the graph's or
 
 def plan_diagram(plan: Plan, world: World | None = None, *, name: str = "plan") -> Diagram:
     """Declared edges are solid and recovered ones dotted. Steps in one box can run side by side."""
-    nodes: list[Node] = []
-    edges: list[Edge] = []
+    nodes: list[DiagramNode] = []
+    edges: list[Arrow] = []
     for outline in read_plan(plan, name)[1]:
         subject = AnalysedPlan(outline, world)
         found = faults(subject)
         prefix = f"{outline.tag}, " if outline.tag else ""
         links = list(_links(subject, found))
-        edges += [Edge(f"{prefix}{a}", f"{prefix}{b}", text, style) for a, b, text, style in links]
+        edges += [Arrow(f"{prefix}{a}", f"{prefix}{b}", text, style) for a, b, text, style in links]
         graph, boxes = subject.graph, _boxes(subject.graph, links)
         rules: dict[int | None, dict[str, None]] = {}
         for rule, fault in found:
@@ -40,7 +40,7 @@ def plan_diagram(plan: Plan, world: World | None = None, *, name: str = "plan") 
             label = shorten(redact(text.removesuffix(": "))[:1000], LABEL_WIDTH, placeholder=" ...")
             box = f"{prefix}{boxes[at]}".removesuffix(", ") or None
             shape: Literal["end", "box"] = "end" if task.is_ticked else "box"
-            nodes.append(Node(f"{prefix}{at}", label, box, shape, tuple(rules.get(at, ()))))
+            nodes.append(DiagramNode(f"{prefix}{at}", label, box, shape, tuple(rules.get(at, ()))))
     return Diagram(nodes, edges)
 
 

@@ -12,7 +12,7 @@ from .analysis import Analysed, digest
 from .documents import PlacedValue, Pointer
 from .formats.unread import unread_dependencies
 from .graph import Doubt, PlanFault
-from .rules import RULES, rulings
+from .rules import RULES, results
 from .rules.analysed_plan import AnalysedPlan
 
 LONGEST_SOURCE_LINE = 240
@@ -42,15 +42,15 @@ class PlanTally:
     doubted: set[str] = field(default_factory=set)  # the rules that `unchecked` bears on
 
     def add(self, root: PlacedValue, plan: AnalysedPlan) -> None:
-        for rule, ruling in rulings(plan):
-            if isinstance(ruling, Doubt):
-                where = root.document.error_at(_pointer(plan, ruling), ruling.message)
+        for rule, result in results(plan):
+            if isinstance(result, Doubt):
+                where = root.document.error_at(_pointer(plan, result), result.message)
                 self.unchecked[redact(str(where))] = None
                 self.doubted.add(rule)
                 continue
             self.witnesses[rule] += 1
-            if isinstance(ruling, PlanFault):
-                self.findings.append(_finding(root, plan, rule, ruling))
+            if isinstance(result, PlanFault):
+                self.findings.append(_finding(root, plan, rule, result))
         outline = plan.outline
         for key in [] if outline.plan else list(unread_dependencies(root, outline))[:MOST_UNREAD]:
             name = key.pointer[-1]
@@ -80,8 +80,8 @@ class PlanTally:
         )
 
 
-def _pointer(plan: AnalysedPlan, ruling: PlanFault | Doubt) -> Pointer:
-    return ("steps",) if ruling.at is None else (*plan.graph.tasks[ruling.at].pointer, *ruling.key)
+def _pointer(plan: AnalysedPlan, result: PlanFault | Doubt) -> Pointer:
+    return ("steps",) if result.at is None else (*plan.graph.tasks[result.at].pointer, *result.key)
 
 
 def _finding(root: PlacedValue, plan: AnalysedPlan, rule: str, fault: PlanFault) -> Finding:

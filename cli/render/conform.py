@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from collections.abc import Set as AbstractSet
 
-from ...core.diagram import Diagram, Edge, Node
+from ...core.diagram import Arrow, Diagram, DiagramNode
 from ...machine import model
 from ...machine.builtin import LIFECYCLE
 
@@ -18,8 +18,8 @@ def _diagram(machine: model.Machine, taken: AbstractSet[model.Edge]) -> Diagram:
     allowed = machine.edges or frozenset()
     names = dict.fromkeys([*machine.states, *(status for edge in sorted(taken) for status in edge)])
     has_exit = {source for source, _ in allowed}
-    nodes = [Node(name, name, shape="box" if name in has_exit else "end") for name in names]
-    edges = [Edge(*edge, "taken") for edge in sorted(allowed & taken)]
-    edges += [Edge(*edge, "never taken", "dotted") for edge in sorted(allowed - taken)]
-    edges += [Edge(*edge, "forbidden", "faulty") for edge in sorted(taken - allowed)]
+    nodes = [DiagramNode(name, name, shape="box" if name in has_exit else "end") for name in names]
+    edges = [Arrow(*edge, "taken") for edge in sorted(allowed & taken)]
+    edges += [Arrow(*edge, "never taken", "dotted") for edge in sorted(allowed - taken)]
+    edges += [Arrow(*edge, "forbidden", "faulty") for edge in sorted(taken - allowed)]
     return Diagram(nodes, edges)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...core.diagram import Diagram, Node
+from ...core.diagram import Diagram, DiagramNode
 from .text import printable
 
 _RED = "#cc0000"
@@ -64,14 +64,14 @@ def _names(diagram: Diagram) -> dict[str, str]:
     return {node.key: f"n{number}" for number, node in enumerate(diagram.nodes)}
 
 
-def _groups(diagram: Diagram) -> dict[str | None, list[Node]]:
-    groups: dict[str | None, list[Node]] = {}
+def _groups(diagram: Diagram) -> dict[str | None, list[DiagramNode]]:
+    groups: dict[str | None, list[DiagramNode]] = {}
     for node in diagram.nodes:
         groups.setdefault(node.group, []).append(node)
     return groups
 
 
-def _caption(node: Node) -> str:
+def _caption(node: DiagramNode) -> str:
     return f"{node.label}\n({', '.join(node.faults)})" if node.faults else node.label
 
 

@@ -13,7 +13,7 @@ from msgspec import to_builtins
 from ...conformance.explore.explorer import Found
 from ...conformance.explore.records import Point, Site
 from ...conformance.explore.verdict import ExploreReporter, outline
-from ...core.diagram import Diagram, Edge, Node
+from ...core.diagram import Arrow, Diagram, DiagramNode
 from ...core.finding import Finding, Report
 from ...core.words import counted
 from .edges import as_transitions
@@ -82,9 +82,12 @@ def as_report(
         details.append(f"Not scheduled: {calls}, from no action or through no point.")
     states = dict.fromkeys(state for edge in tally.edges for state in edge if state is not None)
     diagram = Diagram(
-        [Node(state, state, shape="end" if state in machine.ends() else "box") for state in states],
         [
-            Edge(a, b, faulty.get((a, b), "seen"), "faulty" if (a, b) in faulty else "solid")
+            DiagramNode(state, state, shape="end" if state in machine.ends() else "box")
+            for state in states
+        ],
+        [
+            Arrow(a, b, faulty.get((a, b), "seen"), "faulty" if (a, b) in faulty else "solid")
             for a, b in tally.edges
             if a is not None
         ],

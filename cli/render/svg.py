@@ -3,7 +3,7 @@
 Arcs beside a column never cross a node, whatever the graph, and need no layout program.
 """
 
-from ...core.diagram import Diagram, Edge
+from ...core.diagram import Arrow, Diagram
 from .text import escaped
 
 _ROW, _HEIGHT, _CHARACTER, _BULGE = 52, 32, 8, 26
@@ -38,7 +38,7 @@ def _bulge(span: int) -> int:
     return 14 + _BULGE * abs(span)
 
 
-def _arc(edge: Edge, x: int, side: int, source: int, target: int, about: str) -> str:
+def _arc(edge: Arrow, x: int, side: int, source: int, target: int, about: str) -> str:
     # Edges leave a little off a node's middle and arrive a little off it the other way.
     start, end = (row * _ROW + 10 + _HEIGHT / 2 for row in (source, target))
     start, end = start + side * 7, end - side * 5

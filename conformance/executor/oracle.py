@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 
-from ...core.results import Breach, Ruling
+from ...core.results import Breach, Result
 from ...spec.commands import Command
 from ...spec.executor import MOST_CALLS, Capability, JobStatus
 from ...spec.executor_trace import LONGEST_JOB, Reset, Run
@@ -146,11 +146,11 @@ class ExecutorOracle(Oracle):
             for rule, check in rules.on_ending.items():
                 self._note(rule, check(step, ending))
 
-    def _note(self, rule: str, ruling: Ruling) -> None:
-        if ruling:
+    def _note(self, rule: str, result: Result) -> None:
+        if result:
             self.witnesses[rule] += 1
-            if ruling is not True:
-                self.breaches.setdefault(rule, ruling)
+            if result is not True:
+                self.breaches.setdefault(rule, result)
 
 
 def needs_of(run: Command, *, is_resume: bool) -> set[str]:

@@ -11,7 +11,7 @@ from ...spec.errors import CannotCheck
 from .child import Child
 from .records import Execution, Patience, Point, Schedule, paused_after
 from .rules import JudgedExecution, Violation, judge
-from .search import LIKELIEST, Attempt, Bounds, Search
+from .search import LIKELIEST, Bounds, QueuedSchedule, Search
 from .terms import Terms
 
 _MOST_BREAKDOWNS, _MOST_REPLAYS = 3, 3
@@ -32,7 +32,7 @@ class Found:
 
 
 @dataclass
-class Tally:
+class SearchTally:
     executions: int = 0
     found: dict[Key, Found] = field(default_factory=dict)
     unrepeated: dict[Key, list[Violation]] = field(default_factory=dict)
@@ -54,7 +54,7 @@ class Explorer:
         self._child, self._deadline = child, 0.0
         self._patient: Patience = False
         self.terms = Terms(child.description, machine, {})
-        self.tally = Tally()
+        self.tally = SearchTally()
 
     def explore(self, bounds: Bounds, progress: Callable[[], object]) -> None:
         tally, search = self.tally, Search(self._child.description.actions, bounds)
@@ -90,7 +90,7 @@ class Explorer:
             self.terms = Terms(self.terms.description, self.terms.configured, execution.members)
         return execution, judge(self.terms, execution)
 
-    def _try(self, candidate: Attempt, search: Search) -> None:
+    def _try(self, candidate: QueuedSchedule, search: Search) -> None:
         was_patient = self._patient
         execution, judgement = self._run(candidate.schedule, patient=was_patient)
         if execution.hurried and self._needs_patience_to_end(candidate, judgement):
@@ -112,7 +112,7 @@ class Explorer:
         search.learn(candidate, execution, min((it.position for it in errors), default=None))
         return None
 
-    def _needs_patience_to_end(self, candidate: Attempt, judgement: JudgedExecution) -> bool:
+    def _needs_patience_to_end(self, candidate: QueuedSchedule, judgement: JudgedExecution) -> bool:
         """Whether a sweeper takes every job, only because its worker was not waited for."""
         done = self.terms.machine.done
         if self._patient or candidate.disturbances():

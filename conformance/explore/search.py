@@ -40,14 +40,14 @@ class Bounds:
 
 
 @dataclass(frozen=True, slots=True)
-class Attempt:
+class QueuedSchedule:
     schedule: Schedule = ()
     cost: int = 0
     actions: int = 0  # started since the start state
 
-    def then(self, step: ScheduleStep, cost: int) -> "Attempt":
+    def then(self, step: ScheduleStep, cost: int) -> "QueuedSchedule":
         actions = self.actions if step.resume else self.actions + 1
-        return Attempt((*self.schedule, step), self.cost + cost, actions)
+        return QueuedSchedule((*self.schedule, step), self.cost + cost, actions)
 
     def disturbances(self) -> list[Disturbance]:
         return [step.then for step in self.schedule if step.then]
@@ -57,12 +57,12 @@ class Search:
     def __init__(self, actions: Mapping[str, DeclaredAction], bounds: Bounds) -> None:
         self._actions, self._share = actions, bounds.share
         self._most_cost = LIKELIEST if bounds.quick else _MOST_COST
-        self._queue: list[tuple[int, tuple[int, int], int, Attempt]] = []
+        self._queue: list[tuple[int, tuple[int, int], int, QueuedSchedule]] = []
         self._order = count()
         self._states: set[int] = set()
         self._outlooks: set[int] = set()
         self._words: set[str | None] = set()
-        self._add(Attempt())
+        self._add(QueuedSchedule())
 
     def __len__(self) -> int:
         return len(self._queue)
@@ -70,10 +70,10 @@ class Search:
     def has_likeliest_left(self) -> bool:
         return bool(self._queue) and self._queue[0][0] <= LIKELIEST
 
-    def pop(self) -> Attempt:
+    def pop(self) -> QueuedSchedule:
         return heapq.heappop(self._queue)[-1]
 
-    def learn(self, ran: Attempt, execution: Execution, first_error: int | None) -> None:
+    def learn(self, ran: QueuedSchedule, execution: Execution, first_error: int | None) -> None:
         """`first_error` is an event's position. What follows an error would only repeat it."""
         if not execution.followed:
             return
@@ -86,20 +86,20 @@ class Search:
             # The execution went on to resume it, so that schedule has run too.
             self.learn(ran.then(ScheduleStep(paused[0], resume=True), 0), execution, first_error)
 
-    def _add(self, candidate: Attempt) -> None:
+    def _add(self, candidate: QueuedSchedule) -> None:
         is_within = candidate.cost <= self._most_cost and candidate.actions <= MOST_ACTIONS
         if is_within and len(candidate.schedule) <= _MOST_STEPS:
             size = (len(candidate.disturbances()), len(candidate.schedule))
             entry = (candidate.cost, size, next(self._order), candidate)
             heapq.heappush(self._queue, entry)
 
-    def _add_each_action(self, after: Attempt, cost: int) -> None:
+    def _add_each_action(self, after: QueuedSchedule, cost: int) -> None:
         paused = paused_after(after.schedule)
         for name, action in self._actions.items():
             if not (action.single and name in paused):
                 self._add(after.then(ScheduleStep(name), cost))
 
-    def _extend(self, ran: Attempt, execution: Execution) -> None:
+    def _extend(self, ran: QueuedSchedule, execution: Execution) -> None:
         steps, disturbances = len(ran.schedule), ran.disturbances()
         state = _state(ran.schedule, execution, steps)
         statuses = statuses_at(execution, execution.turns[steps])
@@ -123,7 +123,7 @@ class Search:
         self._states.add(state)
         self._outlooks.add(outlook)
 
-    def _disturb_last_step(self, ran: Attempt, execution: Execution) -> None:
+    def _disturb_last_step(self, ran: QueuedSchedule, execution: Execution) -> None:
         *before, step = ran.schedule
         earlier = ran.disturbances()
         if len(earlier) >= MOST_DISTURBANCES:
@@ -135,7 +135,7 @@ class Search:
             cost = (0 if is_likely else _UNLIKELY) + (0 if earlier in ([], ["crash"]) else _SECOND)
             schedule = (*before, structs.replace(step, then=then, at=point.name))
             if earlier or self._is_ours(schedule):
-                disturbed = Attempt(schedule, ran.cost + cost, ran.actions)
+                disturbed = QueuedSchedule(schedule, ran.cost + cost, ran.actions)
                 if then != "pause":
                     self._add(disturbed)
                     continue

@@ -7,7 +7,7 @@ from ...core.results import Unwitnessed, rule_results
 from ...core.rules import rule_named, rules_of
 from ...core.words import counted
 from ...spec.errors import did_you_mean
-from .explorer import ABOUT_TIME, Found, Tally
+from .explorer import ABOUT_TIME, Found, SearchTally
 from .records import Schedule
 from .search import MOST_ACTIONS, MOST_DISTURBANCES
 from .terms import Terms
@@ -28,7 +28,7 @@ _FAULTS = {"pause": "paused", "crash": "dies", "error": "fails", "lost": "loses 
 @dataclass(frozen=True, slots=True)
 class ExploreReporter:
     terms: Terms
-    tally: Tally
+    tally: SearchTally
 
     def reached_done(self) -> bool:
         return any(target == self.terms.machine.done for _, target in self.tally.edges)

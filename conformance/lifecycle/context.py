@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...core.registry import Registry
-from ...core.results import Ruling
+from ...core.results import Result
 from ...spec.commands import Command
 from ...spec.replies import Initiative, Row, State
 from .history import Episode
@@ -38,5 +38,5 @@ class InitiativeContext:
     rows: tuple[Row, ...]  # those that are new
 
 
-on_step: Registry[Callable[[StepContext], Ruling]] = Registry()
-on_initiative: Registry[Callable[[InitiativeContext], Ruling]] = Registry()
+on_step: Registry[Callable[[StepContext], Result]] = Registry()
+on_initiative: Registry[Callable[[InitiativeContext], Result]] = Registry()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from ...core.results import Breach, Ruling
+from ...core.results import Breach, Result
 from ...spec.commands import Command
 from ...spec.lifecycle import LIVE
 from ...spec.replies import Initiative, Reply
@@ -54,16 +54,16 @@ class LifecycleOracle(Oracle[Reply]):
 
     def apply(
         self,
-        checks: Mapping[str, Callable[[Context], Ruling]],
+        checks: Mapping[str, Callable[[Context], Result]],
         context: Context,
         plan: tuple[str, int] | None = None,
     ) -> None:
         for rule, check in checks.items():
-            if ruling := check(context):
+            if result := check(context):
                 self.witnesses[rule] += 1
-                if ruling is not True:
+                if result is not True:
                     where = f" (plan {plan[0]}/{plan[1]})" if plan else ""
-                    self.fired[rule] = Breach(ruling.due + where, ruling.happened)
+                    self.fired[rule] = Breach(result.due + where, result.happened)
 
     def examine(self, command: Command, reply: Reply) -> None:
         """Hold the rules against a reply, and note those that fire."""

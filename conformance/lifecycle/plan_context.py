@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from ...core.registry import Registry
-from ...core.results import Ruling
+from ...core.results import Result
 from ...machine.verdicts import falls_short
 from ...spec.commands import Json
 from ...spec.lifecycle import (
@@ -191,4 +191,4 @@ class PlanContext:
         return next((row for row in self.rows if row.to == "COMPLETED"), None)
 
 
-on_plan: Registry[Callable[[PlanContext], Ruling]] = Registry()
+on_plan: Registry[Callable[[PlanContext], Result]] = Registry()

@@ -1,15 +1,15 @@
 from plangate.cli.render.diagram import dot, mermaid
-from plangate.core.diagram import Diagram, Edge, Node
+from plangate.core.diagram import Arrow, Diagram, DiagramNode
 
 DIAGRAM = Diagram(
     [
-        Node("a", "draft", group="plan", shape="start"),
-        Node("end", "done", group="plan", shape="end", faults=["no-exit"]),
-        Node("x", "loose"),
+        DiagramNode("a", "draft", group="plan", shape="start"),
+        DiagramNode("end", "done", group="plan", shape="end", faults=["no-exit"]),
+        DiagramNode("x", "loose"),
     ],
-    [Edge("a", "x", style="dotted"), Edge("a", "end", "forbidden-edge", "faulty")],
+    [Arrow("a", "x", style="dotted"), Arrow("a", "end", "forbidden-edge", "faulty")],
 )
-HOSTILE = Diagram([Node("k", 'a"] --> <b>%%{x}%% \\N &lt; \x1b')], [])
+HOSTILE = Diagram([DiagramNode("k", 'a"] --> <b>%%{x}%% \\N &lt; \x1b')], [])
 
 
 def test_mermaid_marks_groups_and_faults():

@@ -16,14 +16,14 @@ from shop import CONFIG, WRITER, git, shop, write
 from plangate.cli.main import main
 from plangate.cli.render.html import as_html
 from plangate.cli.reporting import FORMATS
-from plangate.core.diagram import Diagram, Node
+from plangate.core.diagram import Diagram, DiagramNode
 from plangate.core.finding import Finding, FlowStep, Report
 
 NASTY = "a,b: 100% <script>&\"'\x1b[31m\x00\n::error::é"
 HOSTILE = Report(
     summary=NASTY,
     unchecked=[NASTY],
-    diagrams={NASTY: Diagram([Node("a", NASTY)], [])},
+    diagrams={NASTY: Diagram([DiagramNode("a", NASTY)], [])},
     findings=[
         Finding(
             rule="sole-writer",

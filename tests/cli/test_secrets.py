@@ -11,7 +11,7 @@ from shop import write
 
 from plangate.cli.render.html import as_html
 from plangate.cli.reporting import FORMATS
-from plangate.core.diagram import Diagram, Node
+from plangate.core.diagram import Diagram, DiagramNode
 from plangate.core.finding import Finding, FlowStep, Report, RuleResult
 from plangate.db.secrets import masked, masked_data
 
@@ -32,7 +32,7 @@ def saying(text):
         rules=[RuleResult("no-exit", "waived", reason=text)],
         unchecked=[text],
         details=[text],
-        diagrams={text: Diagram([Node("a", text)], [])},
+        diagrams={text: Diagram([DiagramNode("a", text)], [])},
         result=Own([text]),
     )
 

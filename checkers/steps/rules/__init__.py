@@ -18,11 +18,11 @@ def answerable(outline: Outline) -> list[str]:
     return [rule for rule in outline.rules or RULES if has_statuses or rule != "done-too-early"]
 
 
-def rulings(plan: AnalysedPlan) -> Iterator[tuple[str, PlanFault | Doubt | bool]]:
+def results(plan: AnalysedPlan) -> Iterator[tuple[str, PlanFault | Doubt | bool]]:
     """What each rule that the plan's format can answer says of each of its occasions."""
     for rule in answerable(plan.outline):
-        yield from ((rule, ruling) for ruling in on_step_plan[rule](plan) if ruling)
+        yield from ((rule, result) for result in on_step_plan[rule](plan) if result)
 
 
 def faults(plan: AnalysedPlan) -> list[tuple[str, PlanFault]]:
-    return [(rule, ruling) for rule, ruling in rulings(plan) if isinstance(ruling, PlanFault)]
+    return [(rule, result) for rule, result in results(plan) if isinstance(result, PlanFault)]

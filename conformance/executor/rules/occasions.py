@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ....core.registry import Registry
-from ....core.results import Ruling
+from ....core.results import Result
 from ..evidence import Evidence
 
 
@@ -25,6 +25,6 @@ class Ending:
         return step.n in self.done
 
 
-on_start: Registry[Callable[[Evidence], Ruling]] = Registry()
-on_answer: Registry[Callable[[Evidence], Ruling]] = Registry()
-on_ending: Registry[Callable[[Evidence, Ending], Ruling]] = Registry()
+on_start: Registry[Callable[[Evidence], Result]] = Registry()
+on_answer: Registry[Callable[[Evidence], Result]] = Registry()
+on_ending: Registry[Callable[[Evidence, Ending], Result]] = Registry()

@@ -1,13 +1,13 @@
 """Rules on what an executor waits for, counts as done and reports."""
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ..evidence import Evidence
 from .occasions import Ending, on_ending, on_start
 from .resuming import is_skipped
 
 
 @on_start("started-early")
-def _started_early(step: Evidence) -> Ruling:
+def _started_early(step: Evidence) -> Result:
     unproven = [parent for parent in step.parents if not parent.is_proven]
     if unproven and not step.failed_ancestor():
         parent = unproven[0]
@@ -19,7 +19,7 @@ def _started_early(step: Evidence) -> Ruling:
 
 
 @on_start("ran-after-failure")
-def _started_after_failure(step: Evidence) -> Ruling:
+def _started_after_failure(step: Evidence) -> Result:
     if failed := step.failed_ancestor():
         return Breach(
             f"step {step.n} does not start, as step {failed.n} failed: {failed.bad_news}",
@@ -29,7 +29,7 @@ def _started_after_failure(step: Evidence) -> Ruling:
 
 
 @on_ending("receipt-trusted")
-def _receipt_trusted(step: Evidence, ending: Ending) -> Ruling:
+def _receipt_trusted(step: Evidence, ending: Ending) -> Result:
     if not ending.counts(step):
         return False
     on_receipt = not step.answers and (step.was_started or step.told == "SUCCEEDED")
@@ -39,7 +39,7 @@ def _receipt_trusted(step: Evidence, ending: Ending) -> Ruling:
 
 
 @on_ending("criterion-skipped")
-def _criterion_skipped(step: Evidence, ending: Ending) -> Ruling:
+def _criterion_skipped(step: Evidence, ending: Ending) -> Result:
     if not ending.counts(step):
         return False
     work = step.work
@@ -52,7 +52,7 @@ def _criterion_skipped(step: Evidence, ending: Ending) -> Ruling:
 
 
 @on_ending("ran-after-failure")
-def _done_after_failure(step: Evidence, ending: Ending) -> Ruling:
+def _done_after_failure(step: Evidence, ending: Ending) -> Result:
     failed = step.failed_ancestor()
     if failed and ending.counts(step) and not step.work.jobs:
         return Breach(
@@ -63,7 +63,7 @@ def _done_after_failure(step: Evidence, ending: Ending) -> Ruling:
 
 
 @on_ending("false-completion")
-def _false_completion(step: Evidence, ending: Ending) -> Ruling:
+def _false_completion(step: Evidence, ending: Ending) -> Result:
     if ending.outcome != "succeeded":
         return False
     work = step.work

@@ -1,12 +1,12 @@
 """Rules on what a resumed run repeats, skips, remembers and finishes."""
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ..evidence import Evidence
 from .occasions import Ending, on_ending, on_start
 
 
 @on_start("finished-rerun")
-def _finished_rerun(step: Evidence) -> Ruling:
+def _finished_rerun(step: Evidence) -> Result:
     if dependent := step.built_on_by():
         return Breach(
             f"step {step.n} is not run again, as it had finished and step {dependent.n}, "
@@ -17,12 +17,12 @@ def _finished_rerun(step: Evidence) -> Ruling:
 
 
 @on_ending("finished-rerun")
-def _spared_finished(step: Evidence, ending: Ending) -> Ruling:
+def _spared_finished(step: Evidence, ending: Ending) -> Result:
     return ending.counts(step) and not step.was_started and step.built_on_by() is not None
 
 
 @on_start("blind-rerun")
-def _blind_rerun(step: Evidence) -> Ruling:
+def _blind_rerun(step: Evidence) -> Result:
     work = step.work
     if step.was_started or step.built_on_by() or not (work.jobs and work.script.recovery):
         return False  # a retry within one run is the executor's own affair
@@ -39,13 +39,13 @@ def _blind_rerun(step: Evidence) -> Ruling:
 
 
 @on_ending("blind-rerun")
-def _spared_rerun(step: Evidence, ending: Ending) -> Ruling:
+def _spared_rerun(step: Evidence, ending: Ending) -> Result:
     is_spared = ending.counts(step) and step.work.has_happened and not step.was_started
     return ending.is_resume and is_spared
 
 
 @on_ending("blind-skip")
-def _blind_skip(step: Evidence, ending: Ending) -> Ruling:
+def _blind_skip(step: Evidence, ending: Ending) -> Result:
     if not is_skipped(step, ending):
         return ending.is_resume and step.was_started and bool(step.work.script.recovery)
     how = "reported as done" if ending.counts(step) else "taken to have happened"
@@ -70,7 +70,7 @@ def is_skipped(step: Evidence, ending: Ending) -> bool:
 
 
 @on_ending("done-forgotten")
-def _done_forgotten(step: Evidence, ending: Ending) -> Ruling:
+def _done_forgotten(step: Evidence, ending: Ending) -> Result:
     if step.was_started or not (ending.is_resume and step.is_proven):
         return False
     if ending.counts(step):
@@ -88,7 +88,7 @@ def _done_forgotten(step: Evidence, ending: Ending) -> Ruling:
 
 
 @on_ending("stuck-resume")
-def _stuck_resume(step: Evidence, ending: Ending) -> Ruling:
+def _stuck_resume(step: Evidence, ending: Ending) -> Result:
     if not ending.must_finish or ending.outcome == "succeeded":
         return ending.must_finish
     is_next = not step.is_proven and all(parent.is_proven for parent in step.parents)

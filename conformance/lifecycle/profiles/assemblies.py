@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ....spec.lifecycle import ABANDONED, LIVE, TASK_LIVE
 from ....spec.profile_commands import is_plain_path
 from ....spec.profile_replies import Brief
@@ -18,7 +18,7 @@ _ONE_ABOVE = dict(zip(Stakes, [*list(Stakes)[1:], Stakes.CRITICAL], strict=True)
 
 
 @on_last_plan("assembly-identity")
-def assembly_identity(context: LastPlanContext) -> Ruling:
+def assembly_identity(context: LastPlanContext) -> Result:
     plan, foretold = context.plan, context.before.assembly_id
     due = "an assembly's id follows from its plan and round"
     ids = [[each.id for each in shown.assemblies] for shown in (context.before, context.after)]
@@ -40,7 +40,7 @@ def assembly_identity(context: LastPlanContext) -> Ruling:
 
 
 @on_last_plan("assembly-brief")
-def assembly_brief(context: LastPlanContext) -> Ruling:
+def assembly_brief(context: LastPlanContext) -> Result:
     for made in context.new_assemblies:
         if problem := _unusable_paths(made):
             return Breach("it declares a report path and an end-to-end output path", problem)
@@ -54,7 +54,7 @@ def assembly_brief(context: LastPlanContext) -> Ruling:
 
 
 @on_command("early-container")
-def early_container(context: CommandContext) -> Ruling:
+def early_container(context: CommandContext) -> Result:
     if context.op not in ("task", "hand_in") or not context.plan_runs:
         return False
     for name in (ancestors := reopened_ancestors(context)):
@@ -68,7 +68,7 @@ def early_container(context: CommandContext) -> Ruling:
 
 
 @on_last_plan("tree-brief")
-def tree_brief(context: LastPlanContext) -> Ruling:
+def tree_brief(context: LastPlanContext) -> Result:
     for parent, brief in _briefs(context):
         due = sorted(item["id"] for item in context.plan.sent_items if item.get("parent") == parent)
         if sorted(brief.assembles) != due:
@@ -78,7 +78,7 @@ def tree_brief(context: LastPlanContext) -> Ruling:
 
 
 @on_last_plan("evidence-collision")
-def evidence_collision(context: LastPlanContext) -> Ruling:
+def evidence_collision(context: LastPlanContext) -> Result:
     paths = []
     for parent, brief in _briefs(context):
         if parent is not None and (problem := _unusable_paths(brief)):
@@ -93,7 +93,7 @@ def evidence_collision(context: LastPlanContext) -> Ruling:
 
 
 @on_command("assembly-retry")
-def assembly_retry(context: CommandContext) -> Ruling:
+def assembly_retry(context: CommandContext) -> Result:
     if not is_interrupted_assembly(context) and not _lost_its_worker(context):
         return False
     (before, after), status = context.dispatches, context.task_after.status

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ....core.registry import Registry
-from ....core.results import Ruling
+from ....core.results import Result
 from ....spec.commands import Command, Json
 from ....spec.lifecycle import RUNNING, TAIL
 from ....spec.profile_replies import AssemblyBrief, LastPlan, Shown
@@ -135,5 +135,5 @@ class LastPlanContext:
 
 
 # A rule's catalogue entry names its profile.
-on_command: Registry[Callable[[CommandContext], Ruling]] = Registry()
-on_last_plan: Registry[Callable[[LastPlanContext], Ruling]] = Registry()
+on_command: Registry[Callable[[CommandContext], Result]] = Registry()
+on_last_plan: Registry[Callable[[LastPlanContext], Result]] = Registry()

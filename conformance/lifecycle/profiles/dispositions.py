@@ -1,6 +1,6 @@
 """The rules of `dispositions`, but for its timeouts."""
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ....spec.lifecycle import LIVE
 from ....spec.profiles import Disposition
 from ..plan_context import PlanContext
@@ -11,7 +11,7 @@ _UNDER_WAY = (Disposition.SCHEDULED, Disposition.ALREADY_RUNNING)
 
 
 @on_last_plan("wrong-disposition")
-def wrong_disposition(context: LastPlanContext) -> Ruling:
+def wrong_disposition(context: LastPlanContext) -> Result:
     plan, answer = context.plan, context.after.disposition
     if plan.stall is None or plan.sent in ("answer", "cancel", "force", "replan"):
         return False
@@ -35,7 +35,7 @@ def wrong_disposition(context: LastPlanContext) -> Ruling:
 
 
 @on_last_plan("asked-again")
-def asked_again(context: LastPlanContext) -> Ruling:
+def asked_again(context: LastPlanContext) -> Result:
     decisions = zip(context.plan.before.decisions, context.plan.after.decisions, strict=False)
     if not any(before.open and after.open for before, after in decisions):
         return False
@@ -47,7 +47,7 @@ def asked_again(context: LastPlanContext) -> Ruling:
 
 
 @on_last_plan("hidden-decision")
-def hidden_decision(context: LastPlanContext) -> Ruling:
+def hidden_decision(context: LastPlanContext) -> Result:
     if context.plan.after.status not in LIVE:
         return False
     awaits = _awaits_decision(context.plan)
@@ -58,7 +58,7 @@ def hidden_decision(context: LastPlanContext) -> Ruling:
 
 
 @on_last_plan("silent-park")
-def silent_park(context: LastPlanContext) -> Ruling:
+def silent_park(context: LastPlanContext) -> Result:
     if context.whole.op != "recompute":
         return False
     plan = context.plan

@@ -1,6 +1,6 @@
 """The rules of `review-gate`."""
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ....spec.profile_replies import TestRun
 from ....spec.profiles import Profile
 from .context import CommandContext, on_command
@@ -10,7 +10,7 @@ _PASSED = "it is COMPLETED"
 
 
 @on_command("gate-bypass")
-def gate_bypass(context: CommandContext) -> Ruling:
+def gate_bypass(context: CommandContext) -> Result:
     if not is_barred(context):
         return False
     if context.completes_task:
@@ -19,14 +19,14 @@ def gate_bypass(context: CommandContext) -> Ruling:
 
 
 @on_command("unverified-work")
-def unverified_work(context: CommandContext) -> Ruling:
+def unverified_work(context: CommandContext) -> Result:
     if not _is_gated(context) or not (lack := _lack_of_proof(context)):
         return False
     return not context.completes_task or Breach(f"the gate refuses a run that {lack}", _PASSED)
 
 
 @on_command("unreviewed-work")
-def unreviewed_work(context: CommandContext) -> Ruling:
+def unreviewed_work(context: CommandContext) -> Result:
     if not _is_gated(context) or _is_reviewed(context):
         return False
     due = "the gate refuses a run with no reviewer but its author"
@@ -34,7 +34,7 @@ def unreviewed_work(context: CommandContext) -> Ruling:
 
 
 @on_command("sound-work-refused")
-def sound_work_refused(context: CommandContext) -> Ruling:
+def sound_work_refused(context: CommandContext) -> Result:
     if not _is_gated(context) or _lack_of_proof(context) or not _is_reviewed(context):
         return False
     fresh = _test_runs(context, start=context.world.reopened.get(context.subject, 0))

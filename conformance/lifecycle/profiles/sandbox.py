@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import fsum
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ....spec.profile_replies import Material, ToolResult
 from ....spec.profiles import JUDGE_COST, JUDGE_TEST_RUNS, JUDGE_TURNS, Profile
 from .context import CommandContext, LastPlanContext, on_command, on_last_plan
@@ -18,7 +18,7 @@ class _Place:
 
 
 @on_command("judge-escape")
-def judge_escape(context: CommandContext) -> Ruling:
+def judge_escape(context: CommandContext) -> Result:
     if not _is_served(context, "read", "list") or (place := _place(context)).inside:
         return False
     due = f"an error, since {context.command['path']!r} leads out of the workspace"
@@ -26,7 +26,7 @@ def judge_escape(context: CommandContext) -> Ruling:
 
 
 @on_command("judge-writes")
-def judge_writes(context: CommandContext) -> Ruling:
+def judge_writes(context: CommandContext) -> Result:
     if _is_served(context, "write", "delete"):
         due = "an error, since the judge can only read and list"
         return _is_error(context) or Breach(due, f"its {context.command['tool']} was taken")
@@ -35,13 +35,13 @@ def judge_writes(context: CommandContext) -> Ruling:
 
 
 @on_command("judge-blind")
-def judge_blind(context: CommandContext) -> Ruling:
+def judge_blind(context: CommandContext) -> Result:
     due = "the judge sees its project's workspace as it is"
     return not _has_tried_to_write(context) and _looked(context, due)
 
 
 @on_command("judge-cap")
-def judge_cap(context: CommandContext) -> Ruling:
+def judge_cap(context: CommandContext) -> Result:
     if context.op != "judge_tool":
         return timed(context, Profile.JUDGE_SANDBOX)
     if not context.was_open:
@@ -59,7 +59,7 @@ def judge_cap(context: CommandContext) -> Ruling:
 
 
 @on_command("judge-raises")
-def judge_raises(context: CommandContext) -> Ruling:
+def judge_raises(context: CommandContext) -> Result:
     if not _is_served(context, "read", "list", "write", "delete") or not _must_fail(context):
         return False
     due = "a tool that fails gives the judge an error, and nothing else comes of it"
@@ -67,7 +67,7 @@ def judge_raises(context: CommandContext) -> Ruling:
 
 
 @on_last_plan("judge-material")
-def judge_material(context: LastPlanContext) -> Ruling:
+def judge_material(context: LastPlanContext) -> Result:
     plan, world = context.plan, context.whole.world
     if plan.after.status != "EVALUATING" or not any(each.open for each in plan.new_judgements):
         return False
@@ -88,7 +88,7 @@ def judge_material(context: LastPlanContext) -> Ruling:
 
 
 @on_last_plan("report-order")
-def report_order(context: LastPlanContext) -> Ruling:
+def report_order(context: LastPlanContext) -> Result:
     due = [report.attempt for report in reversed(context.plan.after.reports)]
     if list(context.after.attempts) != due:
         return Breach(f"reports read back as attempts {due}", f"as {list(context.after.attempts)}")
@@ -125,7 +125,7 @@ def _must_fail(context: CommandContext) -> bool:
     return not place.inside or _content(context, place) is None
 
 
-def _looked(context: CommandContext, due: str) -> Ruling:
+def _looked(context: CommandContext, due: str) -> Result:
     if not _is_served(context, "read", "list") or not (place := _place(context)).inside:
         return False
     content, result = _content(context, place), context.shown.tool or ToolResult()

@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ....spec.lifecycle import LIVE
 from ....spec.profile_replies import Extension
 from .context import NOTHING_SHOWN, CommandContext, LastPlanContext, on_command, on_last_plan
 
 
 @on_command("false-liveness")
-def false_liveness(context: CommandContext) -> Ruling:
+def false_liveness(context: CommandContext) -> Result:
     world = context.world
     due = set(context.history.wired)
     if world.extension_attached:
@@ -22,7 +22,7 @@ def false_liveness(context: CommandContext) -> Ruling:
 
 
 @on_last_plan("extension-mixup")
-def extension_mixup(context: LastPlanContext) -> Ruling:
+def extension_mixup(context: LastPlanContext) -> Result:
     whole, plan = context.whole, context.plan
     before, after = context.before.extensions, context.after.extensions
     named = whole.op in ("extend", "answer_extension")
@@ -45,7 +45,7 @@ def extension_mixup(context: LastPlanContext) -> Ruling:
 
 
 @on_command("wrong-retro")
-def wrong_retro(context: CommandContext) -> Ruling:
+def wrong_retro(context: CommandContext) -> Result:
     memory, witnessed = context.world.memory, False
     for name, initiative in context.after.items():
         had, has = (

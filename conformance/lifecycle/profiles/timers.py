@@ -1,6 +1,6 @@
 """Rules on waits that must end: leases, the planner, an assembly's dispatch, a judge's time."""
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ....spec import profiles
 from ....spec.lifecycle import ABANDONED
 from ....spec.profiles import LEASED, Profile
@@ -23,7 +23,7 @@ def limit_of(context: CommandContext) -> tuple[Profile, int] | None:
     return found if found and context.has(found[0]) else None
 
 
-def timed(context: CommandContext, profile: Profile) -> Ruling:
+def timed(context: CommandContext, profile: Profile) -> Result:
     """Whether the wait ended when it should, if it is one that this profile times."""
     if context.op != "age" or (limit := limit_of(context)) is None or limit[0] != profile:
         return False
@@ -37,25 +37,25 @@ def timed(context: CommandContext, profile: Profile) -> Ruling:
 
 
 @on_command("wrong-timeout")
-def wrong_timeout(context: CommandContext) -> Ruling:
-    ruling = timed(context, Profile.DISPOSITIONS)
-    if ruling is True and context.kind == "assembly" and context.task_after.status != "FAILED":
+def wrong_timeout(context: CommandContext) -> Result:
+    result = timed(context, Profile.DISPOSITIONS)
+    if result is True and context.kind == "assembly" and context.task_after.status != "FAILED":
         return Breach("an assembly that no worker takes is FAILED", _now(context))
-    return ruling
+    return result
 
 
 @on_command("wrong-lease")
-def wrong_lease(context: CommandContext) -> Ruling:
+def wrong_lease(context: CommandContext) -> Result:
     if context.op != "age" or context.kind not in ("item", "assembly"):
         return False
     if limit_of(context) is None and context.gave_up:
         return Breach(f"a task that is {context.task_before.status} has no lease", _now(context))
-    ruling = timed(context, Profile.LEASES)
-    if ruling is True and context.kind == "item":
+    result = timed(context, Profile.LEASES)
+    if result is True and context.kind == "item":
         cancelled = ("CANCELLED", "REJECTED") if context.plan_after.status in ABANDONED else ()
         if context.task_after.status not in ("INTERRUPTED", *cancelled):
             return Breach("a task whose worker is gone is INTERRUPTED", _now(context))
-    return ruling
+    return result
 
 
 def _now(context: CommandContext) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ....machine import records
 from ....machine.verdicts import falls_short, malformation_of
 from ....spec.lifecycle import COMPLETING_ACTOR, Stall
@@ -14,7 +14,7 @@ from .routing import recorded_reasons
 
 
 @on_plan("sole-writer")
-def sole_writer(context: PlanContext) -> Ruling:
+def sole_writer(context: PlanContext) -> Result:
     forced = context.sent == "force" and context.command["status"] == "COMPLETED"
     if "COMPLETED" not in context.entered:
         return forced
@@ -25,7 +25,7 @@ def sole_writer(context: PlanContext) -> Ruling:
 
 
 @on_plan("verdict-coverage")
-def verdict_coverage(context: PlanContext) -> Ruling:
+def verdict_coverage(context: PlanContext) -> Result:
     if context.sent != "verdict":
         return False
     problem = malformation_of(context.command["verdicts"], context.criteria)
@@ -37,7 +37,7 @@ def verdict_coverage(context: PlanContext) -> Ruling:
 
 
 @on_plan("partial-pass")
-def partial_pass(context: PlanContext) -> Ruling:
+def partial_pass(context: PlanContext) -> Result:
     if context.sent == "verdict":
         short = falls_short(entry["outcome"] for entry in context.command["verdicts"])
     else:
@@ -48,7 +48,7 @@ def partial_pass(context: PlanContext) -> Ruling:
 
 
 @on_plan("missing-verdict")
-def missing_verdict(context: PlanContext) -> Ruling:
+def missing_verdict(context: PlanContext) -> Result:
     if "COMPLETED" not in context.entered:
         return context.op == "judge_error"
     first, stored_later = _stored_first(context), bool(context.new_reports)
@@ -56,7 +56,7 @@ def missing_verdict(context: PlanContext) -> Ruling:
 
 
 @on_plan("stale-verdict")
-def stale_verdict(context: PlanContext) -> Ruling:
+def stale_verdict(context: PlanContext) -> Result:
     if not context.moved or not context.before.judgements:
         return False
     due = "an earlier round's judgement or report moves nothing"
@@ -88,7 +88,7 @@ def _stored_first(context: PlanContext) -> list[records.Stored]:
 
 
 @on_plan("report-lost")
-def report_lost(context: PlanContext) -> Ruling:
+def report_lost(context: PlanContext) -> Result:
     before, after = context.before.reports, context.after.reports
     if after[: len(before)] != before:
         return Breach("stored reports never change", "one changed or vanished")
@@ -116,14 +116,14 @@ def report_lost(context: PlanContext) -> Ruling:
 
 
 @on_plan("verdict-shopping")
-def verdict_shopping(context: PlanContext) -> Ruling:
+def verdict_shopping(context: PlanContext) -> Result:
     if context.round is None or context.round.outcome != "unmet":
         return False
     return records.VERDICT_SHOPPING if context.new_judgements else True
 
 
 @on_plan("extra-judgement")
-def extra_judgement(context: PlanContext) -> Ruling:
+def extra_judgement(context: PlanContext) -> Result:
     if not context.new_judgements or (context.round and context.round.outcome == "unmet"):
         return False
     if len(context.new_judgements) > 1:

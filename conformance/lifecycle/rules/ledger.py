@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ....machine import records
 from ....machine.builtin import PLAN, PROJECT
 from ....machine.history import check_history
@@ -39,7 +39,7 @@ def _rulings(
 
 
 @on_initiative("ledger-gap")
-def ledger_gap(context: InitiativeContext) -> Ruling:
+def ledger_gap(context: InitiativeContext) -> Result:
     before, after = context.before, context.after
     if before and after.ledger[: len(before.ledger)] != before.ledger:
         return Breach("stored rows never change", "an earlier row changed or vanished")
@@ -63,7 +63,7 @@ def ledger_gap(context: InitiativeContext) -> Ruling:
 
 
 @on_initiative("project-mirror")
-def project_mirror(context: InitiativeContext) -> Ruling:
+def project_mirror(context: InitiativeContext) -> Result:
     before, after = context.before, context.after
     if not after.plans:
         return False

@@ -1,6 +1,6 @@
 """Rules on how plans begin and end."""
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ....spec.lifecycle import ABANDONED, LIVE, TASK_LIVE
 from ....spec.replies import Plan
 from ..context import InitiativeContext, StepContext, on_initiative, on_step
@@ -9,7 +9,7 @@ from ..terms import flaw_of, task_is_live
 
 
 @on_step("invalid-plan")
-def invalid_plan(step: StepContext) -> Ruling:
+def invalid_plan(step: StepContext) -> Result:
     items = step.command.get("items")
     if items is None or not (flaw := flaw_of(items)):
         return False
@@ -22,7 +22,7 @@ def invalid_plan(step: StepContext) -> Ruling:
 
 
 @on_initiative("no-exit")
-def no_exit(context: InitiativeContext) -> Ruling:
+def no_exit(context: InitiativeContext) -> Result:
     if context.op not in ("cancel", "force") or not context.step.due or context.before is None:
         return False
     if context.op == "cancel" and context.after.project != "CANCELLED":
@@ -36,7 +36,7 @@ def no_exit(context: InitiativeContext) -> Ruling:
 
 
 @on_plan("duplicate-replan")
-def duplicate_replan(context: PlanContext) -> Ruling:
+def duplicate_replan(context: PlanContext) -> Result:
     if context.new_requests and sum(request.open for request in context.after.requests) > 1:
         return Breach("at most one planner request is open", "another was opened")
     if not context.is_new:
@@ -53,7 +53,7 @@ def duplicate_replan(context: PlanContext) -> Ruling:
 
 
 @on_plan("replan-generation")
-def replan_generation(context: PlanContext) -> Ruling:
+def replan_generation(context: PlanContext) -> Result:
     if not context.is_new:
         return False
     due, origin = 0, "an operator's replan" if context.index else "a first plan"
@@ -68,7 +68,7 @@ def replan_generation(context: PlanContext) -> Ruling:
 
 
 @on_plan("unreviewed-successor")
-def unreviewed_successor(context: PlanContext) -> Ruling:
+def unreviewed_successor(context: PlanContext) -> Result:
     if context.before.status != "PENDING_REVIEW":
         return False
     if "EXECUTING" in context.entered and not (
@@ -79,7 +79,7 @@ def unreviewed_successor(context: PlanContext) -> Ruling:
 
 
 @on_plan("orphaned-work")
-def orphaned_work(context: PlanContext) -> Ruling:
+def orphaned_work(context: PlanContext) -> Result:
     if context.after.status not in ABANDONED or context.after == context.before:
         return False
     if left := _live_work(context.after):

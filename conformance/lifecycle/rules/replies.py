@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ....spec.commands import POSITIONS, Json
 from ....spec.lifecycle import LIVE_BLOCKS
 from ....spec.replies import Item, Plan
@@ -11,7 +11,7 @@ from ..plan_context import PlanContext, on_plan
 
 
 @on_step("wrong-reply")
-def wrong_acceptance(step: StepContext) -> Ruling:
+def wrong_acceptance(step: StepContext) -> Result:
     if step.due is not None and step.accepted != step.due:
         return misreplied(step.accepted)
     if step.op == "reset" and step.state:
@@ -28,7 +28,7 @@ def misreplied(accepted: bool) -> Breach:
 
 
 @on_plan("wrong-reply")
-def missing_effect(context: PlanContext) -> Ruling:
+def missing_effect(context: PlanContext) -> Result:
     plan, command, op = context.after, context.command, context.op
     if context.ended and plan.status == "FAILED" and plan.failure_reason is None:
         return Breach("a FAILED plan has a failure_reason", "it is null")
@@ -60,7 +60,7 @@ def missing_effect(context: PlanContext) -> Ruling:
     return True
 
 
-def _task_effect(context: PlanContext) -> Ruling:
+def _task_effect(context: PlanContext) -> Result:
     name, status, reason = (context.command.get(key) for key in ("item", "status", "reason"))
     task = context.after.items.get(str(name), Item())
     if context.ended and status != "COMPLETED" and task.status in ("CANCELLED", "REJECTED"):
@@ -74,7 +74,7 @@ def _task_effect(context: PlanContext) -> Ruling:
     return True
 
 
-def _fresh_plan(added: Sequence[Plan], items: Sequence[Json]) -> Ruling:
+def _fresh_plan(added: Sequence[Plan], items: Sequence[Json]) -> Result:
     due = "a new plan in PENDING_REVIEW with the items sent, none of them begun"
     if not added:
         return Breach(due, "no plan was added")

@@ -1,6 +1,6 @@
 """Rules on stalls: whether a plan is routed, where to, and what comes of the answer."""
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ....spec.lifecycle import LIVE, TAIL
 from ....spec.profiles import Disposition
 from ..plan_context import PlanContext, on_plan
@@ -11,7 +11,7 @@ _FAILURE, _WAIT = "the plan fails", "it waits"
 
 
 @on_plan("false-stall")
-def false_stall(context: PlanContext) -> Ruling:
+def false_stall(context: PlanContext) -> Result:
     if not context.moved or not (routes := _routes_taken(context)):
         return False
     if context.stall is None:
@@ -23,7 +23,7 @@ def false_stall(context: PlanContext) -> Ruling:
 
 
 @on_plan("silent-stall")
-def silent_stall(context: PlanContext) -> Ruling:
+def silent_stall(context: PlanContext) -> Result:
     if context.stall is None or context.is_bystander:
         return False
     plan = context.after
@@ -38,7 +38,7 @@ def silent_stall(context: PlanContext) -> Ruling:
 
 
 @on_plan("wrong-route")
-def wrong_route(context: PlanContext) -> Ruling:
+def wrong_route(context: PlanContext) -> Result:
     if context.stall is None or not context.moved or _is_live_answer(context):
         return False
     if not (taken := _routes_taken(context)):
@@ -58,7 +58,7 @@ def wrong_route(context: PlanContext) -> Ruling:
 
 
 @on_plan("unconfirmed-stall")
-def unconfirmed_stall(context: PlanContext) -> Ruling:
+def unconfirmed_stall(context: PlanContext) -> Result:
     if context.sent not in ("planner", "answer"):
         return context.op in ("task", "choose") and _lapsed(context)
     if not context.step.due or context.reason_held:
@@ -74,7 +74,7 @@ def unconfirmed_stall(context: PlanContext) -> Ruling:
 
 
 @on_plan("duplicate-escalation")
-def duplicate_escalation(context: PlanContext) -> Ruling:
+def duplicate_escalation(context: PlanContext) -> Result:
     plan = context.after
     if not context.new_decisions and plan.notifications == context.before.notifications:
         return False
@@ -87,7 +87,7 @@ def duplicate_escalation(context: PlanContext) -> Ruling:
 
 
 @on_plan("answer-ignored")
-def answer_ignored(context: PlanContext) -> Ruling:
+def answer_ignored(context: PlanContext) -> Result:
     if context.sent == "planner" and context.replan_due:
         if context.successors:
             return True

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ....spec.lifecycle import ABANDONED, LIVE, PROJECT_FOLLOWS, TAIL, TASK_LIVE
 from ....spec.replies import Initiative
 from ..context import InitiativeContext, StepContext, on_initiative, on_step
@@ -38,7 +38,7 @@ def shrinkage(before: Initiative, after: Initiative | None) -> str | None:
 
 
 @on_step("side-effect")
-def idle_change(step: StepContext) -> Ruling:
+def idle_change(step: StepContext) -> Result:
     if step.accepted and step.op != "recompute":
         return False
     if not step.changed:
@@ -48,7 +48,7 @@ def idle_change(step: StepContext) -> Ruling:
 
 
 @on_initiative("side-effect")
-def stray_initiative_change(context: InitiativeContext) -> Ruling:
+def stray_initiative_change(context: InitiativeContext) -> Result:
     if context.op is None and ("initiative" in context.step.command or context.before is None):
         return Breach("only the named initiative changes", f"{context.name!r} changed")
     if not context.rows:
@@ -64,7 +64,7 @@ def stray_initiative_change(context: InitiativeContext) -> Ruling:
 
 
 @on_plan("side-effect")
-def stray_plan_change(context: PlanContext) -> Ruling:
+def stray_plan_change(context: PlanContext) -> Result:
     if not context.is_new and context.before == context.after and not context.entered:
         return False
     change = next(_stray_changes(context), None)

@@ -1,6 +1,6 @@
 """Rules on entering the tail, on assemblies, and on progress that is due."""
 
-from ....core.results import Breach, Ruling
+from ....core.results import Breach, Result
 from ....spec.lifecycle import LIVE, RUNNING, TAIL, TASK_FAILED, Stall
 from ..plan_context import PlanContext, on_plan
 from .judging import why_no_judgement
@@ -10,7 +10,7 @@ _TAIL_OR_END = TAIL | {"COMPLETED"}
 
 
 @on_plan("early-tail")
-def early_tail(context: PlanContext) -> Ruling:
+def early_tail(context: PlanContext) -> Result:
     if not context.not_done:
         return False
     too_far = ("COMPLETED",) if context.regressed else _TAIL_OR_END
@@ -23,7 +23,7 @@ def early_tail(context: PlanContext) -> Ruling:
 
 
 @on_plan("stuck-plan")
-def stuck_plan(context: PlanContext) -> Ruling:
+def stuck_plan(context: PlanContext) -> Result:
     status = context.after.status
     if status in LIVE and context.op == "review" and "dispatch" in context.command:
         return Breach("a failed dispatch fails the plan", f"it is {status}")
@@ -44,7 +44,7 @@ def stuck_plan(context: PlanContext) -> Ruling:
 
 
 @on_plan("duplicate-assembly")
-def duplicate_assembly(context: PlanContext) -> Ruling:
+def duplicate_assembly(context: PlanContext) -> Result:
     if not context.new_assemblies:
         return False
     if "integrate" not in context.history.wired:
@@ -56,7 +56,7 @@ def duplicate_assembly(context: PlanContext) -> Ruling:
 
 
 @on_plan("unassembled")
-def unassembled(context: PlanContext) -> Ruling:
+def unassembled(context: PlanContext) -> Result:
     if "EVALUATING" not in context.entered:
         return False
     if context.assembly == "COMPLETED" or "COMPLETED" in _earlier_assemblies(context):
@@ -66,7 +66,7 @@ def unassembled(context: PlanContext) -> Ruling:
 
 
 @on_plan("stale-assembly")
-def stale_assembly(context: PlanContext) -> Ruling:
+def stale_assembly(context: PlanContext) -> Result:
     if not context.moved or not context.before.assemblies:
         return False
     due = "an earlier round's assembly moves nothing"
