@@ -9,11 +9,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
+from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from . import log, running, senders
-from .templates import Bound, Template, controls_of, templates_of
+from .templates import Bound, Template, is_plain, templates_of
 from .transactions import Origin, Sent, Transaction
 
 sending: ContextVar[Connection | None] = ContextVar("sending", default=None)  # an ORM's
@@ -71,29 +72,35 @@ class Connection:
         generated: Callable[[], Iterable[Any]] = tuple,
     ) -> None:
         """A statement has run, once for each row of parameters."""
-        if (orm := sending.get()) is None or orm is self:
-            orm, templates = None, templates_of(sql, style, bool(self.origin.locks))
-        else:
-            self._orm, orm._driver, templates = orm, self, controls_of(sql, style)
-        for template in () if self.is_muted else templates:
-            if orm is None:
-                self._notice_wrapper()
+        if (orm := sending.get()) is not None and orm is not self:
+            self.carried(orm, sql, style, level)
+            return
+        for template in () if self.is_muted else templates_of(sql, style, bool(self.origin.locks)):
+            self._notice_wrapper()
             if template.kind == "control":
-                self._control(template, follows_scopes=orm is None)
+                self._control(template, follows_scopes=True)
                 continue
             if self._scope is None and not autocommit and not self._is_wrapped:
                 self._scope = _IMPLICIT
-            below = self._driver._last_level if self._driver else None
-            asked = level_in(level) if level else None
-            self._last_level = self._level or asked or self._default_level or below
-            if orm is not None:
-                continue
+            self._note_level(level)
             if template.kind == "schema":
                 self._note_schema(template.text)
             elif (transaction := self._current(autocommit)) or template.kind == "write":
                 sent = Sent(template, self.dialect, self.origin, self._last_level, generated)
                 for row in rows:
                     (transaction or Transaction()).add(sent, row)
+
+    def carried(self, orm: Connection, sql: str, style: str, level: str | None) -> None:
+        """The driver has run a statement for the ORM, which records it."""
+        self._orm, orm._driver = orm, self
+        for template in () if is_plain(sql) else templates_of(sql, style, False):
+            if template.kind == "control":
+                self._control(template, follows_scopes=False)
+        self._note_level(level)
+
+    def _note_level(self, asked: str | None) -> None:
+        below = self._driver._last_level if self._driver else None
+        self._last_level = self._level or _level_named(asked) or self._default_level or below
 
     def _current(self, autocommit: bool) -> Transaction | None:
         if self._orm is not None and self._orm._scope is not None:
@@ -157,6 +164,9 @@ def sent_by(orm: Connection, send: Callable[..., Any], /, *args: Any, **keywords
 def level_in(text: object) -> str | None:
     found = text and _LEVEL.search(str(getattr(text, "name", text)).upper())
     return re.sub(r"[\W_]+", " ", found[0]) if isinstance(found, re.Match) else None
+
+
+_level_named = lru_cache(maxsize=32)(level_in)
 
 
 def noting_each(rows: Any, note: Callable[[list[Any]], None]) -> tuple[Any, Iterable[Any]]:

@@ -93,11 +93,15 @@ def _note(cursor: Any, sql: str, rows: Iterable[Any], *, is_single: bool = True)
     is_open, mode = database.in_transaction, database.isolation_level
     if not is_open:
         connection.end()
+    level = mode if is_open else None
+    if (orm := sending.get()) is not None:
+        connection.carried(orm, sql, "qmark", level)
+        return
     connection.sent(
         sql,
         rows,
         style="qmark",
         autocommit=not is_open or (mode is None and getattr(database, "autocommit", True)),
-        level=mode if is_open else None,
+        level=level,
         generated=partial(generated_keys, cursor) if is_single else tuple,
     )

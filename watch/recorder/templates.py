@@ -74,9 +74,7 @@ _CONTROL = re.compile(
 _CHANGE = re.compile(
     r"(?:WITH\b.*?(?<!FOR )(?<!KEY ))?\b(UPDATE|INSERT|REPLACE|MERGE|DELETE) ", re.IGNORECASE
 )
-_LOCK = re.compile(
-    r"^LOCK |\bFOR (?:NO KEY )?(?:UPDATE|SHARE)\b|IN SHARE MODE|advisory_", re.IGNORECASE
-)
+_LOCKING = ("FOR UPDATE", "FOR NO KEY UPDATE", "FOR SHARE", "IN SHARE MODE", "ADVISORY_")
 _UPSERT = re.compile(r"\b(?:DO UPDATE|KEY UPDATE|OR REPLACE)\b", re.IGNORECASE)
 _TABLES, _COLUMNS = (
     re.compile(
@@ -108,10 +106,9 @@ def templates_of(sql: str, style: str, is_meant_to_lock: bool) -> tuple[Template
     return (_cached if len(sql) < _LONGEST_CACHED else _templates)(sql, style, is_meant_to_lock)
 
 
-def controls_of(sql: str, style: str) -> tuple[Template, ...]:
-    """As `templates_of`, for a caller to whom only transactions and their levels matter."""
-    is_plain = sql.startswith(("SELECT ", "INSERT ", "UPDATE ", "DELETE ")) and ";" not in sql
-    return (_UNRELATED_READ,) if is_plain else templates_of(sql, style, False)
+def is_plain(sql: str) -> bool:
+    """Whether it surely leaves transactions and their levels alone."""
+    return sql.startswith(("SELECT ", "INSERT ", "UPDATE ", "DELETE ")) and ";" not in sql
 
 
 @cache
@@ -120,10 +117,11 @@ def _tokens(style: str) -> re.Pattern[str]:
 
 
 def _templates(sql: str, style: str, is_meant_to_lock: bool) -> tuple[Template, ...]:
-    if sql.startswith("SELECT ") and not is_meant_to_lock:
+    # Most of what an ORM sends, and the longest to take apart.
+    if sql.startswith(("SELECT ", "CREATE ")) and not is_meant_to_lock:
         lowered = sql.lower()
         if not any(each.search(lowered) for each in _MAY_MATTER):
-            return (_UNRELATED_READ,)  # most of what an ORM sends, and the longest to take apart
+            return (_UNRELATED_READ,) if sql[0] == "S" else ()
     sources: list[Source] = []
     positions = count()
 
@@ -206,19 +204,19 @@ def _is_status(before: str, aliases: set[str]) -> bool | None:
 
 
 def _kind(text: str, is_on_table: bool, groups: list[tuple[Source, ...]]) -> str:
-    start = text[:16].upper()
+    upper = text.upper()
     if _CONTROL.match(text):
         return "control"
     if change := _CHANGE.match(text):
         verb = change[1].upper()
         sets_column = verb in ("INSERT", "REPLACE") or _COLUMNS.search(text)
-        return "write" if is_on_table and sets_column and start[:6] != "DELETE" else "context"
-    if start.startswith(("DO ", "PREPARE ")):  # a write that the judge will find unreadable
+        return "write" if is_on_table and sets_column and upper[:6] != "DELETE" else "context"
+    if upper.startswith(("DO ", "PREPARE ")):  # a write that the judge will find unreadable
         body = f"{text} {groups[:1]}"
         hides_write = "UPDATE" in body.upper() and _TABLES.search(body) and _COLUMNS.search(body)
         return "write" if hides_write else ""
-    if _LOCK.search(text):
+    if upper.startswith("LOCK ") or any(each in upper for each in _LOCKING):
         return "context"
-    if start.startswith("CREATE TABLE"):
+    if upper.startswith("CREATE TABLE"):
         return "schema" if is_on_table else ""
-    return "read" if start.startswith(("SELECT", "WITH", "(")) else ""
+    return "read" if upper.startswith(("SELECT", "WITH", "(")) else ""
