@@ -5,7 +5,7 @@ import time
 from explore_packages import workplace
 
 SYSTEMS = {"rq": ("harness:Jobs", "work"), "a2a": ("harness:Tasks", "send")}
-UNSCHEDULED = ("unscheduled", "unscheduled, with status() as often")
+UNSCHEDULED = ("unscheduled", "with status() as often", "and a thread for each sync action")
 
 
 def timed(run, *command):

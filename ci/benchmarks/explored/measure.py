@@ -10,6 +10,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 from statistics import median
+from threading import Thread
 
 from plangate.conformance.explore.child import Child, HarnessTarget
 from plangate.conformance.explore.explorer import Explorer
@@ -73,7 +74,8 @@ def status_calls(name, schedule):
 def overhead(name, *actions):
     """Seconds for fresh(), the actions and five quiet rounds: the median of 25 batches each way.
 
-    The ways are unscheduled with one status(), unscheduled with as many as explore, and scheduled.
+    Three ways are unscheduled: with one status(); with as many as explore calls; and with those
+    and a new thread for each action that is not async. The last is scheduled.
     """
     schedule = tuple(map(ScheduleStep, actions))
     looks = status_calls(name, schedule)
@@ -82,6 +84,12 @@ def overhead(name, *actions):
     def call(method):
         if inspect.isawaitable(result := getattr(harness, method)()):
             loop.run_until_complete(result)
+
+    def call_in_thread(method):
+        if inspect.iscoroutinefunction(getattr(harness, method)):
+            return call(method)
+        (thread := Thread(target=call, args=[method])).start()
+        return thread.join()
 
     def batch(work):
         began = time.perf_counter()
@@ -92,10 +100,11 @@ def overhead(name, *actions):
     call("setup")
     with started(name) as child:
         autos = [key for key, action in child.description.actions.items() if action.auto]
-        methods = ["fresh", *actions, *autos * 5]
+        methods, statuses = [*actions, *autos * 5], ["status"] * looks
         ways = (
-            lambda: list(map(call, [*methods, "status"])),
-            lambda: list(map(call, [*methods, *["status"] * looks])),
+            lambda: list(map(call, ["fresh", *methods, "status"])),
+            lambda: list(map(call, ["fresh", *methods, *statuses])),
+            lambda: [call("fresh"), *map(call_in_thread, methods), *map(call, statuses)],
             lambda: child.run(schedule, patient=False),
         )
         rounds = [[batch(way) for way in ways] for _ in range(25)]
