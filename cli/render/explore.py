@@ -62,12 +62,7 @@ def as_report(
         _finding(found, verdict, root, traces.get(index))
         for index, found in enumerate(verdict.standing())
     ]
-    faulty = {
-        edge: finding.rule
-        for finding, found in zip(findings, verdict.standing(), strict=True)
-        for edge in {found.violation.edge, *found.edges}
-        if edge and finding.rule not in ("no-exit", "done-without-work")
-    }
+    faulty = tally.faulty_edges
     lawful = {edge: times for edge, times in tally.edges.items() if edge not in faulty}
     details = []
     if lawful and machine.edges is None:

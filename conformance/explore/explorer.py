@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ...core.rules import rule_named
+from ...machine.history import on_history
 from ...machine.model import Machine
 from ...spec.errors import CannotCheck
 from .child import Child
@@ -39,6 +40,7 @@ class SearchTally:
     breakdowns: list[tuple[Schedule, str]] = field(default_factory=list)
     witnesses: Counter[str] = field(default_factory=Counter)
     edges: Counter[Edge] = field(default_factory=Counter)
+    faulty_edges: dict[Edge, str] = field(default_factory=dict)  # with the rule that each broke
     stores: set[str] = field(default_factory=set)
     outside_calls: int = 0
     strayed: int = 0  # schedules that did not meet a point which an earlier run had met
@@ -166,6 +168,9 @@ class Explorer:
         tally.executions += 1
         tally.witnesses.update(judgement.witnesses)
         tally.edges.update(judgement.edges)
+        for each in judgement.violations:
+            if each.edge and each.rule in on_history:
+                tally.faulty_edges.setdefault(each.edge, each.rule)
         tally.stores.update(execution.stores)
         tally.outside_calls += execution.outside_calls
         tally.strayed += not execution.followed

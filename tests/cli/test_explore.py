@@ -115,6 +115,20 @@ def test_a_bad_trace_is_refused(plangate, queue, change, said):
     assert result.exit_code == 2 and said in result.output
 
 
+def test_an_edge_at_fault_is_not_offered_though_only_a_long_schedule_takes_it(plangate):
+    harness("""
+    def fresh(self): self.store, self.nudges = Store(), 0
+    @action(single=True, faults=False)
+    def nudge(self):
+        self.nudges += 1
+        if self.store.state == "done":
+            self.store.save("cancelled" if self.nudges < 3 else "queued")
+    """)
+    result = plangate("explore", "jobs:Jobs")
+    table = tomllib.loads(result.output.split("\n\n")[0].partition("\n")[2])
+    assert table["tool"]["plangate"]["machines"]["job"]["transitions"] == {"queued": ["done"]}
+
+
 def test_the_printed_edges_paste_and_the_machine_then_holds(plangate):
     harness()
     result = plangate("explore", "jobs:Jobs")

@@ -159,9 +159,8 @@ class Scheduler:
 
     def _timed(self, running: list[Actor]) -> Iterator[Strand]:
         for actor in running:
-            horizon = (
-                _SOON if actor.returned and not (self.waits_for_all or self.patient) else _NEVER
-            )
+            is_waited_for = not actor.returned or self.waits_for_all or self.patient
+            horizon = _NEVER if is_waited_for else _SOON
             for strand in actor.strands:
                 if strand.away or strand.due is None or strand.due - VirtualClock.now > horizon:
                     continue
