@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ..checkers.source.declared import declared
+from ..checkers.source.declared import write_sites
 from ..checkers.source.job import LintJob, open_project
 from ..checkers.source.machine import whole_machine
 from ..checkers.source.names.references import References
@@ -60,13 +59,11 @@ def _project(config: Config, job: LintJob, references: References) -> WatchedPro
     for name, options in machines.items():
         listed = None if options.is_in_source else configured_machine(name, options)
         read = whole_machine(job, references, name)
-        # Lint declares the writes only of a machine that has `writers`.
-        read = replace(read, options=options.model_copy(update={"writers": ()}))
-        sites = [site for site in declared(read).writes if site.path in modules]
+        sites = [site for site in write_sites(read) if site.path in modules]
         if options.writers is None:  # nobody has sorted lint's guesses into writes and `readers`
-            sites = [
-                site for site in sites if _is_plain_write(config.root, site, options.column or "")
-            ]
+            column = re.escape((options.column or "").rpartition(".")[2])
+            plain = re.compile(_PLAIN_WRITE.format(column=column).encode(), re.IGNORECASE)
+            sites = [site for site in sites if plain.search(_text_of(config.root, site))]
         writers = None if options.writers is None else _defined(references, options.writers)
         reopens = _defined(references, options.reopens)
         watched.append(Watched(listed or read.model, writers, reopens, sites))
@@ -84,7 +81,5 @@ def _defined(references: References, names: Sequence[str]) -> list[str]:
     return list(map(defined, names))
 
 
-def _is_plain_write(root: Path, site: WriteSite, column: str) -> bool:
-    lines = (root / site.path).read_bytes().splitlines()[site.line - 1 : site.end_line]
-    plain = _PLAIN_WRITE.format(column=re.escape(column.rpartition(".")[2]))
-    return bool(re.search(plain.encode(), b" ".join(lines), re.IGNORECASE))
+def _text_of(root: Path, site: WriteSite) -> bytes:
+    return b" ".join((root / site.path).read_bytes().splitlines()[site.line - 1 : site.end_line])

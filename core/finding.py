@@ -14,6 +14,8 @@ from .rules import Severity, rule_named
 RuleStatus = Literal["pass", "fail", "inconclusive", "unsupported", "known-failure", "waived"]
 OwnResult = TypeVar("OwnResult", default=Any)
 
+MOST_SOURCE = 200  # the characters of its line that a finding quotes
+
 
 @dataclass(frozen=True, slots=True)
 class FlowStep:

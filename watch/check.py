@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from ..core.finding import Finding, FlowStep, Report
+from ..core.finding import MOST_SOURCE, Finding, FlowStep, Report
 from ..core.registry import Registry, require_whole
 from ..core.results import Unwitnessed, rule_results
 from ..core.rules import rules_of
@@ -20,7 +20,6 @@ from .writes import StatusWrite
 
 _WORST_FIRST = ("unguarded", "unreadable", "doubtful", "guarded")
 _NO_INTERRUPTS = {"unguarded-write": "no machine has `interrupts`"}
-_MOST_SOURCE = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,7 +195,7 @@ def _finding(
 
 def _source_line(evidence: MachineWrites, path: str, line: int) -> str:
     linecache.checkcache(file := str(evidence.project.root / path))
-    return linecache.getline(file, line).rstrip()[:_MOST_SOURCE]
+    return linecache.getline(file, line).rstrip()[:MOST_SOURCE]
 
 
 def _sites(evidence: MachineWrites) -> Iterator[WriteLine]:

@@ -24,9 +24,6 @@ def repair_of(write: StatusWrite, overwritten: str) -> str:
             return f"write ON CONFLICT (...) DO UPDATE SET ... WHERE {test}"
     exclude = f"{model}.objects.filter(pk=...).exclude({name}__in=[{listed}]).update(...)"
     where = f".where({model}.{name}.not_in([{listed}]))"
-    is_by_list = isinstance(condition := write.change.condition, exp.In) and bool(
-        condition.expressions
-    )
     match write.record.style:
         case "django-save" | "django-new" if write.writes_back:
             return f"save(update_fields=[...]) without {name!r}, which this code does not change"
@@ -35,14 +32,15 @@ def repair_of(write: StatusWrite, overwritten: str) -> str:
                 f"in place of save(), {exclude}; or load the row with select_for_update() inside"
                 f" transaction.atomic(), and check its {name}"
             )
-        case "django" if is_by_list:
-            return (
-                f"add .exclude({name}__in=[{listed}]) before .update(), {check}. On a child model,"
-                " or with a join on MySQL, Django filters in a SELECT of its own, so update the"
-                " model that has the column, with no join"
-            )
         case "django":
-            return f"add .exclude({name}__in=[{listed}]) before .update(), {check}"
+            repair = f"add .exclude({name}__in=[{listed}]) before .update(), {check}"
+            condition = write.change.condition
+            if isinstance(condition, exp.In) and condition.expressions:
+                repair += (
+                    ". On a child model, or with a join on MySQL, Django filters in a SELECT of its"
+                    " own, so update the model that has the column, with no join"
+                )
+            return repair
         case "sqlalchemy-flush":
             return (
                 f"session.execute(update({model}).where(...){where}.values(...)); or load the row"

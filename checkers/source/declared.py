@@ -11,14 +11,17 @@ from .writes.worklist import SourceWrite
 
 
 def declared(machine: SourceMachine) -> DeclaredMachine:
-    writes = [] if machine.options.writers is None else machine.writes
     return DeclaredMachine(
         states=list(machine.model.states),
         done=machine.model.done,
         initial=starts(machine.model) if machine.variants else [],
         edges=_edges(machine),
-        writes=[_site(machine, write) for write in writes],
+        writes=[] if machine.options.writers is None else write_sites(machine),
     )
+
+
+def write_sites(machine: SourceMachine) -> list[WriteSite]:
+    return [_site(machine, write) for write in machine.writes]
 
 
 def _edges(machine: SourceMachine) -> list[DeclaredEdge]:

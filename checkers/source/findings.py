@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...core.finding import Finding
+from ...core.finding import MOST_SOURCE, Finding
 from .reading.tree import Module, Node
-
-MOST_SOURCE = 200
 
 
 class Located(NamedTuple):

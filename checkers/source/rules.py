@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ...core.finding import Finding, FlowStep
+from ...core.finding import MOST_SOURCE, Finding, FlowStep
 from ...core.registry import Registry, require_whole
 from ...core.rules import rules_of
 from ...machine.table import on_table
 from .configured import callable_named, defined
 from .declared import flow_of, writer_of
-from .findings import MOST_SOURCE, Checked, InConfiguration, Located, finding_in, located
+from .findings import Checked, InConfiguration, Located, finding_in, located
 from .job import LintJob
 from .lapses.fallbacks import fallbacks
 from .lapses.guards import idle_guard_at

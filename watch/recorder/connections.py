@@ -100,7 +100,7 @@ class Connection:
 
     def _note_level(self, asked: str | None) -> None:
         below = self._driver._last_level if self._driver else None
-        self._last_level = self._level or _level_named(asked) or self._default_level or below
+        self._last_level = self._level or level_in(asked) or self._default_level or below
 
     def _current(self, autocommit: bool) -> Transaction | None:
         if self._orm is not None and self._orm._scope is not None:
@@ -161,12 +161,10 @@ def sent_by(orm: Connection, send: Callable[..., Any], /, *args: Any, **keywords
         sending.reset(token)
 
 
+@lru_cache(maxsize=32)
 def level_in(text: object) -> str | None:
     found = text and _LEVEL.search(str(getattr(text, "name", text)).upper())
     return re.sub(r"[\W_]+", " ", found[0]) if isinstance(found, re.Match) else None
-
-
-_level_named = lru_cache(maxsize=32)(level_in)
 
 
 def noting_each(rows: Any, note: Callable[[list[Any]], None]) -> tuple[Any, Iterable[Any]]:

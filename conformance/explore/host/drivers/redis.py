@@ -86,9 +86,14 @@ def _note_reply(command: tuple[Any, ...], reply: object) -> bool:
 
 def _has_run_out(command: tuple[Any, ...]) -> bool:
     """Whether this waits for an expiring lock that an ended actor left. The wait is skipped."""
-    if here.strand is None or _name(command) != "SET" or not (lock := _locks.get(command[1])):
+    if not _locks or here.strand is None or _name(command) != "SET":
         return False
-    return not lock.holder.strands and lock.tries[here.strand.actor] >= _TRIES_OF_A_WAIT
+    lock = _locks.get(command[1])
+    return (
+        lock is not None
+        and not lock.holder.strands
+        and lock.tries[here.strand.actor] >= _TRIES_OF_A_WAIT
+    )
 
 
 def _pipeline(pipeline: Any, *_: Any, **__: Any) -> StoreCall | None:
@@ -128,7 +133,7 @@ def _hook_plain(client: Any) -> None:
     attempt = hooked(lambda it, *command, **options: _at_once(it, command, options)[0], _command)
 
     def execute_command(self: Any, *command: Any, **options: Any) -> Any:
-        if _locks and _has_run_out(command):
+        if _has_run_out(command):
             execute(self, "DEL", command[1])
         if (naps := _naps(command)) is None:
             return execute(self, *command, **options)
@@ -163,7 +168,7 @@ def _hook_async(client: Any) -> None:
     execute, attempt = hooked(client.Redis.execute_command, _command), hooked(at_once, _command)
 
     async def execute_command(self: Any, *command: Any, **options: Any) -> Any:
-        if _locks and _has_run_out(command):
+        if _has_run_out(command):
             await execute(self, "DEL", command[1])
         if (naps := _naps(command)) is None:
             return await execute(self, *command, **options)
